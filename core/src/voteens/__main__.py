@@ -1,0 +1,4 @@
+from voteens.cli import main
+
+if __name__ == "__main__":
+    main()

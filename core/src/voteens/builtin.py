@@ -1,0 +1,3 @@
+"""What core ships, offered through the same hooks as any other plugin."""
+
+VOTEENS_INTERFACE = 1

@@ -1,0 +1,37 @@
+"""The `voteens` command. Each subcommand has a module, and imports what is slow to load only when it runs."""
+
+import io
+import os
+import sys
+
+import typer
+
+from voteens.cli.terminal import tell
+from voteens.errors import VoteensError
+
+USER_MISTAKE = 2
+
+app = typer.Typer(
+    help="Train many sequence taggers, learn how far to trust each on each class, and vote.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        try:
+            app()
+        finally:
+            sys.stdout.flush()
+    except VoteensError as error:
+        tell(f"error: {error}")
+        sys.exit(USER_MISTAKE)
+    except BrokenPipeError:
+        # The reader has all that it wants. Python would flush the dead pipe again on the way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,133 @@
+"""Numbering the values of a member's features. Members that use one feature share the work."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property, partial
+from itertools import chain, repeat
+from typing import TYPE_CHECKING, Self
+
+import attrs
+import numpy as np
+
+from voteens.arrays import Ints, State, offsets_of
+from voteens.features.table import Block, Features
+from voteens.interfaces.feature_set import FeatureSet, TokenFeature, WordFeature
+from voteens.interfaces.language import Language
+from voteens.text import Text
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+
+@attrs.frozen(eq=False)
+class Vocabulary:
+    """The values that a feature took in training. Column 0 stands for a place outside the sentence."""
+
+    packed: Ints
+    """A JSON list in UTF-8. Being an array, it is saved once however many members use it."""
+
+    @classmethod
+    def of(cls, values: Sequence[str | Sequence[str]]) -> Self:
+        listed = json.dumps(list(dict.fromkeys(_flatten(values)[0])), ensure_ascii=False)
+        return cls(np.frombuffer(listed.encode(errors="surrogatepass"), dtype=np.uint8))
+
+    @cached_property
+    def digest(self) -> bytes:
+        return hashlib.sha256(self.packed.tobytes()).digest()
+
+    @cached_property
+    def _column_of(self) -> dict[str, int]:
+        return {value: column for column, value in enumerate(json.loads(self.packed.tobytes()), start=1)}
+
+    def table(self, values: Sequence[str | Sequence[str]]) -> tuple["csr_array", bool]:
+        """A row for each of `values` and a last one for outside the sentence; and whether each row had one value."""
+        from scipy import sparse
+
+        flat, lengths = _flatten(values)
+        columns = np.append(np.fromiter(map(self._column_of.get, flat, repeat(-1)), np.int32, len(flat)), np.int32(0))
+        known = columns >= 0
+        row_starts = offsets_of(known.astype(np.int32))[offsets_of([*(lengths or [1] * len(values)), 1])]
+        parts = np.ones(known.sum(), dtype=np.float32), columns[known], row_starts.astype(np.int32)
+        table = sparse.csr_array(parts, shape=(len(values) + 1, len(self._column_of) + 1))
+        table.sum_duplicates()
+        table.data[:] = 1
+        return table, lengths is None
+
+
+def _flatten(values: Sequence[str | Sequence[str]]) -> tuple[Sequence[str], list[int] | None]:
+    """All values, and how many each row has unless every row is one string."""
+    if strings := [value for value in values if isinstance(value, str)]:
+        if len(strings) == len(values):
+            return strings, None
+        values = [[value] if isinstance(value, str) else value for value in values]
+    return list(chain.from_iterable(values)), [len(row) for row in values]
+
+
+@attrs.frozen(eq=False)
+class FeatureCoder:
+    """A member's feature sets, fitted on its training text."""
+
+    sets: Mapping[str, FeatureSet]
+    states: Mapping[str, State]
+    vocabularies: Sequence[Vocabulary]
+
+    @classmethod
+    def fit(cls, sets: Mapping[str, FeatureSet], text: Text, language: Language) -> Self:
+        states = {name: feature_set.fit(text, language) for name, feature_set in sets.items()}
+        return cls(sets, states, [_vocabulary(feature, text) for feature in _features(sets, states, text)])
+
+    @classmethod
+    def load(cls, sets: Mapping[str, FeatureSet], saved: State) -> Self:
+        return cls(sets, saved["states"], [Vocabulary(packed) for packed in saved["vocabularies"]])
+
+    def save(self) -> State:
+        return {"states": dict(self.states), "vocabularies": [each.packed for each in self.vocabularies]}
+
+    def blocks(self, text: Text) -> list[Block]:
+        features = _features(self.sets, self.states, text)
+        return [
+            block
+            for feature, vocabulary in zip(features, self.vocabularies, strict=True)
+            for block in _blocks(feature, vocabulary, text)
+        ]
+
+    def features(self, text: Text) -> Features:
+        return Features(len(text), partial(self.blocks, text))
+
+
+def _features(
+    sets: Mapping[str, FeatureSet], states: Mapping[str, State], text: Text
+) -> Iterator[WordFeature | TokenFeature]:
+    for name, feature_set in sets.items():
+        for feature in feature_set.features(text, states[name]):
+            yield attrs.evolve(feature, name=f"{name}.{feature.name}")
+
+
+def _vocabulary(feature: WordFeature | TokenFeature, text: Text) -> Vocabulary:
+    if isinstance(feature, TokenFeature):
+        return Vocabulary.of(feature.values)
+
+    def fit_and_keep_table() -> Vocabulary:
+        # The training text's table is wanted next, and describing its words is the costly part.
+        vocabulary = Vocabulary.of(values := list(map(feature.describe, text.words)))
+        text.memo(("table", feature.describe, vocabulary.digest), lambda: vocabulary.table(values))
+        return vocabulary
+
+    return text.memo(("vocabulary", feature.describe), fit_and_keep_table)
+
+
+def _blocks(feature: WordFeature | TokenFeature, vocabulary: Vocabulary, text: Text) -> Iterator[Block]:
+    if isinstance(feature, TokenFeature):
+        table, single = vocabulary.table(feature.values)
+    else:
+        table, single = text.memo(
+            ("table", feature.describe, vocabulary.digest),
+            lambda: vocabulary.table(list(map(feature.describe, text.words))),
+        )
+    for offset in feature.offsets:
+        if isinstance(feature, TokenFeature):
+            rows = text.shift(feature.rows, offset, len(feature.values)) if offset else feature.rows
+        else:
+            rows = text.memo(("word ids", offset), partial(text.shift, text.word_ids, offset, len(text.words)))
+        yield Block(f"{feature.name}[{offset}]", rows, table, single)

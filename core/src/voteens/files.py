@@ -1,0 +1,61 @@
+"""Files on the way in and on the way out."""
+
+import os
+import uuid
+from pathlib import Path
+
+import attrs
+
+from voteens.errors import VoteensError
+
+
+@attrs.frozen
+class InputFile:
+    """The type of a plugin parameter that names a file.
+
+    Core finds the file under `data.root` and reads it, so that its content is part of the cache key and travels to
+    workers. A saved model keeps the name alone: what a plugin needs of the content belongs in its fitted state.
+    """
+
+    name: str
+    content: bytes = attrs.field(default=b"", repr=False)
+
+    def text(self, encoding: str = "utf-8") -> str:
+        """The content without a BOM, and with every kind of line end as a line feed."""
+        try:
+            decoded = self.content.decode(encoding)
+        except LookupError:
+            raise VoteensError(f"'{encoding}' is not an encoding. Try utf-8, utf-16 or cp1252.") from None
+        except UnicodeError as error:
+            before = self.content[: getattr(error, "start", 0)].decode(encoding, errors="replace")
+            line = _unix_line_ends(before).count("\n") + 1
+            raise VoteensError(
+                f"{self.name}:{line}: this is not {encoding} text. Save the file as UTF-8, or name its encoding "
+                "(--encoding, or data.encoding in an experiment)."
+            ) from None
+        return _unix_line_ends(decoded.removeprefix("\ufeff"))
+
+
+def _unix_line_ends(text: str) -> str:
+    # CR CR LF is one line end: a CRLF file that was converted to CRLF once more.
+    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_file(path: Path) -> InputFile:
+    try:
+        return InputFile(str(path), path.read_bytes())
+    except OSError as error:
+        raise VoteensError(f"{path}: cannot read it: {error.strerror}.") from None
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """Leave `path` as it was or with the whole of `content`, whatever happens."""
+    partial = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.partial")
+    try:
+        with partial.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)

@@ -1,0 +1,73 @@
+"""A classifier fits a tagger, and a tagger labels text."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Protocol, runtime_checkable
+
+import attrs
+import numpy as np
+
+from voteens.arrays import Floats, Ints, State
+from voteens.corpus import Corpus
+from voteens.features.table import Features
+from voteens.labels import LabelSet, Task
+from voteens.text import Text
+
+
+@attrs.frozen(eq=False)
+class Batch:
+    """Text to learn from or to tag. It is shared with other members: leave it unchanged."""
+
+    text: Text
+    features: Features
+    """The member's features. They are computed when first used, so a classifier that ignores them pays nothing."""
+    label_set: LabelSet
+    """The same in training and tagging. Some of its labels may never occur in training."""
+    cache: Path | None = None
+    """A folder of the plugin's own that outlasts the run, for work worth keeping. Processes share it."""
+
+
+@attrs.frozen(eq=False)
+class Prediction:
+    """A tagger's answer for a batch."""
+
+    labels: Ints
+    """Each token's label, as its place in `label_set.names`. The sequence need not be legal."""
+    scores: Floats | None = None
+    """How sure the tagger is of each of those labels, from 0 to 1."""
+    variants: Mapping[str, Ints] = attrs.field(factory=dict)
+    """Other labellings from the same fit, by name. Each is a member of its own."""
+
+
+class Tagger(Protocol):
+    def tag(self, batch: Batch) -> Prediction:
+        """A sentence's labels must not depend on the other sentences of the batch."""
+
+    def save(self) -> State:
+        """All that `Classifier.load` needs. A tagger that cannot be saved raises NotImplementedError with why."""
+
+
+class Classifier(Protocol):
+    """An attrs class whose fields are its parameters.
+
+    It may also have `fingerprint(self) -> str`, called before any training. That raises VoteensError if something
+    that it needs from outside is missing, such as a pretrained model, and else returns a string that changes when that
+    thing does. The string joins the cache key.
+    """
+
+    def fit(self, batch: Batch, labels: Ints, rng: np.random.Generator) -> Tagger:
+        """Learn each token's label. All randomness comes from `rng`."""
+
+    def load(self, state: State) -> Tagger: ...
+
+
+@runtime_checkable
+class OutsideClassifier(Protocol):
+    """A classifier that was run elsewhere. It is not trained, and has output for the dev and test sets alone."""
+
+    @property
+    def align(self) -> str:
+        """`tokens` if its tokens must equal the gold file's, or `position` if equal sentence lengths are enough."""
+
+    def output(self, split: str, task: Task) -> Corpus:
+        """What it made of `dev` or `test`."""

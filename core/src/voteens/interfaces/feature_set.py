@@ -1,0 +1,44 @@
+"""A feature set names what is true of each token, as strings. Core numbers the strings."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Protocol
+
+import attrs
+
+from voteens.arrays import Ints, State
+from voteens.interfaces.language import Language
+from voteens.text import Text
+
+
+@attrs.frozen(eq=False)
+class WordFeature:
+    """A feature that depends on the word alone, so it is computed once per distinct word."""
+
+    name: str
+    describe: Callable[[str], str | Sequence[str]]
+    """A word's value, or a list of any number of values.
+
+    Members share the work when these compare equal, as module-level functions and frozen attrs values do.
+    """
+    offsets: Sequence[int] = (0,)
+    """Which words are described: 0 is the token's own, -1 the one before it."""
+
+
+@attrs.frozen(eq=False)
+class TokenFeature:
+    """A feature that depends on where the token stands: token `i` has `values[rows[i]]`."""
+
+    name: str
+    values: Sequence[str | Sequence[str]]
+    rows: Ints
+    offsets: Sequence[int] = (0,)
+
+
+class FeatureSet(Protocol):
+    """An attrs class whose fields are its parameters."""
+
+    def fit(self, text: Text, language: Language) -> State:
+        """What it learns from the training text, such as word frequencies."""
+
+    def features(self, text: Text, state: State) -> Iterable[WordFeature | TokenFeature]:
+        """The same features in the same order for every text. They never look beyond a token's sentence."""

@@ -1,0 +1,29 @@
+"""A language: what is known of it before any training."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+
+import attrs
+
+from voteens.spans import Spans
+from voteens.text import Text
+from voteens.tokenizing import split_plainly
+
+
+@attrs.frozen(eq=False)
+class Language:
+    """Every field has a default, and `Language()` stands for no language in particular."""
+
+    description: str = ""
+    scripts: tuple[str, ...] = ()
+    """The Unicode scripts that it is written in, such as `Devanagari`."""
+    right_to_left: bool = False
+    tagsets: Mapping[str, Mapping[str, str]] = attrs.field(factory=dict)
+    """Named mappings from a corpus's types to new ones. A type that a mapping leaves out goes to `O`."""
+    stop_words: frozenset[str] = frozenset()
+    """In NFC."""
+    rare_below: int = 10
+    """A word seen fewer times than this in training is infrequent."""
+    split: Callable[[str], Iterable[Sequence[tuple[int, int]]]] = split_plainly
+    """One line of raw text into sentences, each as its tokens' (start, end) in the characters of the line."""
+    rules: Mapping[str, Callable[[Text, Spans], Spans]] = attrs.field(factory=dict)
+    """Named rules that an experiment may run on the final entities. Each returns all entities, old and new."""

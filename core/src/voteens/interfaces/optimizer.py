@@ -1,0 +1,54 @@
+"""An optimizer searches for good genes, and knows nothing of what they mean."""
+
+from collections.abc import Callable, Sequence
+from typing import ClassVar, Protocol
+
+import attrs
+import numpy as np
+
+from voteens.arrays import Floats
+
+
+@attrs.frozen(eq=False)
+class Problem:
+    """Genes are float arrays. Binary ones hold 0 and 1 alone."""
+
+    lower: Floats
+    upper: Floats
+    evaluate: Callable[[Floats], Floats]
+    """`[candidates, genes]` to `[candidates, objectives]`, from 0 to 1 and to be maximised. Batches are cheaper."""
+    binary: bool = False
+    starts: Floats = attrs.field()
+    """`[points, genes]`: known good points, best first, or none. The answer must be no worse than they are."""
+    loss: Callable[[Floats], tuple[float, Floats]] | None = None
+    """A smooth stand-in for the objectives, to be minimised: one candidate to its loss and gradient."""
+
+    @starts.default
+    def _no_starts(self) -> Floats:
+        return np.empty((0, self.size))
+
+    @property
+    def size(self) -> int:
+        return len(self.lower)
+
+
+@attrs.frozen(eq=False)
+class Search:
+    """What an optimizer found."""
+
+    solutions: Floats
+    """`[solutions, genes]`: the best one, or for two objectives the whole non-dominated front."""
+    history: Sequence[tuple[int, Sequence[float]]] = ()
+    """After each step: the evaluations so far, and the best value so far of each objective."""
+
+
+class Optimizer(Protocol):
+    """An attrs class whose fields are its parameters."""
+
+    objective_count: ClassVar[int]
+    """1 or 2."""
+    needs_loss: ClassVar[bool]
+    """True if it works on `Problem.loss`, and so only with encodings that have one."""
+
+    def optimize(self, problem: Problem, rng: np.random.Generator) -> Search:
+        """All randomness comes from `rng`."""

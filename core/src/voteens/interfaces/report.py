@@ -1,0 +1,13 @@
+"""A report turns a run's results into a file."""
+
+from typing import ClassVar, Protocol
+
+from voteens.results import Run
+
+
+class Report(Protocol):
+    """An attrs class with no required fields. Every installed report is written into each run folder."""
+
+    file_name: ClassVar[str]
+
+    def render(self, run: Run) -> bytes: ...

@@ -1,0 +1,3 @@
+"""Conditional random field classifier for voteens."""
+
+VOTEENS_INTERFACE = 1

@@ -1,0 +1,3 @@
+"""Decision tree classifier for voteens."""
+
+VOTEENS_INTERFACE = 1

@@ -1,0 +1,3 @@
+"""Hidden Markov model classifiers for voteens."""
+
+VOTEENS_INTERFACE = 1

@@ -1,0 +1,3 @@
+"""Maximum entropy classifier for voteens."""
+
+VOTEENS_INTERFACE = 1

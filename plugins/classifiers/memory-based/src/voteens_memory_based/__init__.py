@@ -1,0 +1,3 @@
+"""Memory-based classifier for voteens."""
+
+VOTEENS_INTERFACE = 1

@@ -1,0 +1,3 @@
+"""Naive Bayes classifier for voteens."""
+
+VOTEENS_INTERFACE = 1

@@ -1,0 +1,3 @@
+"""Other taggers' output files as members of a voteens experiment."""
+
+VOTEENS_INTERFACE = 1

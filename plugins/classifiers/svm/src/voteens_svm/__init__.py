@@ -1,0 +1,3 @@
+"""Support vector machine classifier for voteens."""
+
+VOTEENS_INTERFACE = 1

@@ -1,0 +1,3 @@
+"""Pretrained transformer classifiers for voteens."""
+
+VOTEENS_INTERFACE = 1

@@ -1,0 +1,3 @@
+"""Bengali for voteens."""
+
+VOTEENS_INTERFACE = 1

@@ -1,0 +1,3 @@
+"""Hindi for voteens."""
+
+VOTEENS_INTERFACE = 1

@@ -1,0 +1,3 @@
+"""Odia for voteens."""
+
+VOTEENS_INTERFACE = 1

@@ -1,0 +1,3 @@
+"""Telugu for voteens."""
+
+VOTEENS_INTERFACE = 1

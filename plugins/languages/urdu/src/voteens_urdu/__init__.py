@@ -1,0 +1,3 @@
+"""Urdu for voteens."""
+
+VOTEENS_INTERFACE = 1

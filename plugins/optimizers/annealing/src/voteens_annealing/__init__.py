@@ -1,0 +1,3 @@
+"""Simulated annealing and AMOSA for voteens."""
+
+VOTEENS_INTERFACE = 1

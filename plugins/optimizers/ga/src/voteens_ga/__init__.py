@@ -1,0 +1,3 @@
+"""Adaptive genetic algorithm for voteens."""
+
+VOTEENS_INTERFACE = 1

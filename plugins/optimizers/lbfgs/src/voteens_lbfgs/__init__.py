@@ -1,0 +1,3 @@
+"""L-BFGS optimizer for voteens."""
+
+VOTEENS_INTERFACE = 1

@@ -1,0 +1,3 @@
+"""NSGA-II optimizer for voteens."""
+
+VOTEENS_INTERFACE = 1
