@@ -40,19 +40,19 @@ class Vocabulary:
     def _column_of(self) -> dict[str, int]:
         return {value: column for column, value in enumerate(json.loads(self.packed.tobytes()), start=1)}
 
-    def table(self, values: Sequence[str | Sequence[str]]) -> tuple["csr_array", bool]:
-        """A row for each of `values` and a last one for outside the sentence; and whether each row had one value."""
+    def table(self, values: Sequence[str | Sequence[str]]) -> tuple["csr_array", Ints | None]:
+        """A row for each of `values` and a last one for outside the sentence; and their codes if each is one string."""
         from scipy import sparse
 
         flat, lengths = _flatten(values)
         columns = np.append(np.fromiter(map(self._column_of.get, flat, repeat(-1)), np.int32, len(flat)), np.int32(0))
-        known = columns >= 0
+        known = (columns >= 0) & (columns != self._column_of.get("", -1))
         row_starts = offsets_of(known.astype(np.int32))[offsets_of([*(lengths or [1] * len(values)), 1])]
         parts = np.ones(known.sum(), dtype=np.float32), columns[known], row_starts.astype(np.int32)
         table = sparse.csr_array(parts, shape=(len(values) + 1, len(self._column_of) + 1))
         table.sum_duplicates()
         table.data[:] = 1
-        return table, lengths is None
+        return table, columns if lengths is None else None
 
 
 def _flatten(values: Sequence[str | Sequence[str]]) -> tuple[Sequence[str], list[int] | None]:
@@ -119,9 +119,9 @@ def _vocabulary(feature: WordFeature | TokenFeature, text: Text) -> Vocabulary:
 
 def _blocks(feature: WordFeature | TokenFeature, vocabulary: Vocabulary, text: Text) -> Iterator[Block]:
     if isinstance(feature, TokenFeature):
-        table, single = vocabulary.table(feature.values)
+        table, codes = vocabulary.table(feature.values)
     else:
-        table, single = text.memo(
+        table, codes = text.memo(
             ("table", feature.describe, vocabulary.digest),
             lambda: vocabulary.table(list(map(feature.describe, text.words))),
         )
@@ -130,4 +130,4 @@ def _blocks(feature: WordFeature | TokenFeature, vocabulary: Vocabulary, text: T
             rows = text.shift(feature.rows, offset, len(feature.values)) if offset else feature.rows
         else:
             rows = text.memo(("word ids", offset), partial(text.shift, text.word_ids, offset, len(text.words)))
-        yield Block(f"{feature.name}[{offset}]", rows, table, single)
+        yield Block(f"{feature.name}[{offset}]", rows, table, codes)

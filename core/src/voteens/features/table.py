@@ -20,8 +20,8 @@ class Block:
     name: str
     rows: Ints
     table: "csr_array"
-    single: bool
-    """Whether it has one value per token, as a suffix has and n-grams have not."""
+    codes: Ints | None
+    """The code of each row's value, if it has one value per token, as a suffix has and n-grams have not."""
 
     @property
     def width(self) -> int:
@@ -52,13 +52,7 @@ class Features:
 
     def codes(self) -> dict[str, Ints]:
         """The features that have one value per token, by name, as a code per token; -1 for an unseen value."""
-        codes: dict[str, Ints] = {}
-        for block in self._blocks:
-            if block.single:
-                of_row = np.full(block.table.shape[0], -1, dtype=np.int32)
-                of_row[np.diff(block.table.indptr) > 0] = block.table.indices
-                codes[block.name] = of_row[block.rows]
-        return codes
+        return {block.name: block.codes[block.rows] for block in self._blocks if block.codes is not None}
 
     def dot(self, weights: Floats) -> Floats:
         """`matrix() @ weights`, but summed once per distinct word and offset, with no matrix built."""

@@ -16,7 +16,7 @@ class WordFeature:
 
     name: str
     describe: Callable[[str], str | Sequence[str]]
-    """A word's value, or a list of any number of values.
+    """A word's value, or a list of any number of values. An empty string switches no feature on.
 
     Members share the work when these compare equal, as module-level functions and frozen attrs values do.
     """

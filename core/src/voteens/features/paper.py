@@ -1,0 +1,153 @@
+"""The features of Saha and Ekbal's ensemble paper, and "has any digit" from the hybrid paper."""
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import lru_cache, partial
+from itertools import repeat
+from typing import Literal, TypeAlias
+
+import attrs
+import numpy as np
+import regex
+from attrs.validators import ge, le
+
+from voteens.arrays import Ints, State
+from voteens.features.window import Window, check_window, places
+from voteens.interfaces.feature_set import TokenFeature, WordFeature
+from voteens.interfaces.language import Language
+from voteens.text import Text
+
+DigitPattern: TypeAlias = Literal["comma", "percent", "period", "slash", "hyphen", "four", "any"]
+
+MAX_AFFIX = 20
+SHORT_BELOW = 5
+CONTENT_WORD_COUNT = 10
+CONTENT_REACH = 3
+UNDEFINED = "-"
+"""The paper's ND. No real affix is punctuation."""
+
+_LETTERS = regex.compile(r"[\p{L}\p{M}\u200c\u200d]+")
+# The Arabic script has a comma, a percent sign and a decimal point of its own.
+_SYMBOLS = {"comma": ",،٬", "percent": "%٪", "period": ".٫", "slash": "/", "hyphen": "-‐‑–"}
+
+
+@attrs.frozen
+class PaperFeatures:
+    """Context words, affixes, position, length, frequency, digits and content words, as in the ensemble paper."""
+
+    context: Window = attrs.field(default=(-2, 2), validator=check_window)
+    prefix: int = attrs.field(default=4, validator=[ge(0), le(MAX_AFFIX)])
+    suffix: int = attrs.field(default=4, validator=[ge(0), le(MAX_AFFIX)])
+    affix_context: Window = attrs.field(default=(0, 0), validator=check_window)
+    first_word: bool = True
+    last_word: bool = True
+    short_word: bool = True
+    infrequent_word: bool = True
+    digits: tuple[DigitPattern, ...] = ("comma", "percent", "period", "slash", "hyphen", "four")
+    content_words: bool = True
+
+    def fit(self, text: Text, language: Language) -> State:
+        counts = dict(zip(text.words, np.bincount(text.word_ids).tolist(), strict=True))
+        state: State = {}
+        if self.infrequent_word:
+            state["frequent"] = [word for word, count in counts.items() if count >= language.rare_below]
+        if self.content_words:
+            key = "commonest content words", language.stop_words
+            state["content"] = text.memo(key, partial(_commonest_content_words, counts, language.stop_words))
+        return state
+
+    def features(self, text: Text, state: State) -> Iterator[WordFeature | TokenFeature]:
+        yield WordFeature("word", str, places(self.context))
+        for length in range(1, self.prefix + 1):
+            yield WordFeature(f"prefix{length}", _Prefix(length), places(self.affix_context))
+        for length in range(1, self.suffix + 1):
+            yield WordFeature(f"suffix{length}", _Suffix(length), places(self.affix_context))
+        if self.short_word:
+            yield WordFeature("short_word", _short)
+        if self.infrequent_word:
+            yield WordFeature("infrequent_word", _Infrequent(frozenset(state["frequent"])))
+        if self.digits:
+            yield WordFeature("digits", _Digits(tuple(self.digits)))
+        if self.first_word:
+            yield TokenFeature("first_word", ("", "yes", "", "yes"), _edges(text))
+        if self.last_word:
+            yield TokenFeature("last_word", ("", "", "yes", "yes"), _edges(text))
+        if self.content_words:
+            content = tuple(state["content"])
+            masks, rows = text.memo(("content words nearby", content), partial(_nearby, text, content))
+            for bit in range(len(content)):
+                yield TokenFeature(f"content_word{bit + 1}", ["yes" if mask >> bit & 1 else "" for mask in masks], rows)
+
+
+@lru_cache(maxsize=2**16)
+def _is_letters(word: str) -> bool:
+    return _LETTERS.fullmatch(word) is not None
+
+
+@attrs.frozen
+class _Prefix:
+    length: int
+
+    def __call__(self, word: str) -> str:
+        return word[: self.length] if len(word) >= self.length and _is_letters(word) else UNDEFINED
+
+
+@attrs.frozen
+class _Suffix:
+    length: int
+
+    def __call__(self, word: str) -> str:
+        return word[-self.length :] if len(word) >= self.length and _is_letters(word) else UNDEFINED
+
+
+def _short(word: str) -> str:
+    return "yes" if len(word) < SHORT_BELOW else ""
+
+
+@attrs.frozen
+class _Infrequent:
+    frequent: frozenset[str]
+
+    def __call__(self, word: str) -> str:
+        return "" if word in self.frequent else "yes"
+
+
+@attrs.frozen
+class _Digits:
+    patterns: tuple[DigitPattern, ...]
+
+    def __call__(self, word: str) -> str:
+        if _is_letters(word) or not any(map(str.isdecimal, word)):
+            return ""
+        holds = {name: any(symbol in word for symbol in symbols) for name, symbols in _SYMBOLS.items()}
+        holds |= {"four": len(word) == 4 and word.isdecimal(), "any": True}
+        return "+".join(name for name in self.patterns if holds[name])
+
+
+def _edges(text: Text) -> Ints:
+    """For each token, 1 if it opens its sentence plus 2 if it closes it."""
+
+    def compute() -> Ints:
+        edges = np.zeros(len(text), dtype=np.int32)
+        edges[text.offsets[:-1]] += 1
+        edges[text.offsets[1:] - 1] += 2
+        return edges
+
+    return text.memo("sentence edges", compute)
+
+
+def _commonest_content_words(counts: dict[str, int], stop_words: frozenset[str]) -> list[str]:
+    content: Counter[str] = Counter()
+    for word, count in counts.items():
+        if _is_letters(word) and stop_words.isdisjoint((word, word.lower())):
+            content[word.lower()] += count
+    return [word for word, _ in content.most_common(CONTENT_WORD_COUNT)]
+
+
+def _nearby(text: Text, content: tuple[str, ...]) -> tuple[list[int], Ints]:
+    """The distinct sets of content words that tokens have near them, as bit masks, and which set each token has."""
+    bit_of = {word: 1 << bit for bit, word in enumerate(content)}
+    own = np.fromiter(map(bit_of.get, map(str.lower, text.words), repeat(0)), np.int32)[text.word_ids]
+    near = np.bitwise_or.reduce([text.shift(own, place, 0) for place in places((-CONTENT_REACH, CONTENT_REACH))])
+    masks, rows = np.unique(near, return_inverse=True)
+    return masks.tolist(), rows
