@@ -8,6 +8,7 @@ from voteens.corpus import Corpus, Entity, Sentence
 from voteens.errors import Notice, VoteensError
 from voteens.features.table import Features
 from voteens.files import InputFile
+from voteens.genes import Breeder, pareto_front
 from voteens.hookspecs import hookimpl
 from voteens.interfaces.classifier import Batch, Classifier, OutsideClassifier, Prediction, Tagger
 from voteens.interfaces.encoding import Ballots, Encoding, VoteRule, VoteSpace
@@ -25,6 +26,7 @@ from voteens.text import Text
 __all__ = [
     "Ballots",
     "Batch",
+    "Breeder",
     "Classifier",
     "Corpus",
     "Encoding",
@@ -60,4 +62,5 @@ __all__ = [
     "VoteensError",
     "WordFeature",
     "hookimpl",
+    "pareto_front",
 ]

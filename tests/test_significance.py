@@ -1,0 +1,92 @@
+import json
+
+import attrs
+import numpy as np
+import pytest
+from scipy import stats
+
+from support import toy_corpus
+from voteens import Spans
+from voteens.scoring import score
+from voteens.significance import analyse_repeats, paired_bootstrap
+
+
+def spoiled(gold, share, seed):
+    """Some entities lost, and as many given the wrong type."""
+    draws = np.random.default_rng(seed).random(len(gold))
+    type_ids = np.where(draws < share, (gold.type_ids + 1) % len(gold.types), gold.type_ids)
+    return attrs.evolve(gold, type_ids=type_ids)[draws < 1 - share]
+
+
+def compare(corpus, first, second):
+    return paired_bootstrap(corpus.entities, corpus.text.offsets, ("a", first), ("b", second), np.random.default_rng(0))
+
+
+def test_the_interval_is_that_of_resampling_the_sentences_the_long_way():
+    corpus = toy_corpus(150)
+    systems = spoiled(corpus.entities, 0.1, 1), spoiled(corpus.entities, 0.2, 2)
+    by_sentence = [
+        [{each for each in spans if start <= each[1] < end} for spans in (corpus.entities, *systems)]
+        for start, end in zip(corpus.text.offsets[:-1], corpus.text.offsets[1:], strict=True)
+    ]
+    counts = np.array([[len(gold), len(a), len(a & gold), len(b), len(b & gold)] for gold, a, b in by_sentence])
+    gold, a, a_right, b, b_right = counts[np.random.default_rng(5).integers(0, 150, (4000, 150))].sum(axis=1).T
+    expected = np.percentile(200 * a_right / (a + gold) - 200 * b_right / (b + gold), [2.5, 97.5])
+
+    found = compare(corpus, *systems)
+
+    assert found.difference == pytest.approx(
+        score(corpus.entities, systems[0]).f1 - score(corpus.entities, systems[1]).f1
+    )
+    assert [found.low, found.high] == pytest.approx(expected, abs=0.7)
+    assert found.p_value < 0.05
+
+
+def test_a_system_does_not_differ_from_itself_however_much_its_score_varies():
+    corpus = toy_corpus(30)
+    found = compare(corpus, *[spoiled(corpus.entities, 0.3, 1)] * 2)
+    assert (found.difference, found.low, found.high, found.p_value) == (0, 0, 0, 1)
+
+
+def test_inner_entities_are_not_scored():
+    corpus = toy_corpus(30)
+    inner = Spans.from_triples([*corpus.entities, *(("INNER", start, start + 1) for _, start, _ in corpus.entities)])
+    assert compare(attrs.evolve(corpus, entities=inner), inner, corpus.entities).high == 0
+
+
+def test_a_system_that_finds_nothing_loses_by_everything():
+    corpus = toy_corpus(5)
+    found = compare(corpus, Spans.from_triples([]), corpus.entities)
+    assert (found.low, found.high) == (-100, -100)
+
+
+@pytest.mark.parametrize("sizes", [(2, 2), (10, 10, 10, 10), (3, 5, 4), (200, 200, 200)])
+def test_anova_and_tukey_equal_scipys(sizes):
+    rng = np.random.default_rng(0)
+    groups = [rng.normal(70 + index / 3, 1, size) for index, size in enumerate(sizes)]
+    anova, tukey = stats.f_oneway(*groups), stats.tukey_hsd(*groups)
+    interval = tukey.confidence_interval()
+
+    found = analyse_repeats({str(index): group.tolist() for index, group in enumerate(groups)})
+
+    assert (found.f_statistic, found.p_value) == pytest.approx((anova.statistic, anova.pvalue))
+    assert len(found.pairs) == len(sizes) * (len(sizes) - 1) // 2
+    for pair in found.pairs:
+        at = int(pair.system), int(pair.against)
+        expected = tukey.statistic[at], interval.low[at], interval.high[at], tukey.pvalue[at]
+        assert (pair.difference, pair.low, pair.high, pair.p_value) == pytest.approx(expected, abs=2e-4)
+
+
+@pytest.mark.parametrize(
+    ("f1s", "tested"),
+    [
+        ({"a": [70.1] * 3, "b": [70.1] * 3, "c": [60.3] * 3}, False),
+        ({"a": [70.1], "b": [60.3]}, False),
+        ({"a": [70.1, 71.0]}, False),
+        ({"a": [70.1] * 3, "b": [70.1] * 3, "c": [60.3, 61.0, 62.0]}, True),
+    ],
+)
+def test_systems_that_do_not_vary_give_finite_json(f1s, tested):
+    found = analyse_repeats(f1s)
+    json.dumps(attrs.asdict(found), allow_nan=False)
+    assert (found.p_value is not None) == tested
