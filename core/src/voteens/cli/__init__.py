@@ -6,6 +6,7 @@ import sys
 
 import typer
 
+from voteens.cli.cache import cache
 from voteens.cli.terminal import tell
 from voteens.errors import VoteensError
 
@@ -18,6 +19,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
+app.command()(cache)
 
 
 def main() -> None:

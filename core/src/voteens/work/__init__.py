@@ -1,0 +1,1 @@
+"""Running jobs on other processes, and keeping what they made."""

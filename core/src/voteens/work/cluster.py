@@ -1,0 +1,202 @@
+"""Jobs on an existing Dask cluster.
+
+Each worker is given one job at a time, so when a worker dies it is known whose job that was. Tasks hold only bytes and
+names from the standard library, so the scheduler needs neither voteens nor any plugin.
+"""
+
+import importlib
+import operator
+import os
+import pickle
+import threading
+import time
+from collections import Counter, deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError
+from contextlib import contextmanager
+from functools import cache
+from queue import Empty, SimpleQueue
+from typing import Any
+
+import attrs
+from distributed import Client, KilledWorker
+from threadpoolctl import threadpool_limits
+
+from voteens.errors import VoteensError
+from voteens.registry import Plugin
+from voteens.work.fingerprint import own_code, source_digest
+from voteens.work.jobs import ONE_THREAD, A, Failure, Job, Parcel, R, S, raise_failures, serialise
+
+CONNECT_SECONDS = 10
+WORKER_WAIT_SECONDS = 60
+_POLL_SECONDS = 0.5
+_ATTEMPTS = 2
+_DEATH = Failure(f"{_ATTEMPTS} Dask workers died while running it. It crashes its worker or runs out of memory")
+
+
+@contextmanager
+def connect(address: str) -> Iterator[Client]:
+    try:
+        # Given no address at all, Dask would start a cluster of its own.
+        client = Client(address or "://", timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError, RuntimeError) as error:
+        raise VoteensError(
+            f"cannot reach a Dask scheduler at '{address}': {error}. An address looks like tcp://HOST:8786."
+        ) from None
+    try:
+        yield client
+    finally:
+        client.close()
+
+
+class ClusterExecutor:
+    remote = True
+
+    def __init__(self, client: Client, plugins: Sequence[Plugin]) -> None:
+        self._client = client
+        self._address = client.scheduler.address
+        self._needs = {"voteens": ("voteens itself", source_digest("voteens"))}
+        for plugin in plugins:
+            label = f"the {plugin.kind.replace('_', ' ')} '{plugin.name}' ({plugin.distribution})"
+            for package, expected in own_code(plugin.module).items():
+                self._needs.setdefault(package, (label, expected))
+        self._checked: set[str] = set()
+        self._workers()
+
+    def run(self, function: Callable[[S, A], R], shared: S, jobs: Sequence[Job]) -> Iterator[tuple[int, R]]:
+        if not jobs:
+            return
+        failures: dict[int, Failure] = {}
+        for index, outcome in self._outcomes(_Delivery(Parcel.of(function, shared)), jobs):
+            if isinstance(outcome, Failure):
+                failures[index] = outcome
+            else:
+                yield index, pickle.loads(outcome)
+        raise_failures(jobs, failures)
+
+    def _outcomes(self, delivery: "_Delivery", jobs: Sequence[Job]) -> Iterator[tuple[int, bytes | Failure]]:
+        waiting = deque(range(len(jobs)))
+        running: dict[str, tuple[int, Any]] = {}
+        delivered: dict[str, Any] = {}
+        deaths: Counter[int] = Counter()
+        finished: SimpleQueue[Any] = SimpleQueue()
+        last_seen = time.monotonic()
+        while waiting or running:
+            workers = self._workers()
+            for worker, (index, future) in list(running.items()):
+                if worker in workers and not future.done():
+                    continue
+                del running[worker]
+                if (outcome := _outcome(future)) is not None:
+                    yield index, outcome
+                    continue
+                del delivered[worker]
+                self._checked.discard(worker)
+                deaths[index] += 1
+                if deaths[index] == _ATTEMPTS:
+                    yield index, _DEATH
+                else:
+                    waiting.append(index)  # Last, so that the others are done if it takes another worker with it.
+            for worker in sorted((workers & self._checked) - running.keys())[: len(waiting)]:
+                if worker not in delivered or delivered[worker].status != "finished":
+                    try:
+                        [delivered[worker]] = self._client.scatter([delivery], [worker], hash=False, direct=False)
+                    except (OSError, KeyError):  # It has just left.
+                        continue
+                argument = serialise(jobs[index := waiting.popleft()].argument)
+                future = self._client.submit(operator.call, delivered[worker], argument, workers=[worker], pure=False)
+                future.add_done_callback(lambda _: finished.put(None))
+                running[worker] = index, future
+            if running:
+                last_seen = time.monotonic()
+            elif waiting and time.monotonic() - last_seen > WORKER_WAIT_SECONDS:
+                idle = Failure(f"the Dask cluster at {self._address} has had no worker for {WORKER_WAIT_SECONDS} s")
+                yield from ((index, _DEATH_OF_LAST if deaths[index] else idle) for index in waiting)
+                return
+            if waiting or running:
+                try:
+                    finished.get(timeout=_POLL_SECONDS)
+                except Empty:
+                    continue
+
+    def _workers(self) -> set[str]:
+        """The workers that are there now. One that is new must have the same code as this process."""
+        try:
+            present = set(self._client.nthreads())
+            new = sorted(present - self._checked)
+            answers = self._client.run(_loaded, list(self._needs), workers=new, on_error="return") if new else {}
+        except (OSError, AttributeError, CancelledError):
+            raise VoteensError(f"the connection to the Dask scheduler at {self._address} was lost.") from None
+        faults: dict[str, list[str]] = {}
+        for worker, answer in answers.items():
+            if not isinstance(answer, OSError):  # One that has just left is no fault.
+                self._checked.add(worker)
+                for fault in self._faults(answer):
+                    faults.setdefault(fault, []).append(worker)
+        if faults:
+            lines = [f"Dask worker {', '.join(workers)} {fault}." for fault, workers in faults.items()]
+            raise VoteensError("\n".join([*lines, "Install the same code as here on every worker, and restart them."]))
+        return present
+
+    def _faults(self, answer: dict[str, str | Failure] | Exception) -> Iterator[str]:
+        if isinstance(answer, Exception):
+            yield f"cannot load voteens: {answer}"
+            return
+        for package, (label, expected) in self._needs.items():
+            if isinstance(found := answer[package], Failure):
+                yield f"lacks {label}: {found.reason}"
+            elif found != expected:
+                yield f"has different code for {label}, in {package}"
+
+
+_DEATH_OF_LAST = Failure("its Dask worker died while running it, and no worker was left to try it again")
+
+
+def _outcome(future: Any) -> bytes | Failure | None:
+    """None if its worker died."""
+    if future.status not in ("finished", "error"):
+        future.cancel()
+        return None
+    try:
+        outcome: bytes | Failure = future.result()
+    except (KilledWorker, CancelledError):
+        return None
+    except Exception as error:  # Dask itself failed to run the task.
+        return Failure(f"{type(error).__name__}: {error}")
+    return outcome
+
+
+# The rest runs in the worker.
+
+_ONE_JOB_AT_A_TIME = threading.Lock()
+
+
+@attrs.frozen
+class _Delivery:
+    """A parcel as data that Dask keeps on a worker, and drops when the run is over."""
+
+    parcel: Parcel
+
+    def __call__(self, argument: bytes) -> bytes | Failure:
+        # Another client may use the same process. The environment reaches libraries that the job has yet to load.
+        with _ONE_JOB_AT_A_TIME, threadpool_limits(1):
+            os.environ.update(ONE_THREAD)
+            return self.parcel.perform(argument)
+
+
+def _loaded(packages: list[str]) -> dict[str, str | Failure]:
+    found: dict[str, str | Failure] = {}
+    for package in packages:
+        try:
+            found[package] = _digest_when_loaded(package)
+        except Exception as error:  # Importing a stranger's code can raise anything.
+            found[package] = Failure(f"{type(error).__name__}: {error}")
+    return found
+
+
+@cache
+def _digest_when_loaded(package: str) -> str:
+    """A worker goes on running the code that it first imported, whatever is later done to the files."""
+    importlib.invalidate_caches()
+    importlib.import_module(package)
+    return source_digest(package)
