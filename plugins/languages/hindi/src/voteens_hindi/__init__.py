@@ -1,3 +1,22 @@
 """Hindi for voteens."""
 
+import voteens
+from voteens_hindi import words
+from voteens_indic.language import indic_language
+
 VOTEENS_INTERFACE = 1
+
+HINDI = indic_language(
+    "Hindi, in Devanagari.",
+    scripts=("Devanagari",),
+    rare_below=15,
+    stop_words=words.STOP_WORDS,
+    abbreviations=words.ABBREVIATIONS,
+    number_words=words.NUMBER_WORDS,
+    number_endings=words.NUMBER_ENDINGS,
+)
+
+
+@voteens.hookimpl
+def voteens_languages() -> dict[str, voteens.Language]:
+    return {"hindi": HINDI}
