@@ -18,6 +18,7 @@ from voteens.interfaces.language import Language
 from voteens.interfaces.optimizer import Optimizer, Problem, Search
 from voteens.interfaces.report import Report
 from voteens.labels import LabelSet, Task
+from voteens.linear import Decoder, LinearTagger
 from voteens.results import Results, Run, System
 from voteens.scoring import Score
 from voteens.spans import Spans
@@ -29,6 +30,7 @@ __all__ = [
     "Breeder",
     "Classifier",
     "Corpus",
+    "Decoder",
     "Encoding",
     "Entity",
     "FeatureSet",
@@ -39,6 +41,7 @@ __all__ = [
     "Ints",
     "LabelSet",
     "Language",
+    "LinearTagger",
     "Notice",
     "Optimizer",
     "OutsideClassifier",
