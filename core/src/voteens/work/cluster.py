@@ -13,7 +13,7 @@ import time
 from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from queue import Empty, SimpleQueue
 from typing import Any
@@ -32,13 +32,15 @@ WORKER_WAIT_SECONDS = 60
 _POLL_SECONDS = 0.5
 _ATTEMPTS = 2
 _DEATH = Failure(f"{_ATTEMPTS} Dask workers died while running it. It crashes its worker or runs out of memory")
+_DEATH_OF_LAST = Failure("its Dask worker died while running it, and no worker was left to try it again")
 
 
 @contextmanager
 def connect(address: str) -> Iterator[Client]:
     try:
-        # Given no address at all, Dask would start a cluster of its own.
-        client = Client(address or "://", timeout=CONNECT_SECONDS, set_as_default=False)
+        if not address.strip():
+            raise ValueError("it is empty")  # Dask would fill in an address of its own.
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, RuntimeError) as error:
         raise VoteensError(
             f"cannot reach a Dask scheduler at '{address}': {error}. An address looks like tcp://HOST:8786."
@@ -114,10 +116,8 @@ class ClusterExecutor:
                 yield from ((index, _DEATH_OF_LAST if deaths[index] else idle) for index in waiting)
                 return
             if waiting or running:
-                try:
+                with suppress(Empty):
                     finished.get(timeout=_POLL_SECONDS)
-                except Empty:
-                    continue
 
     def _workers(self) -> set[str]:
         """The workers that are there now. One that is new must have the same code as this process."""
@@ -147,9 +147,6 @@ class ClusterExecutor:
                 yield f"lacks {label}: {found.reason}"
             elif found != expected:
                 yield f"has different code for {label}, in {package}"
-
-
-_DEATH_OF_LAST = Failure("its Dask worker died while running it, and no worker was left to try it again")
 
 
 def _outcome(future: Any) -> bytes | Failure | None:

@@ -16,7 +16,6 @@ from typing import Any
 import attrs
 import numpy as np
 
-_SCALARS = {str, int, float, bool, type(None)}
 _IMPORT = re.compile(rb"^[ \t]*(?:from[ \t]+(\w+)[\w.]*[ \t]+import\b|import[ \t]+([\w., \t]+))", re.MULTILINE)
 
 
@@ -42,7 +41,7 @@ def _pieces(value: Any) -> Iterator[bytes]:
     elif isinstance(value, np.ndarray) and not value.dtype.hasobject:
         yield from (f"array {value.dtype.str} {value.shape}".encode(), value.tobytes())
     elif isinstance(value, list | tuple):
-        if set(map(type, value)) <= _SCALARS:
+        if set(map(type, value)) <= {str}:  # In one step, since it may be all the tokens of a corpus.
             yield json.dumps(value).encode()
         else:
             yield b"list %d" % len(value)

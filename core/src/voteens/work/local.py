@@ -41,8 +41,8 @@ class LocalExecutor:
         limit = min(self._limit or cpu_count(), len(jobs))
         failures: dict[int, Failure] = {}
         yield from self._attempt(parcel, jobs, range(len(jobs)), limit, failures)
-        # The job that finds memory gone need not be the one that took it, so each gets the machine to itself once.
-        for index in [index for index, failure in failures.items() if failure.short_of_memory and limit > 1]:
+        # The job that finds memory gone need not be the one that took it, so each gets a fresh worker, alone.
+        for index in [index for index, failure in failures.items() if failure.short_of_memory]:
             self.close()
             del failures[index]
             yield from self._attempt(parcel, jobs, [index], 1, failures)
