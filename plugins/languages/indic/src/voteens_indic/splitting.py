@@ -23,7 +23,7 @@ _INSIDE_WORDS = r"'’\u00ad"
 # nltk gives up on a match after some seconds, so it is handed a long line in pieces that end at a space.
 _PIECE = regex.compile(r"(?s).{1,4000}\S{0,4000}")
 # Typists also use the bar and the Bengali currency sign U+09F7 for the danda, which they look like.
-_STOP = regex.compile(r"[।॥\u09f7|?!؟۔]+")
+_STOP = regex.compile(r"[।॥\u09f7|?!؟۔]")
 _DOTS = (".", "۔")
 _INITIAL = regex.compile(r"\p{L}\u093c?")
 _ITEM_NUMBER = regex.compile(r"\d{1,3}")
@@ -56,7 +56,7 @@ class Splitter:
             sentence.append((start, end))
             if token == ",":
                 ended = False
-            elif _STOP.fullmatch(token) or (token == "." and not _WORD_CHARACTER.match(line, end)):
+            elif _STOP.match(token) or (token == "." and not _WORD_CHARACTER.match(line, end)):
                 ended = True
         if sentence:
             yield sentence
