@@ -74,11 +74,11 @@ def agreement_map(standings: Standings) -> Agreement | None:
     pairs = [Pair(first, second, agreement[first][second]) for first, second in combinations(members, 2)]
     if not pairs:
         return None
-    farthest, *_ = ranked = sorted(pairs, key=lambda pair: pair.agreement)
+    farthest, closest = (extreme(pairs, key=lambda pair: pair.agreement) for extreme in (min, max))
     shown = members[:MAX_COLUMNS]
     others = {member: {other: agreement[member][other] for other in shown if other != member} for member in shown}
     heat_map = _heat_map(others, members, floor=farthest.agreement // 10 * 10, ceiling=100, digits=0)
-    return Agreement(heat_map, fmean(pair.agreement for pair in pairs), ranked[-1], farthest)
+    return Agreement(heat_map, fmean(pair.agreement for pair in pairs), closest, farthest)
 
 
 def _heat_map(
