@@ -8,37 +8,53 @@ from collections.abc import Collection, Iterator, Mapping
 from voteens.checks.leaks import leak_notices
 from voteens.checks.scripts import script_notices
 from voteens.checks.summary import summarise_splits
-from voteens.checks.types import misspelt_type_notices, rare_type_notices, shift_notices, unlearnt_type_notices
+from voteens.checks.types import misspelt_type_notices, rare_type_notices, shift_notices
 from voteens.corpus import Corpus
 from voteens.errors import Notice
 from voteens.interfaces.language import Language
 from voteens.labels import Task
 from voteens.serials import numbered_sentences
 
-__all__ = ["all_notices", "serious_notices", "summarise_splits"]
+__all__ = ["all_notices", "serious_notices", "summarise_splits", "types_of"]
 
 
-def serious_notices(splits: Mapping[str, Corpus], language: Language, task: Task) -> list[Notice]:
-    """What would spoil a run or its scores. Of the test split, only the tokens are read."""
-    labelled = {name: corpus for name, corpus in splits.items() if name != "test"}
+def serious_notices(
+    splits: Mapping[str, Corpus],
+    language: Language,
+    task: Task,
+    as_read: Mapping[str, Corpus] | None = None,
+    mapped: Collection[str] = (),
+) -> list[Notice]:
+    """What would spoil a run or its scores. Of the test split, only the tokens are read.
+
+    A tagset sends a misspelt type to `O`, so those are looked for in the files `as_read`, but for the types that the
+    user has `mapped`.
+    """
     return [
         *_text_notices(splits, language),
-        *misspelt_type_notices(labelled, _types_of([language]), task),
-        *shift_notices(labelled),
+        *misspelt_type_notices(_without_test(as_read or splits), {*types_of(language), *mapped}, task),
+        *shift_notices(_without_test(splits)),
     ]
 
 
 def all_notices(
-    splits: Mapping[str, Corpus], language: Language, task: Task, installed: Collection[Language] = ()
+    splits: Mapping[str, Corpus], language: Language, task: Task, as_read: Mapping[str, Corpus], known: Collection[str]
 ) -> list[Notice]:
-    """Every finding. A type that one of the `installed` languages knows is not taken for a misspelling."""
+    """Every finding, test labels included. A type that is `known` is not taken for a misspelling."""
     return [
         *_text_notices(splits, language),
-        *misspelt_type_notices(splits, _types_of([language, *installed]), task),
+        *misspelt_type_notices(as_read, known, task),
         *shift_notices(splits),
-        *unlearnt_type_notices(splits),
         *rare_type_notices(splits),
     ]
+
+
+def types_of(language: Language) -> set[str]:
+    return {name for tagset in language.tagsets.values() for name in tagset}
+
+
+def _without_test(splits: Mapping[str, Corpus]) -> dict[str, Corpus]:
+    return {name: corpus for name, corpus in splits.items() if name != "test"}
 
 
 def _text_notices(splits: Mapping[str, Corpus], language: Language) -> Iterator[Notice]:
@@ -51,7 +67,3 @@ def _text_notices(splits: Mapping[str, Corpus], language: Language) -> Iterator[
             )
     yield from script_notices(splits, language)
     yield from leak_notices(splits)
-
-
-def _types_of(languages: Collection[Language]) -> set[str]:
-    return {name for language in languages for tagset in language.tagsets.values() for name in tagset}

@@ -48,18 +48,6 @@ def rare_type_notices(splits: Mapping[str, Corpus]) -> Iterator[Notice]:
         )
 
 
-def unlearnt_type_notices(splits: Mapping[str, Corpus]) -> Iterator[Notice]:
-    (first, reference), *others = splits.items()
-    learnt = reference.entities.type_counts()
-    for name, corpus in others:
-        if new := {kind: count for kind, count in corpus.entities.type_counts().items() if kind not in learnt}:
-            yield Notice(
-                f"types that {name} has and {first} lacks will count as missed: {_listed(new)}. "
-                f"Add examples to {first}, or merge or drop them with map under [data].",
-                _first_place([corpus], next(iter(new))),
-            )
-
-
 def shift_notices(splits: Mapping[str, Corpus]) -> Iterator[Notice]:
     (first, reference), *others = splits.items()
     learnt = reference.entities.outermost().type_counts()
