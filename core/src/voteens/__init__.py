@@ -6,6 +6,7 @@
 from voteens.arrays import Floats, Ints, State
 from voteens.corpus import Corpus, Entity, Sentence
 from voteens.errors import Notice, VoteensError
+from voteens.estimators import EstimatorClassifier
 from voteens.features.table import Features
 from voteens.files import InputFile
 from voteens.genes import Breeder, pareto_front
@@ -33,6 +34,7 @@ __all__ = [
     "Decoder",
     "Encoding",
     "Entity",
+    "EstimatorClassifier",
     "FeatureSet",
     "Features",
     "Floats",

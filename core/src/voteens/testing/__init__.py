@@ -1,0 +1,25 @@
+"""Conformance checks for each kind of plugin. A check takes a plugin, with its parameters set, and raises if it fails.
+
+    @pytest.mark.parametrize("check", CLASSIFIER_CHECKS)
+    def test_it_conforms(check):
+        check(Perceptron(passes=5))
+
+A check that does not apply raises `unittest.SkipTest`, which pytest reports as a skip.
+"""
+
+from voteens.testing.classifier import CLASSIFIER_CHECKS, OUTSIDE_CLASSIFIER_CHECKS
+from voteens.testing.encoding import ENCODING_CHECKS
+from voteens.testing.feature_set import FEATURE_SET_CHECKS
+from voteens.testing.language import LANGUAGE_CHECKS
+from voteens.testing.optimizer import OPTIMIZER_CHECKS
+from voteens.testing.report import REPORT_CHECKS
+
+__all__ = [
+    "CLASSIFIER_CHECKS",
+    "ENCODING_CHECKS",
+    "FEATURE_SET_CHECKS",
+    "LANGUAGE_CHECKS",
+    "OPTIMIZER_CHECKS",
+    "OUTSIDE_CLASSIFIER_CHECKS",
+    "REPORT_CHECKS",
+]

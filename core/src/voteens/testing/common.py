@@ -1,0 +1,78 @@
+"""What the checks of several kinds of plugin share."""
+
+import os
+import pickle
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar, cast
+
+import attrs
+from joblib.externals.loky import ProcessPoolExecutor
+
+from voteens.archive import pack, unpack
+from voteens.arrays import State
+from voteens.files import InputFile
+from voteens.spans import Spans
+from voteens.text import Text
+
+T = TypeVar("T")
+
+
+def describes_itself(plugin: object) -> None:
+    kind = type(plugin)
+    assert attrs.has(kind), "pass an instance of an attrs class, whose fields are the plugin's parameters"
+    assert kind.__doc__, "the class needs a docstring: `voteens plugins` prints its first line"
+    untyped = [field.name for field in attrs.fields(kind) if field.init and field.type is None]
+    assert not untyped, f"experiment files are validated by type, and these parameters have none: {untyped}"
+
+
+def in_worker(function: Callable[[Any], T], plugin: object) -> T:
+    """Call it in a new process, in which strings hash differently."""
+    hash_seed = "2" if os.environ.get("PYTHONHASHSEED") == "1" else "1"
+    with ProcessPoolExecutor(1, env={"PYTHONHASHSEED": hash_seed}) as pool:
+        return cast(T, pool.submit(function, plugin).result())
+
+
+def saved_and_read(state: State) -> State:
+    try:
+        return unpack(pack(state))
+    except TypeError as error:
+        raise AssertionError(f"the state cannot be saved: {error}") from None
+
+
+def as_in_a_model(plugin: T) -> T:
+    """A new instance with the same parameters, except that files have their names alone."""
+
+    def emptied(value: Any) -> Any:
+        if isinstance(value, InputFile):
+            return InputFile(value.name)
+        if isinstance(value, dict):
+            return {key: emptied(each) for key, each in value.items()}
+        return tuple(map(emptied, value)) if isinstance(value, tuple) else value
+
+    fields = [field for field in attrs.fields(cast(Any, type(plugin))) if field.init]
+    return type(plugin)(**{field.alias: emptied(getattr(plugin, field.name)) for field in fields})
+
+
+@contextmanager
+def unchanged(**inputs: object) -> Iterator[None]:
+    """Fail if the block changes any of these values, which are named for the message."""
+    before = {name: pickle.dumps(value) for name, value in inputs.items()}
+    yield
+    changed = [name for name, value in inputs.items() if pickle.dumps(value) != before[name]]
+    assert not changed, f"it changed its input, which others share: {', '.join(changed)}"
+
+
+def parts_of(text: Text) -> tuple[object, ...]:
+    """All of a text that could be changed in place."""
+    return text.offsets, text.documents, text.columns, text.word_ids, text.sentence_ids
+
+
+def assert_well_formed(spans: Spans, text: Text) -> None:
+    assert list(spans) == list(spans.in_order()), "entities must be ordered by start, and outer before inner"
+    assert ((spans.starts >= 0) & (spans.starts < spans.ends) & (spans.ends <= len(text))).all(), (
+        "an entity is empty or lies outside the text"
+    )
+    assert (text.sentence_ids[spans.starts] == text.sentence_ids[spans.ends - 1]).all(), (
+        "an entity crosses the end of a sentence"
+    )

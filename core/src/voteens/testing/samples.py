@@ -1,0 +1,82 @@
+"""The made-up text that the checks run on."""
+
+import random
+from collections.abc import Sequence
+
+import attrs
+import numpy as np
+
+from voteens.corpus import Corpus, Entity, Sentence
+from voteens.spans import Spans
+from voteens.text import Text
+
+# For each type: the word before its names, and the names. No word has two labels under any scheme.
+_NAMES = {
+    "LOC": ("near", ["Rampur", "Sonpur", "कानपुर", "Upper Ghat"]),
+    "ORG": ("joined", ["Tilcorp", "Baxcorp", "Zenith Mills", "Lotus Cotton Mills"]),
+    "PER": ("doctor", ["Amala", "Kamala", "కమల", "Ravi Varma"]),
+}
+_FILLERS = ["the", "saw", "went", "and", "today", "said", "a", "good", "12", "from"]
+
+ODD_WORDS = (
+    "Zyzzyva", "অচেনা", "نامعلوم", "క్\u200cష", "\u095c", "e\u0301", "١٢٣", "3,14%", "🙂", "x" * 300, "#", "O", "B-PER",
+    "<b>", "a\u00a0b", "\"'\\", "=|:;", "\u200d",
+)  # fmt: skip
+
+
+def learnable_corpus(sentences: int, seed: int) -> Corpus:
+    """A corpus whose labels follow from its words. It has a column `pos`, and documents of ten sentences."""
+    rng = random.Random(seed)
+    made = []
+    for index in range(sentences):
+        tokens: list[str] = []
+        entities = []
+        for kind in rng.choices(list(_NAMES), k=rng.randint(1, 2)):
+            cue, names = _NAMES[kind]
+            name = rng.choice(names).split()
+            tokens += [*rng.choices(_FILLERS, k=rng.randint(0, 3)), cue]
+            entities.append(Entity(kind, len(tokens), len(tokens) + len(name)))
+            tokens += name
+        made.append(_sentence([*tokens, "."], entities, starts_document=index % 10 == 0))
+    return Corpus.from_sentences(made)
+
+
+def training_corpus() -> Corpus:
+    return learnable_corpus(400, seed=0)
+
+
+def held_out_corpus() -> Corpus:
+    return learnable_corpus(30, seed=1)
+
+
+def text_of(sentences: Sequence[Sequence[str]]) -> Text:
+    return Corpus.from_sentences(map(_sentence, sentences)).text
+
+
+def mixed_text() -> Text:
+    """Familiar sentences, and then long and short ones that no model can be sure of."""
+    familiar = held_out_corpus().text
+    rng = np.random.default_rng(2)
+    words = [*familiar.words, *ODD_WORDS]
+    jumbled = [rng.choice(words, length).tolist() for length in (1, 2, 60, 1, *rng.integers(3, 12, 16))]
+    return text_of([*familiar.sentences(), *jumbled])
+
+
+def as_token_task(corpus: Corpus) -> Corpus:
+    """With a label for every token: its entity's type, or else WORD."""
+    labels = ["WORD"] * len(corpus.text)
+    for kind, start, end in corpus.entities:
+        labels[start:end] = [kind] * (end - start)
+    return attrs.evolve(corpus, entities=Spans.from_triples((label, at, at + 1) for at, label in enumerate(labels)))
+
+
+def spoiled(gold: Spans, share: float, seed: int) -> Spans:
+    """As an imperfect tagger might find them: about this share lost, as many mistyped, and as many cut short."""
+    faults = np.random.default_rng(seed).random((3, len(gold))) < share
+    type_ids = (gold.type_ids + faults[0]) % len(gold.types)
+    return attrs.evolve(gold, type_ids=type_ids, ends=np.where(faults[1], gold.starts + 1, gold.ends))[~faults[2]]
+
+
+def _sentence(tokens: Sequence[str], entities: Sequence[Entity] = (), starts_document: bool = False) -> Sentence:
+    parts_of_speech = tuple("X" if token.islower() else "N" for token in tokens)
+    return Sentence(tuple(tokens), tuple(entities), {"pos": parts_of_speech}, starts_document)
