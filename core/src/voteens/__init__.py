@@ -14,12 +14,13 @@ from voteens.hookspecs import hookimpl
 from voteens.interfaces.classifier import Batch, Classifier, OutsideClassifier, Prediction, Tagger
 from voteens.interfaces.encoding import Ballots, Encoding, VoteRule, VoteSpace
 from voteens.interfaces.feature_set import FeatureSet, TokenFeature, WordFeature
-from voteens.interfaces.format import Format
+from voteens.interfaces.format import Format, ReadOptions, Source
 from voteens.interfaces.language import Language
 from voteens.interfaces.optimizer import Optimizer, Problem, Search
 from voteens.interfaces.report import Report
-from voteens.labels import LabelSet, Task
+from voteens.labels import LabelSet, Scheme, Task
 from voteens.linear import Decoder, LinearTagger
+from voteens.reading import read_corpus
 from voteens.results import Results, Run, System
 from voteens.scoring import Score
 from voteens.spans import Spans
@@ -49,12 +50,15 @@ __all__ = [
     "OutsideClassifier",
     "Prediction",
     "Problem",
+    "ReadOptions",
     "Report",
     "Results",
     "Run",
+    "Scheme",
     "Score",
     "Search",
     "Sentence",
+    "Source",
     "Spans",
     "State",
     "System",
@@ -68,4 +72,5 @@ __all__ = [
     "WordFeature",
     "hookimpl",
     "pareto_front",
+    "read_corpus",
 ]

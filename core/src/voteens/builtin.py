@@ -5,7 +5,12 @@ from voteens.features.gazetteer import Gazetteer
 from voteens.features.ngrams import Ngrams
 from voteens.features.paper import PaperFeatures
 from voteens.features.shape import Shape
+from voteens.formats.conll import Conll
+from voteens.formats.conllu import Conllu
+from voteens.formats.jsonl import Jsonl
+from voteens.formats.spreadsheet import Spreadsheet
 from voteens.hookspecs import hookimpl
+from voteens.voting.encodings import BinaryVote, RealVote, SpanVote
 
 VOTEENS_INTERFACE = 1
 
@@ -13,3 +18,13 @@ VOTEENS_INTERFACE = 1
 @hookimpl
 def voteens_feature_sets() -> dict[str, type]:
     return {"paper": PaperFeatures, "ngrams": Ngrams, "shape": Shape, "gazetteer": Gazetteer, "columns": Columns}
+
+
+@hookimpl
+def voteens_encodings() -> dict[str, type]:
+    return {"binary": BinaryVote, "real": RealVote, "span": SpanVote}
+
+
+@hookimpl
+def voteens_formats() -> dict[str, type]:
+    return {"conll": Conll, "conllu": Conllu, "csv": Spreadsheet, "jsonl": Jsonl}

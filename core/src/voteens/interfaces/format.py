@@ -1,7 +1,73 @@
 """A format reads and writes a corpus."""
 
-from typing import Protocol
+from collections.abc import Iterable, Iterator
+from typing import ClassVar, Literal, Protocol, get_args
+
+import attrs
+
+from voteens.corpus import Sentence
+from voteens.errors import VoteensError, nearest_hint
+from voteens.labels import Scheme, Task
+from voteens.repairs import Repairs, shown
+
+ENTITY_SCHEMES: tuple[Scheme, ...] = tuple(scheme for scheme in get_args(Scheme) if scheme != "plain")
+
+
+@attrs.frozen
+class ReadOptions:
+    """How to read a corpus. What is None is worked out from each file."""
+
+    format: str | None = None
+    scheme: Scheme | None = None
+    columns: tuple[str, ...] | None = None
+    """A name for each column in turn, `token` and `label` among them, or else the names to pick from a header."""
+    encoding: str = "utf-8"
+    strict: bool = False
+    """Refuse a file that needs a repair."""
+    task: Task = "entities"
+    side: Literal["gold", "predicted"] | None = None
+    """Which labels to take from a file that has both. Without it: the last column, and a warning."""
+
+    def __attrs_post_init__(self) -> None:
+        for kind, value, valid in (("scheme", self.scheme, get_args(Scheme)), ("task", self.task, get_args(Task))):
+            if value is not None and value not in valid:
+                raise VoteensError(f"'{value}' is not a {kind}. {nearest_hint(value, valid)}")
+
+
+@attrs.frozen
+class Source:
+    """One file to read, and the way to say what is wrong with it. Lines count from 1."""
+
+    name: str
+    text: str = attrs.field(repr=False)
+    """Without a BOM. Every line ends in a line feed alone."""
+    options: ReadOptions = ReadOptions()
+    _repairs: Repairs = attrs.field(factory=Repairs, repr=False)
+
+    def error(self, line: int, message: str) -> VoteensError:
+        return VoteensError(f"{self.name}:{line}: {message}")
+
+    def repair(self, line: int, fault: str, remedy: str, example: str = "") -> None:
+        """Count a fault that was mended. Those with the same `fault` and `remedy` become one warning."""
+        if self.options.strict:
+            found = f"{fault}: {shown(example)}" if example else fault
+            raise self.error(line, f"{found}. Mend it, or turn off --strict (data.strict), and then {remedy}.")
+        self._repairs.add(f"{fault}; {remedy}", self.name, line, example)
 
 
 class Format(Protocol):
-    """An attrs class with no required fields."""
+    """An attrs class with no required fields. It reads the files that have its name as their extension."""
+
+    keeps_nesting: ClassVar[bool]
+    """If not, `write` is given the outermost entities alone."""
+
+    def read(self, source: Source) -> Iterable[Sentence]:
+        """Each sentence with its `lines`. Core adds the file's name, and checks the spans and the limits."""
+        ...
+
+    def write(self, sentences: Iterable[Sentence], scheme: Scheme) -> Iterator[str]:
+        """The file, piece by piece as the sentences come. The scheme is `plain` in the `tokens` task.
+
+        Raises VoteensError for a token or a type that would not be read back as it is.
+        """
+        ...

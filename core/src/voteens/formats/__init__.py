@@ -1,0 +1,1 @@
+"""The formats that core ships, and what they share."""

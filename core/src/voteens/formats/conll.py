@@ -1,0 +1,64 @@
+"""Column files: a token to a line, and a blank line after each sentence."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import ClassVar
+
+import attrs
+
+from voteens.corpus import Sentence
+from voteens.formats.cells import DOCUMENT_MARKER, rows_of
+from voteens.formats.layout import is_header, positional_name
+from voteens.formats.table import read_table
+from voteens.interfaces.format import Source
+from voteens.labels import Scheme
+from voteens.spans import OUTSIDE
+
+_BLANK = " \t\xa0\ufeff\u200b\f\x1a"
+
+
+@attrs.frozen
+class Conll:
+    """A token to a line, in columns that tabs or spaces separate."""
+
+    keeps_nesting: ClassVar[bool] = False
+
+    def read(self, source: Source) -> Iterator[Sentence]:
+        lines = source.text.split("\n")
+        delimiter = "\t" if uses_tabs(lines) else " "
+        rows = [(number, split_line(line, delimiter)) for number, line in enumerate(lines, 1)]
+        return read_table(source, rows, delimiter)
+
+    def write(self, sentences: Iterable[Sentence], scheme: Scheme) -> Iterator[str]:
+        names = None
+        for sentence in sentences:
+            is_first = names is None
+            names = tuple(sentence.columns) if names is None else names
+            rows = rows_of(sentence, names, scheme, "conll")
+            opening = _opening(rows[0]) if is_first else ""
+            if sentence.starts_document:
+                opening += "\t".join([DOCUMENT_MARKER, *["-X-"] * len(names), OUTSIDE]) + "\n\n"
+            yield opening + "".join("\t".join(row) + "\n" for row in rows) + "\n"
+
+
+def _opening(first_row: Sequence[str]) -> str:
+    """What keeps the first row from being taken for a header, or the start of its token for a BOM."""
+    if is_header(first_row, None):
+        return "\t".join(["token", *map(positional_name, range(1, len(first_row) - 1)), "label"]) + "\n"
+    return "\n" if first_row[0].startswith("\ufeff") else ""
+
+
+def uses_tabs(lines: Sequence[str]) -> bool:
+    """Whether more lines have tabs between their cells than have spaces alone."""
+    filled = [stripped for line in lines if (stripped := line.strip(" \t"))]
+    tabbed = sum("\t" in line for line in filled)
+    spaced = sum(" " in line and "\t" not in line and not line.startswith(("#", DOCUMENT_MARKER)) for line in filled)
+    return tabbed > 0 and tabbed >= spaced
+
+
+def split_line(line: str, delimiter: str) -> list[str]:
+    """The cells, without the spaces round them. Only tabs and plain spaces separate: other spaces are text."""
+    if not line.strip(_BLANK):
+        return []
+    if delimiter == " " or line.startswith(f"{DOCUMENT_MARKER} "):
+        return [cell for cell in line.replace("\t", " ").split(" ") if cell]
+    return [cell.strip(" ") for cell in line.split("\t")] if " " in line else line.split("\t")

@@ -1,0 +1,172 @@
+"""The Shakti Standard Format: a token to a line, inside brackets that may nest and may name an entity."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import ClassVar
+
+import attrs
+
+from voteens import Entity, Scheme, Sentence, Source, VoteensError
+from voteens_indic.ssf_attributes import entity_type
+
+MAX_BRACKET_DEPTH = 100
+
+_OPEN, _CLOSE, _ROOT = "((", "))", "SSF"
+# The part of speech that tells a token which looks like a bracket from a bracket.
+_SYMBOL = "SYM"
+_ADDRESS = re.compile(r"[0-9]+(\.[0-9]+)*")
+_MARKUP = re.compile(r"<(/?)(\w*)")
+_UNWRITABLE_TOKEN = re.compile(r"[\t\n\r\0]|\A | \Z|\A\ufeff*\Z")
+_WRITABLE_TYPE = re.compile(r"[^\s<>'\"=/\0]+")
+
+
+@attrs.frozen
+class Ssf:
+    """The Shakti Standard Format of the NERSSEAL corpora, with nested entities."""
+
+    keeps_nesting: ClassVar[bool] = True
+
+    def read(self, source: Source) -> Iterator[Sentence]:
+        body: list[tuple[int, str]] | None = None
+        opened_at, starts_document = 0, False
+        for number, line in enumerate(source.text.split("\n"), 1):
+            if not (stripped := line.strip(" \t\xa0\ufeff\x1a")):
+                continue
+            if not (stripped[0] == "<" and (markup := _MARKUP.match(stripped))):
+                if body is not None:
+                    body.append((number, line))
+                elif stripped == _CLOSE or _ADDRESS.fullmatch(stripped.split("\t")[0]):
+                    raise source.error(number, 'this line is in no sentence. Put <Sentence id=""> above it.')
+                else:
+                    source.repair(number, "there is text outside the sentences", "it is left out", stripped)
+                continue
+            closes, element = bool(markup[1]), markup[2].lower()
+            if element not in ("sentence", "story", "document"):
+                continue
+            if body is not None:
+                if (closes, element) != (True, "sentence"):
+                    source.repair(opened_at, "a sentence has no </Sentence>", "it ends where the next part starts")
+                sentence = _sentence(source, opened_at, body, starts_document)
+                starts_document &= not sentence.tokens
+                yield sentence
+            opens_sentence = element == "sentence" and not closes
+            body, opened_at = [] if opens_sentence else None, number
+            starts_document |= element != "sentence"
+        if body is not None:
+            _sentence(source, opened_at, body, starts_document)  # An open bracket is the more exact fault.
+            raise source.error(opened_at, "this sentence has no </Sentence>. Is the end of the file missing?")
+
+    def write(self, sentences: Iterable[Sentence], scheme: Scheme) -> Iterator[str]:
+        story = 1
+        yield f'<Story id="{story}">\n'
+        for number, sentence in enumerate(sentences, 1):
+            if sentence.starts_document and number > 1:
+                story += 1
+                yield f'</Story>\n<Story id="{story}">\n'
+            lines = [f'<Sentence id="{number}">', f"0\t{_OPEN}\t{_ROOT}\t", *_lines(sentence), f"\t{_CLOSE}"]
+            yield "\n".join(lines) + "\n</Sentence>\n"
+        yield "</Story>\n"
+
+
+@attrs.define
+class _Bracket:
+    line: int
+    type: str | None
+    start: int
+    is_root: bool = False
+    end: int = 0
+
+
+def _sentence(source: Source, opened_at: int, body: list[tuple[int, str]], starts_document: bool) -> Sentence:
+    tokens: list[str] = []
+    lines: list[int] = []
+    brackets: list[_Bracket] = []
+    stack: list[_Bracket] = []
+    for number, line in body:
+        address, word, rest = _fields(source, number, line)
+        if word == _CLOSE and not rest.startswith(_SYMBOL):
+            if not stack:
+                raise source.error(number, f"this {_CLOSE} closes no bracket. Remove it, or add the missing {_OPEN}.")
+            stack.pop().end = len(tokens)
+        elif word == _OPEN and not rest.startswith(_SYMBOL):
+            if len(stack) >= MAX_BRACKET_DEPTH:
+                raise source.error(number, f"brackets are nested deeper than the limit of {MAX_BRACKET_DEPTH}.")
+            name = entity_type(source, number, rest) if rest else None
+            stack.append(_Bracket(number, name, len(tokens), is_root=address == "0" and not name))
+            brackets.append(stack[-1])
+        elif not word.strip("\ufeff"):
+            source.repair(number, "a token is empty or only a byte order mark", "it is left out")
+        else:
+            if rest and "<" in rest and (name := entity_type(source, number, rest)):
+                source.repair(
+                    number, "an entity is marked on a token's line", "it is read as that one token", rest.strip()
+                )
+                brackets.append(_Bracket(number, name, len(tokens), end=len(tokens) + 1))
+            tokens.append(word)
+            lines.append(number)
+    if not all(bracket.is_root for bracket in stack):
+        raise source.error(stack[-1].line, f"this {_OPEN} is never closed. Add a line with {_CLOSE} after its tokens.")
+    if stack:
+        # With one )) too few, the root's was taken for an inner bracket's, which then runs to the end.
+        last = next((b for b in brackets if b.type and b.end == len(tokens)), None)
+        if last:
+            raise source.error(
+                last.line, f"this {_OPEN} or the sentence's own is never closed. Add the missing {_CLOSE}."
+            )
+        source.repair(stack[-1].line, "a sentence's outer bracket is never closed", "it ends with the sentence")
+    if not tokens:
+        source.repair(opened_at, "a sentence has no token", "it is left out")
+    entities = []
+    for bracket in brackets:
+        if bracket.type and bracket.start < bracket.end:
+            entities.append(Entity(bracket.type, bracket.start, bracket.end))
+        elif bracket.type:
+            source.repair(bracket.line, "an entity has no token", "it is left out", bracket.type)
+    return Sentence(tuple(tokens), tuple(entities), starts_document=starts_document, lines=tuple(lines))
+
+
+def _fields(source: Source, number: int, line: str) -> tuple[str, str, str]:
+    """The address, the token or bracket, and the rest of the line."""
+    address, tab, after = line.partition("\t")
+    address = address.strip(" \ufeff")
+    if tab and (not address or _ADDRESS.fullmatch(address)):
+        word, _, rest = after.partition("\t")
+        if address and word:
+            return address, word.strip(" "), rest
+    if line.strip() == _CLOSE:
+        return "", _CLOSE, ""
+    address, word, rest = [*re.split(r"[ \t]+", line.strip(" \t"), maxsplit=2), "", ""][:3]
+    if not _ADDRESS.fullmatch(address):
+        raise source.error(
+            number, f"{line[:60]!r} is not a line of SSF, which is a number, a tab and a token or {_OPEN}."
+        )
+    if word:
+        source.repair(number, "a line of SSF is not separated by single tabs", "it is split at its spaces", line)
+    return address, word, rest
+
+
+def _lines(sentence: Sentence) -> Iterator[str]:
+    waiting = sorted(sentence.entities, key=lambda entity: (entity.token_start, -entity.token_end))[::-1]
+    address, ends = [0], []
+    for index, token in enumerate(sentence.tokens):
+        while waiting and waiting[-1].token_start == index:
+            entity = waiting.pop()
+            if not _WRITABLE_TYPE.fullmatch(entity.type):
+                raise _cannot_hold(sentence, index, entity.type)
+            address[-1] += 1
+            yield f"{'.'.join(map(str, address))}\t{_OPEN}\tNP\t<ne={entity.type}>"
+            address.append(0)
+            ends.append(entity.token_end)
+        if _UNWRITABLE_TOKEN.search(token):
+            raise _cannot_hold(sentence, index, token)
+        address[-1] += 1
+        yield f"{'.'.join(map(str, address))}\t{token}\t{_SYMBOL if token in (_OPEN, _CLOSE) else ''}\t"
+        while ends and ends[-1] == index + 1:
+            ends.pop()
+            address.pop()
+            yield f"\t{_CLOSE}"
+
+
+def _cannot_hold(sentence: Sentence, index: int, text: str) -> VoteensError:
+    place = f"{sentence.file}:{sentence.lines[index]}: " if sentence.file and sentence.lines else ""
+    return VoteensError(f"{place}the ssf format cannot hold {text[:60]!r} as it is. Write jsonl instead.")
