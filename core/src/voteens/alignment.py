@@ -20,10 +20,11 @@ def align(gold: Corpus, predicted: Corpus, mode: Alignment = "tokens") -> Spans:
         pairs = enumerate(zip(gold.text.tokens, predicted.text.tokens, strict=True))
         if differing := [at for at, (mine, theirs) in pairs if mine != theirs and _form(mine) != _form(theirs)]:
             first = differing[0]
+            expected, found = (shown(corpus.text.tokens[first]) for corpus in (gold, predicted))
             count = "1 token differs" if len(differing) == 1 else f"{len(differing)} tokens differ"
             raise VoteensError(
                 f"{predicted.place(first)}: {count} from the other file's, the first here: "
-                f"{shown(predicted.text.tokens[first])}, where {gold.place(first)} has {shown(gold.text.tokens[first])}. "
+                f"{found}, where {gold.place(first)} has {expected}. "
                 "If it is the same text, use --align position."
             )
     return predicted.entities

@@ -11,14 +11,15 @@ from voteens.corpus import Corpus, Sentence
 from voteens.errors import VoteensError, nearest_hint
 from voteens.files import InputFile, read_file
 from voteens.formats.detection import detect_format
+from voteens.formats.layout import unpaired
 from voteens.formats.streaming import stream_columns, too_long
-from voteens.interfaces.format import Format, ReadOptions, Source
+from voteens.interfaces.format import DEFAULT_OPTIONS, Format, ReadOptions, Source
 from voteens.limits import MAX_NESTING, MAX_SENTENCE_TOKENS, MAX_TYPES
 from voteens.registry import Registry
 from voteens.repairs import Repairs, shown
 from voteens.spans import OUTSIDE
 
-__all__ = ["ReadOptions", "find_files", "read_corpus", "stream_columns"]
+__all__ = ["ReadOptions", "find_files", "read_corpus", "read_pair", "stream_columns"]
 
 _NOT_DATA = re.compile(r"\..*|~\$.*|.*~|Thumbs\.db|desktop\.ini|__MACOSX")
 _PACKED = {b"PK\x03\x04": "a workbook or a zip archive", b"\xd0\xcf\x11\xe0": "a workbook", b"\x1f\x8b": "compressed"}
@@ -26,16 +27,27 @@ _PACKED = {b"PK\x03\x04": "a workbook or a zip archive", b"\xd0\xcf\x11\xe0": "a
 
 def read_corpus(
     source: str | Path | InputFile | Sequence[str | Path | InputFile],
-    options: ReadOptions = ReadOptions(),  # noqa: B008
+    options: ReadOptions = DEFAULT_OPTIONS,
     registry: Registry | None = None,
 ) -> Corpus:
     """Read files, folders and globs as one corpus. Each file starts a document, and repairs become `notices`."""
-    registry = registry or Registry.discover()
+    files = _files([source] if isinstance(source, str | Path | InputFile) else source)
+    return _read(files, options, registry or Registry.discover())
+
+
+def read_pair(source: Path | InputFile, options: ReadOptions, registry: Registry) -> tuple[Corpus, Corpus]:
+    """The gold and the predicted labels of a table that has both: its last two columns, unless they are named."""
+    files = list(_files([source]))
+    gold = _read(files, attrs.evolve(options, side="gold"), registry, paired=True)
+    return gold, _read(files, attrs.evolve(options, side="predicted"), registry, paired=True)
+
+
+def _read(files: Iterable[InputFile], options: ReadOptions, registry: Registry, *, paired: bool = False) -> Corpus:
     repairs = Repairs()
     sentences: list[Sentence] = []
     types: set[str] = set()
-    for file in _files([source] if isinstance(source, str | Path | InputFile) else source):
-        opened = Source(file.name, _text(file, options.encoding), options, repairs)
+    for file in files:
+        opened = Source(file.name, _text(file, options.encoding), options, repairs, paired)
         count = len(sentences)
         for sentence in _format(opened, registry).read(opened):
             if sentence.tokens or sentence.entities:
@@ -110,6 +122,8 @@ def _text(file: InputFile, encoding: str) -> str:
 
 def _format(source: Source, registry: Registry) -> Format:
     name = source.options.format or detect_format(source.name, source.text, registry.of_kind("format"))
+    if source.paired and name not in ("conll", "csv"):
+        raise unpaired(source, 1)
     try:
         format: Format = registry.find("format", name).value()
     except VoteensError as error:

@@ -3,8 +3,10 @@
 from collections.abc import Iterable, Iterator
 
 import attrs
+import numpy as np
 
-from voteens.corpus import Sentence
+from voteens.corpus import Corpus, Sentence
+from voteens.errors import Notice
 from voteens.interfaces.format import Format
 from voteens.labels import Scheme, Task
 from voteens.registry import Registry
@@ -18,6 +20,27 @@ def write_sentences(
     if not writer.keeps_nesting:
         sentences = (_outermost(sentence) for sentence in sentences if sentence.tokens)
     return writer.write(sentences, "plain" if task == "tokens" else scheme)
+
+
+def losses(corpus: Corpus, format: str, registry: Registry, *, task: Task, scheme: Scheme) -> Iterator[Notice]:
+    """Which entities would not survive being written so."""
+    if registry.find("format", format).value.keeps_nesting or task == "tokens":
+        return
+    spans, outer = corpus.entities, corpus.entities.outermost()
+    if len(inner := np.flatnonzero(spans.starts[1:] < np.maximum.accumulate(spans.ends)[:-1])):
+        yield Notice(
+            f"the {format} format cannot hold nested entities; only the outermost are written ({len(inner)} left out, "
+            "the first here). Write jsonl or ssf to keep them.",
+            corpus.place(spans.starts[inner[0] + 1]),
+        )
+    if scheme == "io":
+        touches = (outer.starts[1:] == outer.ends[:-1]) & (outer.type_ids[1:] == outer.type_ids[:-1])
+        if len(joined := np.setdiff1d(outer.starts[1:][touches], corpus.text.offsets)):
+            yield Notice(
+                f"the io scheme cannot part neighbours of one type; they are joined ({len(joined)} in all, the first "
+                "here). Any other scheme keeps them apart.",
+                corpus.place(joined[0]),
+            )
 
 
 def _outermost(sentence: Sentence) -> Sentence:

@@ -2,11 +2,16 @@
 
 import io
 import os
+import signal
 import sys
 
 import typer
 
 from voteens.cli.cache import cache
+from voteens.cli.convert import convert
+from voteens.cli.plugins import plugins
+from voteens.cli.run import run
+from voteens.cli.score import score
 from voteens.cli.terminal import tell
 from voteens.errors import VoteensError
 
@@ -19,6 +24,10 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
+app.command()(run)
+app.command()(plugins)
+app.command()(score)
+app.command()(convert)
 app.command()(cache)
 
 
@@ -26,6 +35,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # Unwinding stops the workers and removes half-written files.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         try:
             app()

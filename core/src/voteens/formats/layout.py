@@ -66,6 +66,8 @@ def find_layout(source: Source, line: int, header: Sequence[str] | None, table: 
     """`table` holds the values of each column. `line` is where it starts."""
     names = _names(source, line, header, len(table))
     layout = _named_layout(source, line, names, table) if names else _guessed_layout(source, line, table)
+    if layout.other_label is None and source.paired:
+        raise unpaired(source, line)
     if layout.other_label is not None and not source.options.side:
         source.repair(
             line,
@@ -73,6 +75,14 @@ def find_layout(source: Source, line: int, header: Sequence[str] | None, table: 
             "the predicted labels, or else the last column, are read",
         )
     return layout
+
+
+def unpaired(source: Source, line: int) -> Exception:
+    return source.error(
+        line,
+        "a file that is scored alone needs token, gold and predicted columns. Give the predicted file as well, or "
+        "name the columns, as in --columns token,gold,_,predicted.",
+    )
 
 
 def positional_name(position: int) -> str:
@@ -168,6 +178,8 @@ def holds_labels(values: Sequence[str]) -> bool:
 
 def _are_twins(source: Source, first: Sequence[str], second: Sequence[str]) -> bool:
     """Whether two columns are the same kind of label, as gold and predicted are, and chunks and entities are not."""
+    if source.paired:
+        return source.options.task == "tokens" or any(map(looks_like_label, first))
     if source.options.task == "tokens":
         return bool(source.options.side) and not set(first).isdisjoint(second)
     mine, theirs = ({re.sub("^.-", "", label) for label in set(values) - {"O"}} for values in (first, second))

@@ -18,11 +18,11 @@ from voteens.formats.layout import (
 )
 from voteens.formats.table import Row, group_rows, holds_data
 from voteens.formats.tags import looks_like_label
-from voteens.interfaces.format import ReadOptions, Source
+from voteens.interfaces.format import DEFAULT_OPTIONS, ReadOptions, Source
 from voteens.limits import MAX_SENTENCE_TOKENS
 
 
-def stream_columns(lines: Iterable[str], name: str, options: ReadOptions = ReadOptions()) -> Iterator[Sentence]:  # noqa: B008
+def stream_columns(lines: Iterable[str], name: str, options: ReadOptions = DEFAULT_OPTIONS) -> Iterator[Sentence]:
     """Each sentence as soon as it ends, with its extra columns and no entities. The first one sets the layout."""
     source = Source(name, "", attrs.evolve(options, side="predicted"))
     numbered = _token_lines(source, lines)

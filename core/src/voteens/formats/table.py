@@ -178,9 +178,8 @@ def _fitted(
         if len(filled) == 1 and len(parts := _filled(filled[0].split(" "))) == width and looks_like_label(parts[-1]):
             source.repair(line, "a line has spaces where the others have tabs", "it is split at its spaces", filled[0])
             return parts
-    if header and 1 < len(cells) < width and is_header(header[: len(cells)], source.options.columns):
-        if looks_like_label(cells[-1]):
-            return cells + [""] * (width - len(cells))
+    if header and len(cells) < width and is_header(header[: len(cells)], None) and looks_like_label(cells[-1]):
+        return cells + [""] * (width - len(cells))  # Only columns after the label, such as notes, are missing.
     if len(filled) == 1 and len(cells) <= width:
         raise _no_label(source, line, filled)
     if len(cells) < width:

@@ -34,6 +34,9 @@ class ReadOptions:
                 raise VoteensError(f"'{value}' is not a {kind}. {nearest_hint(value, valid)}")
 
 
+DEFAULT_OPTIONS = ReadOptions()
+
+
 @attrs.frozen
 class Source:
     """One file to read, and the way to say what is wrong with it. Lines count from 1."""
@@ -41,8 +44,10 @@ class Source:
     name: str
     text: str = attrs.field(repr=False)
     """Without a BOM. Every line ends in a line feed alone."""
-    options: ReadOptions = ReadOptions()
+    options: ReadOptions = DEFAULT_OPTIONS
     _repairs: Repairs = attrs.field(factory=Repairs, repr=False)
+    paired: bool = False
+    """The file is said to hold both gold and predicted labels."""
 
     def error(self, line: int, message: str) -> VoteensError:
         return VoteensError(f"{self.name}:{line}: {message}")

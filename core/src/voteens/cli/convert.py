@@ -1,0 +1,51 @@
+"""`voteens convert`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from voteens.cli import options
+from voteens.cli.terminal import printable, warn
+from voteens.errors import VoteensError
+from voteens.files import write_atomically
+from voteens.reading import read_corpus
+from voteens.registry import Registry
+from voteens.writing import losses, write_sentences
+
+
+def convert(
+    files: Annotated[
+        list[Path], typer.Argument(metavar="FILE...", help="Files, folders or globs; - is standard input.")
+    ],
+    to: Annotated[str, typer.Option("--to", metavar="NAME", help="jsonl, conll, ssf, conllu or csv.")] = "jsonl",
+    to_scheme: Annotated[
+        str, typer.Option("--to-scheme", metavar=options.SCHEME_NAMES, help="The scheme of the labels written.")
+    ] = "bio",
+    output: Annotated[
+        Path | None, typer.Option("--output", metavar="FILE", help="Write here, not to standard output.")
+    ] = None,
+    format: options.FormatOption = None,
+    scheme: options.SchemeOption = None,
+    columns: options.ColumnsOption = None,
+    encoding: options.EncodingOption = "utf-8",
+    strict: options.StrictOption = False,
+    task: options.TaskOption = "entities",
+) -> None:
+    """Write a corpus in another format or label scheme, as UTF-8."""
+    reading = options.read_options(format, scheme, columns, encoding, strict, task)
+    written_scheme = options.entity_scheme("--to-scheme", to_scheme)
+    registry = Registry.discover()
+    target = registry.find("format", to.lower()).name
+    corpus = read_corpus([options.path_or_input(file) for file in files], reading, registry)
+    # Whole, so that a token which the format cannot hold leaves no half of a corpus behind.
+    text = "".join(write_sentences(corpus.sentences(), target, registry, task=reading.task, scheme=written_scheme))
+    warn([*corpus.notices, *losses(corpus, target, registry, task=reading.task, scheme=written_scheme)])
+    if output is None:
+        sys.stdout.write(printable(text) if sys.stdout.isatty() else text)
+        return
+    try:
+        write_atomically(output, text.encode())
+    except (OSError, ValueError) as error:
+        raise VoteensError(f"{output}: cannot write it: {getattr(error, 'strerror', 'it is a folder')}.") from None

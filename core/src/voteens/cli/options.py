@@ -1,0 +1,74 @@
+"""The options of every command that reads a corpus."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, cast
+
+import typer
+
+from voteens.alignment import Alignment
+from voteens.errors import VoteensError, nearest_hint
+from voteens.files import InputFile
+from voteens.interfaces.format import ENTITY_SCHEMES, ReadOptions
+from voteens.labels import Scheme, Task
+
+SCHEME_NAMES = "|".join(ENTITY_SCHEMES)
+
+FormatOption = Annotated[
+    str | None,
+    typer.Option(
+        "--format", metavar="NAME", help="conll, csv, jsonl, conllu or ssf. Default: what the file looks like."
+    ),
+]
+SchemeOption = Annotated[
+    str | None, typer.Option("--scheme", metavar=SCHEME_NAMES, help="Hold the file's labels to this scheme.")
+]
+ColumnsOption = Annotated[
+    str | None,
+    typer.Option(
+        "--columns",
+        metavar="NAMES",
+        help="A name for each column, as in token,pos,_,label (_ is skipped), or the names to pick from a header.",
+    ),
+]
+EncodingOption = Annotated[str, typer.Option("--encoding", metavar="NAME", help="Such as utf-16 or cp1252.")]
+StrictOption = Annotated[bool, typer.Option("--strict", help="Refuse a file that needs a repair.")]
+TaskOption = Annotated[
+    str, typer.Option("--task", metavar="entities|tokens", help="With tokens, each token has a label of its own.")
+]
+AlignOption = Annotated[
+    str,
+    typer.Option("--align", metavar="tokens|position", help="With position, tokens may differ from the gold file's."),
+]
+
+
+def read_options(
+    format: str | None, scheme: str | None, columns: str | None, encoding: str, strict: bool, task: str
+) -> ReadOptions:
+    return ReadOptions(
+        format and format.lower(),
+        entity_scheme("--scheme", scheme) if scheme else None,
+        tuple(name.strip() for name in columns.split(",")) if columns else None,
+        encoding,
+        strict,
+        cast(Task, choice("--task", task, ("entities", "tokens"))),
+    )
+
+
+def entity_scheme(option: str, name: str) -> Scheme:
+    return cast(Scheme, choice(option, name, ENTITY_SCHEMES))
+
+
+def alignment(name: str) -> Alignment:
+    return cast(Alignment, choice("--align", name, ("tokens", "position")))
+
+
+def choice(option: str, name: str, valid: tuple[str, ...]) -> str:
+    if name.lower() not in valid:
+        raise VoteensError(f"{option} cannot be '{name}'. {nearest_hint(name, valid)}")
+    return name.lower()
+
+
+def path_or_input(path: Path) -> Path | InputFile:
+    """`-` is standard input."""
+    return InputFile("standard input", sys.stdin.buffer.read()) if str(path) == "-" else path
