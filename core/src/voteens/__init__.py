@@ -3,6 +3,7 @@
 `__all__` is the public API. Every submodule but `voteens.testing` is private.
 """
 
+from voteens.api import combine, learn_vote, load, open_run, run
 from voteens.arrays import Floats, Ints, State
 from voteens.corpus import Corpus, Entity, Sentence
 from voteens.errors import Notice, VoteensError
@@ -20,6 +21,7 @@ from voteens.interfaces.optimizer import Optimizer, Problem, Search
 from voteens.interfaces.report import Report
 from voteens.labels import LabelSet, Scheme, Task
 from voteens.linear import Decoder, LinearTagger
+from voteens.models.model import Model
 from voteens.reading import read_corpus
 from voteens.results import Results, Run, System
 from voteens.scoring import Score
@@ -45,6 +47,7 @@ __all__ = [
     "LabelSet",
     "Language",
     "LinearTagger",
+    "Model",
     "Notice",
     "Optimizer",
     "OutsideClassifier",
@@ -70,7 +73,12 @@ __all__ = [
     "VoteSpace",
     "VoteensError",
     "WordFeature",
+    "combine",
     "hookimpl",
+    "learn_vote",
+    "load",
+    "open_run",
     "pareto_front",
     "read_corpus",
+    "run",
 ]

@@ -37,7 +37,9 @@ class Sentence:
     columns: Mapping[str, tuple[str, ...]] = attrs.field(factory=dict)
     starts_document: bool = False
     text: str | None = None
-    """From raw text: the line that the sentence is in."""
+    """From raw text: the line that the sentence is in or, if that is very long, the sentence alone."""
+    text_offset: int = 0
+    """Where `text` starts in its line."""
     file: str = attrs.field(default="", eq=False)
     lines: tuple[int, ...] = attrs.field(default=(), eq=False)
     """The line of the file that each token is on."""

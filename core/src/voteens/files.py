@@ -8,6 +8,8 @@ import attrs
 
 from voteens.errors import VoteensError
 
+_ENCODING_REMEDY = "Save the file as UTF-8, or name its encoding (--encoding, or data.encoding in an experiment)."
+
 
 @attrs.frozen
 class InputFile:
@@ -20,7 +22,7 @@ class InputFile:
     name: str
     content: bytes = attrs.field(default=b"", repr=False)
 
-    def text(self, encoding: str = "utf-8") -> str:
+    def text(self, encoding: str = "utf-8", remedy: str = _ENCODING_REMEDY) -> str:
         """The content without a BOM, and with every kind of line end as a line feed."""
         try:
             decoded = self.content.decode(encoding)
@@ -29,10 +31,7 @@ class InputFile:
         except UnicodeError as error:
             before = self.content[: getattr(error, "start", 0)].decode(encoding, errors="replace")
             line = _unix_line_ends(before).count("\n") + 1
-            raise VoteensError(
-                f"{self.name}:{line}: this is not {encoding} text. Save the file as UTF-8, or name its encoding "
-                "(--encoding, or data.encoding in an experiment)."
-            ) from None
+            raise VoteensError(f"{self.name}:{line}: this is not {encoding} text. {remedy}") from None
         return _unix_line_ends(decoded.removeprefix("\ufeff"))
 
 
@@ -59,3 +58,11 @@ def write_atomically(path: Path, content: bytes) -> None:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def write_output(path: Path, content: bytes) -> None:
+    """Write a file that the user named."""
+    try:
+        write_atomically(path, content)
+    except OSError as error:
+        raise VoteensError(f"{path}: cannot write it: {error.strerror}.") from None

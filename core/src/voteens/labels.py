@@ -1,5 +1,6 @@
 """Token labels as a view of entities."""
 
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Literal, TypeAlias
 
@@ -32,6 +33,11 @@ class LabelSet:
 
     types: tuple[str, ...]
     scheme: Scheme = "bio"
+
+    @classmethod
+    def for_task(cls, types: Iterable[str], task: Task) -> "LabelSet":
+        """BIO labels for entities, and plain ones for tokens."""
+        return cls(tuple(types), "plain" if task == "tokens" else "bio")
 
     def __len__(self) -> int:
         return len(self.names)

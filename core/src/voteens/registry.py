@@ -19,7 +19,7 @@ _REQUIRED: dict[Kind, tuple[str, ...]] = {
     "encoding": ("has_loss", "space", "vote"),
     "optimizer": ("objective_count", "needs_loss", "optimize"),
     "language": (),
-    "format": ("read", "write"),
+    "format": ("keeps_nesting", "read", "write"),
     "report": ("file_name", "render"),
 }
 

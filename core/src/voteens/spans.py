@@ -6,7 +6,7 @@ from typing import Self
 import attrs
 import numpy as np
 
-from voteens.arrays import Bools, Floats, Ints
+from voteens.arrays import Bools, Floats, Ints, offsets_of, ranges
 
 OUTSIDE = "O"
 
@@ -41,6 +41,8 @@ class Spans:
     @classmethod
     def join(cls, parts: Sequence["Spans"], shifts: Iterable[int] | None = None) -> "Spans":
         """All the parts as one, each moved on by its shift."""
+        if not parts:
+            return cls.from_triples([])
         types = tuple(sorted({name for part in parts for name in part.types}))
         moved = [
             part.with_types(types).moved(shift) for part, shift in zip(parts, shifts or [0] * len(parts), strict=True)
@@ -67,6 +69,15 @@ class Spans:
     def moved(self, shift: int | Ints) -> "Spans":
         return attrs.evolve(self, starts=self.starts + shift, ends=self.ends + shift)
 
+    def placed_at(self, positions: Ints) -> "Spans":
+        """With token `i` now at `positions[i]`. The tokens of a sentence must stay together."""
+        return self.moved(positions[self.starts] - self.starts)
+
+    def scored_by_tokens(self, token_scores: Floats) -> "Spans":
+        """With each entity as sure as the least sure of its tokens."""
+        inside = token_scores[ranges(self.starts, self.ends)].astype(np.float64)
+        return attrs.evolve(self, scores=np.minimum.reduceat(inside, offsets_of(self.ends - self.starts)[:-1]))
+
     def outermost(self) -> "Spans":
         reach_before = np.concatenate([[0], np.maximum.accumulate(self.ends)[:-1]])[: len(self)]
         return self[self.starts >= reach_before]
@@ -91,8 +102,7 @@ class Spans:
         """The entities of whole sentences, given as their tokens' positions, renumbered to match."""
         new_position = np.full(token_count, -1, dtype=np.int64)
         new_position[positions] = np.arange(len(positions))
-        kept = self[new_position[self.starts] >= 0]
-        return kept.moved(new_position[kept.starts] - kept.starts).in_order()
+        return self[new_position[self.starts] >= 0].placed_at(new_position).in_order()
 
     def found_in(self, other: "Spans") -> Bools:
         """For each entity, whether `other` has one of the same extent and type."""

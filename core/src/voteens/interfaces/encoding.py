@@ -20,6 +20,11 @@ class Ballots:
     """The sentences', as in `Text`."""
     label_set: LabelSet
 
+    @classmethod
+    def of(cls, members: Sequence[Spans], offsets: Ints, label_set: LabelSet) -> "Ballots":
+        """From entities whose types are numbered in any way."""
+        return cls(tuple(member.with_types(label_set.types) for member in members), offsets, label_set)
+
     def of_members(self, members: Sequence[int]) -> "Ballots":
         return attrs.evolve(self, members=tuple(self.members[index] for index in members))
 

@@ -19,7 +19,7 @@ class Problem:
     """`[candidates, genes]` to `[candidates, objectives]`, from 0 to 1 and to be maximised. Batches are cheaper."""
     binary: bool = False
     starts: Floats = attrs.field()
-    """`[points, genes]`: known good points, best first, or none. The answer must be no worse than they are."""
+    """`[points, genes]`: known good points, best first, or none. No answer is worse, by objective or by loss."""
     loss: Callable[[Floats], tuple[float, Floats]] | None = None
     """A smooth stand-in for the objectives, to be minimised: one candidate to its loss and gradient."""
 

@@ -1,0 +1,101 @@
+"""What the commands do, as functions. None of them prints, and a user's mistake raises VoteensError.
+
+Each imports its machinery when called, so that `import voteens` stays quick.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any, Literal, TypeAlias
+
+from voteens.errors import Notice, VoteensError
+from voteens.interfaces.format import ReadOptions
+from voteens.label_lists import LabelLists, read_labels
+from voteens.labels import Task
+from voteens.models.model import Model
+from voteens.registry import Registry
+from voteens.results import Run
+from voteens.running.listener import Listener
+
+AnyPath: TypeAlias = str | PathLike[str]
+
+
+def run(
+    experiment: AnyPath,
+    output: AnyPath | None = None,
+    *,
+    overrides: Mapping[str, Any] | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    cache: AnyPath | None = None,
+    on_notice: Callable[[Notice], None] | None = None,
+    on_progress: Callable[[str, int, int], None] | None = None,
+) -> Run:
+    """Run an experiment file and write its folder, by default `runs/NAME`.
+
+    `overrides` maps dotted keys to values, as `--set` does. `on_progress` gets a stage, the steps done and the total.
+    """
+    from voteens.running.runner import run_experiment
+    from voteens.work.cache import Cache, default_folder
+
+    folder = Path("runs", Path(experiment).stem) if output is None else Path(output)
+    store = Cache(default_folder() if cache is None else Path(cache))
+    listener = Listener(on_notice, on_progress)
+    return run_experiment(Path(experiment), folder, overrides or {}, jobs, scheduler, store, listener)
+
+
+def combine(
+    gold: AnyPath,
+    predictions: Sequence[AnyPath],
+    output: AnyPath,
+    *,
+    align: Literal["tokens", "position"] = "tokens",
+    options: ReadOptions | None = None,
+    optimizer: str = "lbfgs",
+    seed: int = 0,
+    on_notice: Callable[[Notice], None] | None = None,
+    on_progress: Callable[[str, int, int], None] | None = None,
+) -> Run:
+    """Learn a vote over other taggers' output files, score it by cross-validation, and write a run folder."""
+    from voteens.running.combining import combine_files
+
+    paths, listener = [Path(path) for path in predictions], Listener(on_notice, on_progress)
+    return combine_files(Path(gold), paths, Path(output), align, options or ReadOptions(), optimizer, seed, listener)
+
+
+def learn_vote(
+    gold: LabelLists,
+    outputs: Mapping[str, LabelLists],
+    *,
+    task: Task = "entities",
+    optimizer: str = "lbfgs",
+    seed: int = 0,
+) -> Model:
+    """As `combine`, over lists of labels by sentence. Apply the result with `Model.vote`."""
+    from voteens.alignment import align
+    from voteens.models.engine import Engine
+    from voteens.names import BASELINE_NAMES
+    from voteens.running.combining import VOTE_NAME, learn, span_ensemble, tuning_data
+
+    if taken := sorted(set(outputs) & {VOTE_NAME, *BASELINE_NAMES}):
+        raise VoteensError(f"'{taken[0]}' is the name of a vote. Give that tagger another.")
+    registry, listener = Registry.discover(), Listener()
+    truth = read_labels("gold", gold, task, registry)
+    found = {name: align(truth, read_labels(name, labels, task, registry)) for name, labels in outputs.items()}
+    data = tuning_data(truth, found, task, seed, listener)
+    _, contents = learn(list(found), data, span_ensemble(optimizer, registry), task, listener)
+    return Model(Engine(contents, {}, registry))
+
+
+def load(path: AnyPath) -> Model:
+    """Load a `model.voteens` file, or the one in a run folder. No code in it is run."""
+    from voteens.models.engine import Engine
+
+    return Model(Engine.load(Path(path)))
+
+
+def open_run(folder: AnyPath) -> Run:
+    """Read back the results and predictions in a run folder."""
+    from voteens.running.folder import read_run
+
+    return read_run(Path(folder))

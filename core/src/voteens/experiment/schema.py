@@ -1,0 +1,84 @@
+"""The keys of an experiment file. Tables that belong to a plugin are checked against that plugin afterwards."""
+
+from typing import Any, Literal, TypeAlias
+
+import attrs
+from attrs.validators import and_, ge, le
+
+from voteens.labels import Scheme, Task
+from voteens.voting.ensemble import Objective, Pick
+
+MAX_FOLDS = 20
+MAX_REPEATS = 1000
+
+Table: TypeAlias = dict[str, Any]
+Paths: TypeAlias = str | tuple[str, ...]
+
+
+def _share_below_one(_: object, field: "attrs.Attribute[Any]", value: object) -> None:
+    if isinstance(value, float) and not 0 <= value < 1:
+        raise ValueError(f"{field.name} must be a path, or a share of the training data below 1, such as 0.1")
+
+
+def _types_are_words(_: object, _field: object, mapping: dict[str, str]) -> None:
+    for old, new in mapping.items():
+        if new.split() != [new] or new == "0" or new == "o" or new.startswith(("B-", "I-")):
+            raise ValueError(f"{old} is mapped to '{new}'. Map it to a type such as PER, or to the capital letter O")
+
+
+@attrs.frozen
+class DataSettings:
+    train: Paths
+    dev: Paths | float = attrs.field(default=0.1, validator=_share_below_one)
+    test: Paths | float = attrs.field(default=0.0, validator=_share_below_one)
+    root: str = "."
+    task: Task = "entities"
+    language: str | None = None
+    tagset: str | None = None
+    map: dict[str, str] = attrs.field(factory=dict, validator=_types_are_words)
+    rules: tuple[str, ...] = ()
+    drop_serial_numbers: bool = False
+    encoding: str = "utf-8"
+    format: str | None = None
+    scheme: Scheme | None = None
+    columns: tuple[str, ...] | None = None
+    strict: bool = False
+
+
+@attrs.frozen
+class ClassifierSettings:
+    plugin: str
+    name: str | None = None
+    labels: Literal["bio", "iob1", "io", "bioes", "bilou"] | None = None
+    features: Table = attrs.field(factory=dict)
+    params: Table = attrs.field(factory=dict)
+
+
+@attrs.frozen
+class EnsembleSettings:
+    name: str | None = None
+    encoding: str = "span"
+    optimizer: str = "lbfgs"
+    params: Table = attrs.field(factory=dict)
+    encoding_params: Table = attrs.field(factory=dict)
+    objectives: tuple[Objective, ...] | Objective | None = None
+    start: str | None = None
+    pick: Pick = attrs.field(factory=Pick)
+
+
+@attrs.frozen
+class TuningSettings:
+    folds: int = attrs.field(default=1, validator=and_(ge(1), le(MAX_FOLDS)))
+    repeats: int = attrs.field(default=1, validator=and_(ge(1), le(MAX_REPEATS)))
+    cross_validate: bool = False
+
+
+@attrs.frozen
+class TopSettings:
+    seed: int = attrs.field(default=0, validator=ge(0))
+    labels: Literal["bio", "iob1"] = "bio"
+    data: Table = attrs.field(factory=dict)
+    classifiers: tuple[Table, ...] = ()
+    ensembles: tuple[Table, ...] = ()
+    optimizers: dict[str, Table] = attrs.field(factory=dict)
+    tuning: TuningSettings = attrs.field(factory=TuningSettings)

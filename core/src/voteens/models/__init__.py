@@ -1,0 +1,1 @@
+"""The selected system on its own: saved, loaded and put to work."""

@@ -1,0 +1,123 @@
+"""The model file's format. docs/models.md describes it; what format 1 stored must open in every later release."""
+
+from pathlib import Path
+from typing import Self
+
+import attrs
+
+from voteens.archive import ArchiveError, pack, unpack
+from voteens.arrays import State
+from voteens.errors import VoteensError
+from voteens.experiment.component import as_settings
+from voteens.experiment.members import MemberSpec, resolve_member
+from voteens.experiment.structuring import Structurer
+from voteens.interfaces.encoding import VoteRule
+from voteens.labels import LabelSet
+from voteens.models.confidence import Calibration
+from voteens.models.system import SelectedSystem, Source
+from voteens.preparation import Preparation
+from voteens.registry import Registry
+from voteens.voting.vote import Vote
+
+MODEL_FORMAT = 1
+MODEL_FILE = "model.voteens"
+
+
+@attrs.frozen(eq=False)
+class SavedFit:
+    spec: MemberSpec
+    state: State
+
+
+@attrs.frozen(eq=False)
+class ModelContents:
+    system: SelectedSystem
+    fits: tuple[SavedFit, ...] = ()
+    """Those that the system needs."""
+    inputs: tuple[str, ...] = ()
+    """Every outside tagger that it was tuned with, needed or not, in the order in which their files were given."""
+    language: str | None = None
+    rules: tuple[str, ...] = ()
+    preparation: Preparation = attrs.field(factory=Preparation)
+
+    def pack(self) -> bytes:
+        system, vote, calibration = self.system, self.system.vote, self.system.calibration
+        tagset = self.preparation.tagset
+        state = {
+            "format": MODEL_FORMAT,
+            "selected": system.name,
+            "types": system.label_set.types,
+            "labels": system.label_set.scheme,
+            "language": self.language,
+            "rules": self.rules,
+            "tagset": None if tagset is None else dict(tagset),
+            "map": dict(self.preparation.own_map),
+            "drop_serial_numbers": self.preparation.drops_serial_numbers,
+            "inputs": self.inputs,
+            "members": [[source.origin, source.variant] for source in system.sources],
+            "fits": [
+                {
+                    "settings": {"name": fit.spec.name, **fit.spec.settings()},
+                    "distribution": fit.spec.classifier.plugin.distribution,
+                    "state": fit.state,
+                }
+                for fit in self.fits
+            ],
+            "vote": vote
+            and {
+                "encoding": vote.encoding_name,
+                "params": as_settings(vote.encoding),
+                "classes": vote.rule.classes,
+                "weights": vote.rule.weights,
+                "state": vote.rule.state,
+            },
+            "confidence": calibration and {"slope": calibration.slope, "intercepts": calibration.intercepts},
+        }
+        return pack(state)
+
+    @classmethod
+    def read(cls, path: Path, registry: Registry) -> Self:
+        if not path.is_file():
+            raise VoteensError(f"{path}: there is no such model file. A run writes model.voteens into its folder.")
+        try:
+            state = unpack(path, newest_format=MODEL_FORMAT)
+        except ArchiveError as error:
+            raise VoteensError(f"{path}: cannot load this model: {error}.") from None
+        structurer = Structurer(registry)
+        label_set = LabelSet(tuple(state["types"]), state["labels"])
+        sources = tuple(Source(*member) for member in state["members"])
+        fits = [_fit(stored, label_set, structurer) for stored in state["fits"]]
+        vote = state["vote"] and _vote(state["vote"], len(sources), structurer)
+        if state["language"]:
+            try:
+                registry.find("language", state["language"])
+            except VoteensError as error:
+                structurer.fault((), str(error))
+        if faults := list(dict.fromkeys(_described(key, message) for key, message in structurer.faults)):
+            raise VoteensError("\n  ".join([f"{path}: the installed plugins cannot load this model:", *faults]))
+        calibration = state["confidence"] and Calibration(label_set.types, **state["confidence"])
+        return cls(
+            SelectedSystem(str(state["selected"]), label_set, sources, vote, calibration),
+            tuple(fit for fit in fits if fit),
+            tuple(state["inputs"]),
+            state["language"],
+            tuple(state["rules"]),
+            Preparation(state["tagset"], state["map"], state["drop_serial_numbers"]),
+        )
+
+
+def _fit(stored: State, label_set: LabelSet, structurer: Structurer) -> SavedFit | None:
+    spec = resolve_member(stored["settings"], label_set.scheme, (), structurer)
+    if spec is None and stored["distribution"] != "voteens":
+        structurer.fault((), f"'{stored['settings']['plugin']}' came from {stored['distribution']}.")
+    return spec and SavedFit(spec, stored["state"])
+
+
+def _vote(stored: State, member_count: int, structurer: Structurer) -> Vote | None:
+    encoding = structurer.component("encoding", stored["encoding"], stored["params"], (), ("encoding_params",))
+    rule = VoteRule(tuple(range(member_count)), tuple(stored["classes"]), stored["weights"], stored["state"])
+    return encoding and Vote(encoding.name, encoding.value, rule)
+
+
+def _described(key: tuple[str | int, ...], message: str) -> str:
+    return f"{'.'.join(map(str, key))}: {message}" if len(key) > 1 else message

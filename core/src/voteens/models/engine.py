@@ -1,0 +1,121 @@
+"""A model's contents at work: tagging text in batches, and voting over other taggers' outputs."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from itertools import tee
+from pathlib import Path
+from typing import Self
+
+import attrs
+import numpy as np
+
+from voteens.alignment import Alignment, align
+from voteens.arrays import offsets_of
+from voteens.corpus import Corpus, Entity, Sentence
+from voteens.errors import VoteensError
+from voteens.labels import Task
+from voteens.member import MAIN_OUTPUT, Fit
+from voteens.models.contents import MODEL_FILE, ModelContents
+from voteens.models.raw_text import located, split_lines
+from voteens.models.system import apply_rules
+from voteens.registry import Registry
+from voteens.spans import Spans
+from voteens.text import Text
+
+# Large enough that most words repeat within a batch, and small enough that memory stays flat.
+BATCH_TOKENS = 30_000
+
+
+@attrs.frozen(eq=False, repr=False)
+class Engine:
+    contents: ModelContents
+    fits: Mapping[str, Fit]
+    registry: Registry
+    origin: str = "the model"
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        registry, path = Registry.discover(), path / MODEL_FILE if path.is_dir() else path
+        with _blaming(f"{path}: cannot load this model: it is damaged, or a plugin that it uses has changed"):
+            contents = ModelContents.read(path, registry)
+            fits = {fit.spec.name: Fit.load(fit.spec, fit.state) for fit in contents.fits}
+        return cls(contents, fits, registry, str(path))
+
+    @property
+    def task(self) -> Task:
+        return "entities" if self.contents.system.label_set.has_outside else "tokens"
+
+    def tag_lines(self, lines: Iterable[str], min_confidence: float, batch: int = BATCH_TOKENS) -> Iterator[Sentence]:
+        split, placed = tee(split_lines(lines, self.registry.language(self.contents.language).split))
+        tagged = self.tag((sentence for sentence, _ in split), min_confidence, batch)
+        return (located(sentence, places) for sentence, (_, places) in zip(tagged, placed, strict=True))
+
+    def tag(
+        self, sentences: Iterable[Sentence], min_confidence: float, batch: int = BATCH_TOKENS
+    ) -> Iterator[Sentence]:
+        if any(source.origin not in self.fits for source in self.contents.system.sources):
+            raise VoteensError(
+                f"{self.origin} votes over the outputs of {', '.join(self.contents.inputs)}, so it cannot tag text by "
+                "itself. Use `voteens vote` with their files."
+            )
+        self._check_min_confidence(min_confidence)
+        for group in _batches(sentences, batch):
+            text = Corpus.from_sentences(group).text
+            yield from self._annotated(group, text, {}, min_confidence) if len(text) else group
+
+    def vote(self, outputs: Mapping[str, Corpus], alignment: Alignment, min_confidence: float) -> list[Sentence]:
+        """The tokens are those of the first output."""
+        inputs = self.contents.inputs
+        if set(outputs) != set(inputs):
+            raise VoteensError(f"{self.origin} needs the outputs of {', '.join(inputs) or 'no outside tagger'}.")
+        self._check_min_confidence(min_confidence)
+        prepared = {name: self.contents.preparation.apply(corpus) for name, corpus in outputs.items()}
+        first = next(iter(prepared.values()))
+        outside = {name: {MAIN_OUTPUT: align(first, each, alignment).outermost()} for name, each in prepared.items()}
+        return self._annotated(list(first.sentences()), first.text, outside, min_confidence)
+
+    def _check_min_confidence(self, least: float) -> None:
+        if not 0 <= least <= 1:
+            raise VoteensError(f"the least confidence must be from 0 to 1, not {least:g}.")
+        if least and self.task == "tokens":
+            raise VoteensError(f"{self.origin} gives every token a label, so none can be dropped for low confidence.")
+        if least and not self.contents.system.calibration:
+            raise VoteensError(f"{self.origin} was trained with no dev set or folds, so it has no confidences.")
+
+    def _annotated(
+        self, sentences: Sequence[Sentence], text: Text, outside: Mapping[str, Mapping[str, Spans]], least: float
+    ) -> list[Sentence]:
+        contents = self.contents
+        with _blaming(f"{self.origin} failed on this text: it is damaged, or a plugin that it uses has a fault"):
+            outputs = {name: fit.outputs(text) for name, fit in self.fits.items()}
+            entities = contents.system.decide({**outside, **outputs}, text.offsets)
+            entities = attrs.evolve(entities, scores=entities.scores.round(4))
+            entities = entities[entities.scores >= least] if least else entities
+            entities = apply_rules(self.registry.language(contents.language), contents.rules, text, entities)
+        confidences = entities.scores.tolist() if contents.system.calibration else [None] * len(entities)
+        within = entities.moved(-text.offsets[text.sentence_ids[entities.starts]])
+        made = [Entity(*triple, confidence) for triple, confidence in zip(within, confidences, strict=True)]
+        bounds = np.searchsorted(entities.starts, offsets_of([len(each.tokens) for each in sentences])).tolist()
+        return [attrs.evolve(each, entities=tuple(made[bounds[i] : bounds[i + 1]])) for i, each in enumerate(sentences)]
+
+
+def _batches(sentences: Iterable[Sentence], tokens: int) -> Iterator[list[Sentence]]:
+    batch, size = [], 0
+    for sentence in sentences:
+        batch.append(sentence)
+        if (size := size + len(sentence.tokens)) >= tokens:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+@contextmanager
+def _blaming(message: str) -> Iterator[None]:
+    """A stored state that makes no sense can raise anything, in core or in a plugin."""
+    try:
+        yield
+    except VoteensError:
+        raise
+    except Exception as error:
+        raise VoteensError(f"{message} ({type(error).__name__}: {error}).") from error

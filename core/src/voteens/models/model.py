@@ -1,0 +1,64 @@
+"""A model, as Python callers hold it."""
+
+import io
+from collections.abc import Iterable, Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import attrs
+
+from voteens.arrays import offsets_of
+from voteens.corpus import Corpus, Sentence
+from voteens.errors import VoteensError
+from voteens.files import write_output
+from voteens.label_lists import LabelLists, read_labels, write_labels
+
+if TYPE_CHECKING:
+    from voteens.models.engine import Engine
+
+
+@attrs.frozen(eq=False, repr=False)
+class Model:
+    """A selected system. It comes from `voteens.load` or `voteens.learn_vote`."""
+
+    _engine: "Engine"
+
+    def __repr__(self) -> str:
+        return f"<voteens.Model {self.name}>"
+
+    @property
+    def name(self) -> str:
+        """The selected system's name in its run."""
+        return self._engine.contents.system.name
+
+    @property
+    def types(self) -> tuple[str, ...]:
+        return self._engine.contents.system.label_set.types
+
+    def tag(self, text: str | Iterable[Sequence[str] | Sentence], *, min_confidence: float = 0.0) -> list[Sentence]:
+        """Tag raw text, or sentences that are already tokens. A `Sentence` can bring extra columns."""
+        if isinstance(text, str):
+            return list(self._engine.tag_lines(io.StringIO(text, newline=None), min_confidence))
+        return list(self._engine.tag(map(_as_sentence, text), min_confidence))
+
+    def vote(self, outputs: Mapping[str, LabelLists], *, min_confidence: float = 0.0) -> list[list[str]]:
+        """One BIO labelling from each named tagger's labels, which may be in any scheme."""
+        engine = self._engine
+        if engine.fits:
+            raise VoteensError(f"{engine.origin} has trained members, which need the tokens. Use `voteens vote`.")
+        corpora = {name: read_labels(name, labels, engine.task, engine.registry) for name, labels in outputs.items()}
+        voted = Corpus.from_sentences(engine.vote(corpora, "position", min_confidence))
+        offsets = offsets_of([len(labels) for labels in next(iter(outputs.values()))])
+        return write_labels(voted.entities, offsets, engine.task)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        write_output(Path(path), self._engine.contents.pack())
+
+
+def _as_sentence(tokens: Sequence[str] | Sentence) -> Sentence:
+    if isinstance(tokens, Sentence):
+        return tokens
+    if isinstance(tokens, str) or not all(isinstance(token, str) and token for token in tokens):
+        raise VoteensError("give raw text as one string, or a list of sentences that are each a list of tokens.")
+    return Sentence(tuple(tokens))

@@ -1,0 +1,42 @@
+"""Lines of text as sentences, and entities back into the characters of those lines."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TypeAlias
+
+import attrs
+
+from voteens.corpus import Sentence
+from voteens.limits import MAX_SENTENCE_TOKENS
+
+# Every sentence repeats its line, so past this length the output would grow with the square of the line.
+MAX_REPEATED_LINE = 10_000
+# A no-break space may be part of a token.
+_BETWEEN_SPACES = re.compile(r"[^ \t\n\r\f\v]+")
+
+Places: TypeAlias = Sequence[tuple[int, int]]
+
+
+def split_at_spaces(line: str) -> list[Places]:
+    return [[token.span() for token in _BETWEEN_SPACES.finditer(line)]]
+
+
+def split_lines(lines: Iterable[str], split: Callable[[str], Iterable[Places]]) -> Iterator[tuple[Sentence, Places]]:
+    """Each sentence, with its tokens' places in its `text`. One that is over the limit is cut into pieces."""
+    for number, line in enumerate(lines, start=1):
+        line = line.removesuffix("\n")
+        for whole in split(line):
+            for first in range(0, len(whole), MAX_SENTENCE_TOKENS):
+                places = whole[first : first + MAX_SENTENCE_TOKENS]
+                tokens = tuple(line[start:end] for start, end in places)
+                offset, stop = (places[0][0], places[-1][1]) if len(line) > MAX_REPEATED_LINE else (0, len(line))
+                sentence = Sentence(tokens, text=line[offset:stop], text_offset=offset, lines=(number,) * len(tokens))
+                yield sentence, [(start - offset, end - offset) for start, end in places] if offset else places
+
+
+def located(sentence: Sentence, places: Places) -> Sentence:
+    text, entities = sentence.text or "", []
+    for entity in sentence.entities:
+        start, end = places[entity.token_start][0], places[entity.token_end - 1][1]
+        entities.append(attrs.evolve(entity, text=text[start:end], start=start, end=end))
+    return attrs.evolve(sentence, entities=tuple(entities))

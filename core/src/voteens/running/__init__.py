@@ -1,0 +1,1 @@
+"""From an experiment, or from other taggers' outputs, to a run folder."""

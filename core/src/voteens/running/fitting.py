@@ -1,0 +1,75 @@
+"""One job of training, as a worker does it. It is never given a label of the text that it tags."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import attrs
+import numpy as np
+
+from voteens.archive import pack, unpack
+from voteens.arrays import Ints, State
+from voteens.experiment.members import MemberSpec
+from voteens.interfaces.language import Language
+from voteens.member import Fit
+from voteens.seeds import generator
+from voteens.spans import Spans
+from voteens.text import Text
+from voteens.work.cache import Cache, default_folder
+
+OUT_OF_FOLD = "out-of-fold"
+
+
+@attrs.frozen(eq=False)
+class TrainingData:
+    text: Text
+    entities: Spans
+    fold_of_sentence: Ints
+    held_out: Mapping[str, Text]
+    language: Language
+    seed: int
+    cache: Path | None
+    """None on a cluster, where each worker has its own."""
+
+    def part(self, fold: int | None) -> tuple[Text, Spans, Mapping[str, Text]]:
+        """What to train on and what to tag. A worker keeps these, and with them the features that members share."""
+
+        def split() -> tuple[Text, Spans, Mapping[str, Text]]:
+            rest, held = np.flatnonzero(self.fold_of_sentence != fold), np.flatnonzero(self.fold_of_sentence == fold)
+            entities = self.entities.select(self.text.token_positions(rest), len(self.text))
+            return self.text.select(rest), entities, {OUT_OF_FOLD: self.text.select(held)}
+
+        return (self.text, self.entities, self.held_out) if fold is None else self.text.memo(("fold", fold), split)
+
+
+@attrs.frozen(eq=False)
+class FitOrder:
+    spec: MemberSpec
+    fold: int | None
+    """The fold to leave out and tag, or None to train on everything and tag dev and test."""
+    saved: State | None = None
+    """An earlier fit, when only the text to tag is new."""
+
+
+@attrs.frozen(eq=False)
+class FitResult:
+    outputs: Mapping[str, Mapping[str, Spans]]
+    """By the name of the text, then by variant."""
+    saved: State | None = None
+    why_unsaved: str = ""
+
+
+def fit_and_tag(data: TrainingData, order: FitOrder) -> FitResult:
+    spec, saved, why_unsaved = order.spec, order.saved, ""
+    text, entities, to_tag = data.part(order.fold)
+    cache = Cache(data.cache or default_folder()).plugin_folder(spec.classifier.plugin.module)
+    if saved is None:
+        fit = Fit.train(spec, text, entities, data.language, generator(data.seed, spec.settings(), order.fold), cache)
+        if order.fold is None:
+            try:
+                saved = unpack(pack(fit.save(), compress=False))
+            except Exception as error:  # Whatever a plugin's reason, its votes are still worth having.
+                why_unsaved = str(error) or type(error).__name__
+    if saved is not None:
+        # Tagging from what was saved makes the run's predictions the model's.
+        fit = Fit.load(spec, saved, cache)
+    return FitResult({name: fit.outputs(each) for name, each in to_tag.items()}, saved, why_unsaved)

@@ -1,0 +1,99 @@
+"""The run folder. A run's files are all on disk before any of an earlier run's is touched."""
+
+import json
+import shutil
+import tempfile
+from collections.abc import Mapping
+from contextlib import suppress
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from voteens.errors import VoteensError
+from voteens.files import read_file, write_atomically
+from voteens.registry import Registry
+from voteens.results import RESULTS_FORMAT, Results, Run
+from voteens.running.prediction_files import prediction_files, read_predictions
+
+RESULTS_FILE, EXPERIMENT_FILE = "results.json", "experiment.toml"
+# Marks a folder as ours and lists the files that we wrote, so that nothing else in it is ever replaced or removed.
+_INVENTORY = ".voteens-run"
+_STAGING_PREFIX = ".voteens-partial-"
+_DESKTOP_FILES = {".DS_Store", "Thumbs.db", "desktop.ini", ".gitkeep"}
+
+
+def claim(folder: Path) -> None:
+    """Make sure, before the long work, that the folder is ours to write."""
+    try:
+        is_used = folder.is_file() or (folder.is_dir() and {path.name for path in folder.iterdir()} - _DESKTOP_FILES)
+        if is_used and not (folder / _INVENTORY).exists():
+            raise VoteensError(f"{folder}: this exists and is not a run folder. Name a new or empty --output folder.")
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / _INVENTORY).touch()
+    except OSError as error:
+        raise VoteensError(f"{folder}: cannot write there: {error.strerror}. Name another --output folder.") from None
+
+
+def write_run(run: Run, other_files: Mapping[str, bytes], registry: Registry) -> None:
+    folder = run.folder
+    try:
+        with tempfile.TemporaryDirectory(prefix=_STAGING_PREFIX, dir=folder) as staging:
+            names = []
+            for name, content in chain(
+                other_files.items(), prediction_files(run, registry), [_results_file(run.results)]
+            ):
+                Path(staging, name).parent.mkdir(parents=True, exist_ok=True)
+                Path(staging, name).write_bytes(content)
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                names.append(name)
+            _swap(folder, Path(staging), names)
+    except OSError as error:
+        raise VoteensError(
+            f"{folder}: cannot write the results: {error.strerror}. Make room and run the same command again."
+        ) from None
+
+
+def _swap(folder: Path, staging: Path, names: list[str]) -> None:
+    """Only renames and removals. `results.json` goes first and comes last, so a folder that has one is whole."""
+    earlier = set((folder / _INVENTORY).read_text(encoding="utf-8", errors="replace").splitlines())
+    write_atomically(folder / _INVENTORY, "\n".join(sorted(earlier.union(names))).encode())
+    (staging / _INVENTORY).write_text("\n".join(names), encoding="utf-8")
+    with suppress(FileNotFoundError):
+        (folder / RESULTS_FILE).replace(staging / "earlier-results.json")
+    for path in [*folder.glob("*"), *folder.glob("predictions/*/*")]:
+        if path.relative_to(folder).as_posix() in earlier.difference(names):
+            path.unlink()
+    for name in (*names, _INVENTORY):
+        (staging / name).replace(folder / name)
+    for path in folder.glob("predictions/*"):
+        with suppress(OSError):
+            path.rmdir()
+    for path in folder.glob(f"{_STAGING_PREFIX}*"):
+        if path.name != staging.name:
+            shutil.rmtree(path, ignore_errors=True)
+
+
+def _results_file(results: Results) -> tuple[str, bytes]:
+    def says_something(field: "attrs.Attribute[Any]", value: Any) -> bool:
+        return field.default is attrs.NOTHING or value not in (None, (), {})
+
+    content = json.dumps(attrs.asdict(results, filter=says_something), ensure_ascii=False, indent=1)
+    return RESULTS_FILE, f"{content}\n".encode(errors="backslashreplace")
+
+
+def read_run(folder: Path) -> Run:
+    from cattrs import BaseValidationError
+    from cattrs.preconf.json import make_converter
+
+    try:
+        stored = json.loads(read_file(folder / RESULTS_FILE).text())
+        if stored["format"] > RESULTS_FORMAT:
+            raise VoteensError(
+                f"{folder}: its format, {stored['format']}, is newer than this version's. Upgrade voteens."
+            )
+        results = make_converter().structure(stored, Results)
+    except (BaseValidationError, LookupError, RecursionError, TypeError, ValueError):
+        raise VoteensError(f"{folder / RESULTS_FILE}: this is damaged, or voteens did not write it.") from None
+    return Run(folder, results, *read_predictions(folder, list(results.systems), results.task))

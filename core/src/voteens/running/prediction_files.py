@@ -1,0 +1,87 @@
+"""A run's predictions on disk: token, gold and predicted columns, with JSONL beside them where entities nest."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import attrs
+import numpy as np
+from numpy.typing import NDArray
+
+from voteens.arrays import Ints
+from voteens.corpus import Corpus, Sentence
+from voteens.errors import VoteensError
+from voteens.files import read_file
+from voteens.labels import LabelSet, Task
+from voteens.reading import ReadOptions, read_corpus
+from voteens.registry import Registry
+from voteens.results import Run
+from voteens.spans import OUTSIDE, Spans
+from voteens.writing import write_sentences
+
+_SPLITS = ("cross_validated", "dev", "test")
+_FIELD_BREAKS = str.maketrans("\t\n\r", "   ")
+
+
+def prediction_files(run: Run, registry: Registry) -> Iterator[tuple[str, bytes]]:
+    """Each file's name in the run folder, and its content."""
+    for split, gold in run.gold.items():
+        offsets, task = gold.text.offsets, run.results.task
+        cells = np.full((len(gold.text), 3), "\n", dtype=object)
+        cells[:, 0] = _fields(gold.text.tokens) + "\t" + _label_column(gold.entities, offsets, task) + "\t"
+        cells[offsets[1:] - 1, 2] = "\n\n"
+        for name, entities in run.predictions[split].items():
+            cells[:, 1] = _label_column(entities, offsets, task)
+            yield f"predictions/{split}/{name}.conll", "".join(cells.ravel().tolist()).encode()
+            if entities.nests:
+                yield f"predictions/{split}/{name}.jsonl", _jsonl(attrs.evolve(gold, entities=entities), registry)
+        if gold.entities.nests:
+            yield f"gold-{split}.jsonl", _jsonl(gold, registry)
+
+
+def read_predictions(
+    folder: Path, systems: Sequence[str], task: Task
+) -> tuple[dict[str, Corpus], dict[str, dict[str, Spans]]]:
+    """The gold corpus of each split, and each system's entities on it."""
+    gold: dict[str, Corpus] = {}
+    predictions: dict[str, dict[str, Spans]] = {}
+    for split in _SPLITS:
+        for name in systems if (folder / "predictions" / split).is_dir() else ():
+            path = folder / "predictions" / split / f"{name}.conll"
+            *rows, tail = (
+                [line.split("\t") for line in part.split("\n")] for part in read_file(path).text().split("\n\n")
+            )
+            if tail != [[""]] or any(len(row) != 3 for sentence in rows for row in sentence):
+                raise VoteensError(f"{path}: this is no longer in three columns, as the run wrote it.")
+            corpus = Corpus.from_sentences(Sentence(tuple(row[0] for row in sentence)) for sentence in rows)
+            wanted, found = ([row[column] for sentence in rows for row in sentence] for column in (1, 2))
+            if split not in gold:
+                entities = _entities(folder / f"gold-{split}.jsonl", wanted, corpus.text.offsets, task)
+                gold[split] = attrs.evolve(corpus, entities=entities)
+            predictions.setdefault(split, {})[name] = _entities(
+                path.with_suffix(".jsonl"), found, corpus.text.offsets, task
+            )
+    return gold, predictions
+
+
+def _fields(values: Sequence[str]) -> NDArray[np.object_]:
+    return np.array([value.translate(_FIELD_BREAKS) for value in values], dtype=object)
+
+
+def _label_column(entities: Spans, offsets: Ints, task: Task) -> NDArray[np.object_]:
+    label_set = LabelSet.for_task(entities.types, task)
+    return _fields(label_set.names)[label_set.encode(entities, offsets)]
+
+
+def _jsonl(corpus: Corpus, registry: Registry) -> bytes:
+    return "".join(write_sentences(corpus.sentences(), "jsonl", registry)).encode()
+
+
+def _entities(nested: Path, labels: Sequence[str], offsets: Ints, task: Task) -> Spans:
+    if nested.exists():
+        return read_corpus(nested, ReadOptions(format="jsonl")).entities
+    types = set(labels) if task == "tokens" else {label[2:] for label in set(labels) - {OUTSIDE}}
+    label_set = LabelSet.for_task(sorted(types), task)
+    id_of = {name: index for index, name in enumerate(label_set.names)}
+    if strange := sorted(set(labels) - set(id_of)):
+        raise VoteensError(f"{nested.parent}: a prediction file was edited: '{strange[0]}' is not a BIO label.")
+    return label_set.decode(np.array([id_of[label] for label in labels], dtype=np.int64), offsets)

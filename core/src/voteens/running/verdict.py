@@ -1,0 +1,51 @@
+"""What won, by how much and how sure that is, in plain words."""
+
+from collections.abc import Iterator
+
+from voteens.results import Comparison, Results
+from voteens.scoring import Score
+
+_DATA = {"test": "on the test set", "cross_validated": "in cross-validation", "tuning": "on the tuning data"}
+
+
+def verdict(results: Results) -> tuple[str, ...]:
+    return tuple(_sentences(results))
+
+
+def _sentences(results: Results) -> Iterator[str]:
+    selected, measure = results.selected, "accuracy" if results.task == "tokens" else "F1"
+    judged: Score = getattr(results.systems[selected], results.judged_on)
+    figure = f"{judged.f1:.2f} {measure} {_DATA[results.judged_on]}"
+    if len(results.systems) == 1:
+        yield f"{selected}, the only system, scores {figure}." if judged.gold else f"{selected} has not been scored."
+        return
+    if selected != results.best_classifier:
+        yield f"The vote {selected} is selected, and scores {figure}."
+    elif any(system.kind != "classifier" for system in results.systems.values()):
+        yield f"No vote beat the best classifier {_DATA[results.selected_by]}, so {selected} is selected: {figure}."
+    else:
+        yield f"The best classifier, {selected}, is selected, and scores {figure}."
+    for comparison in results.comparisons:
+        yield _compared(comparison, results)
+    if results.selected_by == "tuning" and results.systems[selected].kind != "classifier":
+        affected = "The choice rests" if results.judged_on == "test" else "The choice and these figures rest"
+        yield (
+            f"{affected} on the data that the votes were tuned on, which flatters them. For a fair choice, set "
+            "tuning.cross_validate = true."
+        )
+    unit = "tokens' labels" if results.task == "tokens" else "entities"
+    yield f"At least one member found {results.oracle_recall:.1f}% of the {unit} (the oracle's recall)."
+
+
+def _compared(comparison: Comparison, results: Results) -> str:
+    is_best = comparison.against == results.best_classifier
+    rival = f"the best classifier, {comparison.against}" if is_best else "the majority vote"
+    if comparison.low > 0:
+        meaning = "this is an in-sample gain" if results.judged_on == "tuning" else "the gain is unlikely to be chance"
+    elif comparison.high < 0:
+        meaning = "the loss is unlikely to be chance"
+    else:
+        meaning = "the difference could be chance"
+    side = "above" if comparison.difference >= 0 else "below"
+    interval = f"95% interval {comparison.low:+.2f} to {comparison.high:+.2f}"
+    return f"It is {abs(comparison.difference):.2f} points {side} {rival} ({interval}): {meaning}."

@@ -1,0 +1,1 @@
+"""From the members' entities to one answer."""

@@ -1,0 +1,64 @@
+"""Every entity that any member proposed, who proposed it, and which others it overlaps."""
+
+from typing import Self
+
+import attrs
+import numpy as np
+
+from voteens.arrays import Bools, Floats, Ints, ranges
+from voteens.spans import Spans
+
+
+@attrs.frozen(eq=False)
+class Overlaps:
+    """The pairs of spans that share a token. The first of a pair is the earlier in the spans' order."""
+
+    firsts: Ints
+    seconds: Ints
+
+    @classmethod
+    def among(cls, spans: Spans) -> Self:
+        following = np.arange(len(spans)) + 1
+        first_clear = np.searchsorted(spans.starts, spans.ends)
+        return cls(np.repeat(following - 1, first_clear - following), ranges(following, first_clear))
+
+    def resolve(self, scores: Floats, thresholds: Floats) -> Bools:
+        """Keep spans above the threshold, best first, unless they overlap one already kept.
+
+        `scores` is `[spans, votes]`, and all the votes are settled together.
+        """
+        kept = np.ascontiguousarray(scores > thresholds)
+        pair, vote = np.nonzero(kept.take(self.firsts, axis=0) & kept.take(self.seconds, axis=0))
+        first, second = (side[pair] * scores.shape[1] + vote for side in (self.firsts, self.seconds))
+        first_wins = scores.take(first) >= scores.take(second)
+        stronger, weaker = np.where(first_wins, first, second), np.where(first_wins, second, first)
+        alive = kept.reshape(-1)
+        while len(stronger):
+            threatened = np.zeros(len(alive), dtype=bool)
+            threatened[weaker] = True
+            alive[weaker[~threatened[stronger]]] = False
+            unsettled = alive[stronger] & alive[weaker]
+            stronger, weaker = stronger[unsettled], weaker[unsettled]
+        return kept
+
+
+@attrs.frozen(eq=False)
+class Candidates:
+    spans: Spans
+    proposed_by: Bools
+    """`[candidates, members]`."""
+
+    @classmethod
+    def of(cls, members: tuple[Spans, ...]) -> Self:
+        """The members must number their types alike."""
+        starts, ends, type_ids = (
+            np.concatenate([getattr(member, field) for member in members]).astype(np.int64)
+            for field in ("starts", "ends", "type_ids")
+        )
+        lengths, types = ends - starts, members[0].types
+        longest = lengths.max(initial=0)
+        keys = (starts * longest + longest - lengths) * len(types) + type_ids
+        _, first, candidate = np.unique(keys, return_index=True, return_inverse=True)
+        proposed_by = np.zeros((len(first), len(members)), dtype=bool)
+        proposed_by[candidate, np.repeat(np.arange(len(members)), [len(member) for member in members])] = True
+        return cls(Spans(starts[first], ends[first], type_ids[first], types), proposed_by)
