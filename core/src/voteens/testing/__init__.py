@@ -10,6 +10,7 @@ A check that does not apply raises `unittest.SkipTest`, which pytest reports as 
 from voteens.testing.classifier import CLASSIFIER_CHECKS, OUTSIDE_CLASSIFIER_CHECKS
 from voteens.testing.encoding import ENCODING_CHECKS
 from voteens.testing.feature_set import FEATURE_SET_CHECKS
+from voteens.testing.format import FORMAT_CHECKS
 from voteens.testing.language import LANGUAGE_CHECKS
 from voteens.testing.optimizer import OPTIMIZER_CHECKS
 from voteens.testing.report import REPORT_CHECKS
@@ -18,6 +19,7 @@ __all__ = [
     "CLASSIFIER_CHECKS",
     "ENCODING_CHECKS",
     "FEATURE_SET_CHECKS",
+    "FORMAT_CHECKS",
     "LANGUAGE_CHECKS",
     "OPTIMIZER_CHECKS",
     "OUTSIDE_CLASSIFIER_CHECKS",

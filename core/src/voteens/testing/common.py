@@ -4,7 +4,7 @@ import os
 import pickle
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar, cast, get_type_hints
 
 import attrs
 from joblib.externals.loky import ProcessPoolExecutor
@@ -22,7 +22,8 @@ def describes_itself(plugin: object) -> None:
     kind = type(plugin)
     assert attrs.has(kind), "pass an instance of an attrs class, whose fields are the plugin's parameters"
     assert kind.__doc__, "the class needs a docstring: `voteens plugins` prints its first line"
-    untyped = [field.name for field in attrs.fields(kind) if field.init and field.type is None]
+    hints = get_type_hints(kind)
+    untyped = [field.name for field in attrs.fields(kind) if field.init and field.name not in hints]
     assert not untyped, f"experiment files are validated by type, and these parameters have none: {untyped}"
 
 

@@ -1,0 +1,41 @@
+"""Every bundled plugin passes the checks of its kind."""
+
+import pytest
+
+from voteens import InputFile, testing
+from voteens.registry import Registry
+
+REGISTRY = Registry.discover()
+# These need a pretrained model. The transformer plugin's own tests make a tiny one and run the same checks.
+CHECKED_ELSEWHERE = {"encoder", "pretrained"}
+OUTPUT = InputFile("output.txt", b"Amala\tB-PER\nleft\tO\n")
+PARAMETERS = {
+    "amosa": {"evaluations": 600},
+    "gazetteer": {"files": (InputFile("names.txt", b"Ravi Varma\nRampur\n"),)},
+    "nsga2": {"population": 30, "generations": 20},
+    "predictions": {"dev": OUTPUT},
+    "sa": {"evaluations": 600},
+}
+
+
+def checks_of(plugin):
+    if plugin.kind == "classifier" and hasattr(plugin.value, "output"):
+        return testing.OUTSIDE_CLASSIFIER_CHECKS
+    return getattr(testing, f"{plugin.kind.upper()}_CHECKS")
+
+
+def test_every_installed_plugin_loads():
+    assert not REGISTRY.notices()
+
+
+@pytest.mark.parametrize(
+    ("plugin", "check"),
+    [
+        pytest.param(plugin, check, id=f"{plugin.kind}-{plugin.name}-{check.__name__}")
+        for plugin in REGISTRY.plugins
+        if plugin.name not in CHECKED_ELSEWHERE
+        for check in checks_of(plugin)
+    ],
+)
+def test_a_bundled_plugin_conforms(plugin, check):
+    check(plugin.value if plugin.kind == "language" else plugin.value(**PARAMETERS.get(plugin.name, {})))
