@@ -8,11 +8,15 @@ import sys
 import typer
 
 from voteens.cli.cache import cache
+from voteens.cli.check import check
+from voteens.cli.combine import combine
 from voteens.cli.convert import convert
 from voteens.cli.plugins import plugins
 from voteens.cli.run import run
 from voteens.cli.score import score
+from voteens.cli.tag import tag
 from voteens.cli.terminal import tell
+from voteens.cli.vote import vote
 from voteens.errors import VoteensError
 
 USER_MISTAKE = 2
@@ -25,6 +29,10 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.command()(run)
+app.command()(tag)
+app.command()(combine)
+app.command()(vote)
+app.command()(check)
 app.command()(plugins)
 app.command()(score)
 app.command()(convert)

@@ -1,0 +1,57 @@
+"""Everything that `voteens check` says, of a corpus alone or of an experiment's data."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from voteens.checks import all_notices, summarise_splits, types_of
+from voteens.dataset import load_dataset, untrained_types
+from voteens.errors import Notice
+from voteens.experiment.loading import load_experiment
+from voteens.files import InputFile
+from voteens.labels import Task
+from voteens.reading import ReadOptions, read_corpus
+from voteens.registry import Registry
+from voteens.results import SplitSummary
+
+
+@attrs.frozen
+class Inspection:
+    task: Task
+    summaries: Mapping[str, SplitSummary]
+    repairs: Sequence[Notice]
+    findings: Sequence[Notice]
+
+
+def inspect_corpus(
+    source: Path | InputFile, options: ReadOptions, language_name: str | None, registry: Registry
+) -> Inspection:
+    language = registry.language(language_name)
+    corpus = read_corpus(source, options, registry)
+    splits = {"corpus": corpus}
+    findings = all_notices(splits, language, options.task, splits, _known_types(registry))
+    if not len(corpus.entities):
+        advice = "If it should have some, name the column of the labels with --columns."
+        findings.append(Notice(f"the corpus has no entities. {advice}", corpus.files[0]))
+    return Inspection(options.task, summarise_splits(splits), corpus.notices, findings)
+
+
+def inspect_experiment(path: Path, overrides: Mapping[str, Any], registry: Registry) -> Inspection:
+    experiment = load_experiment(path, overrides, registry)
+    data, dataset = experiment.data, load_dataset(experiment, registry)
+    repairs = [notice for corpus in dataset.as_read.values() for notice in corpus.notices]
+    findings = [
+        *(notice for notice in dataset.notices if notice not in repairs),
+        *all_notices(
+            dataset.splits, dataset.language, data.task, dataset.as_read, _known_types(registry) | set(data.map)
+        ),
+        *untrained_types("test", dataset.splits),
+    ]
+    return Inspection(data.task, summarise_splits(dataset.splits), repairs, findings)
+
+
+def _known_types(registry: Registry) -> set[str]:
+    """Of every installed language, since a tagset's names are not tied to one: NEB is no slip for NEP."""
+    return {name for plugin in registry.of_kind("language").values() for name in types_of(plugin.value)}

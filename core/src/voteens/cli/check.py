@@ -1,0 +1,82 @@
+"""`voteens check`."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Annotated
+
+import attrs
+import typer
+
+from voteens.cli import options
+from voteens.cli.terminal import say, say_table
+from voteens.errors import Notice, VoteensError
+from voteens.interfaces.format import ReadOptions
+from voteens.registry import Registry
+from voteens.results import SplitSummary
+
+
+def check(
+    path: Annotated[
+        Path,
+        typer.Argument(metavar="FILE_OR_EXPERIMENT", help="A file, folder or glob, or an experiment ending in .toml."),
+    ],
+    language: Annotated[
+        str | None, typer.Option("--language", metavar="NAME", help="Check that the text is in its script.")
+    ] = None,
+    assignments: Annotated[
+        list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Override a key of the experiment.")
+    ] = None,
+    format: options.FormatOption = None,
+    scheme: options.SchemeOption = None,
+    columns: options.ColumnsOption = None,
+    encoding: options.EncodingOption = "utf-8",
+    strict: options.StrictOption = False,
+    task: options.TaskOption = "entities",
+) -> None:
+    """Describe a corpus or an experiment's data, and say what is wrong with it."""
+    from voteens.checks.inspection import inspect_corpus, inspect_experiment
+    from voteens.experiment.source import parse_override
+
+    reading = options.read_options(format, scheme, columns, encoding, strict, task)
+    registry = Registry.discover()
+    if path.suffix.lower() == ".toml":
+        given = attrs.asdict(reading, filter=lambda field, value: value != getattr(ReadOptions(), field.name))
+        given |= {"columns": list(reading.columns)} if reading.columns else {}
+        given |= {"language": language} if language else {}
+        overrides = {f"data.{key}": value for key, value in given.items()}
+        inspection = inspect_experiment(path, overrides | dict(map(parse_override, assignments or ())), registry)
+    elif assignments:
+        raise VoteensError(f"--set is for an experiment, and {path} does not end in .toml.")
+    else:
+        inspection = inspect_corpus(options.path_or_input(path), reading, language, registry)
+
+    _say_sizes(inspection.summaries, "Entities" if inspection.task == "entities" else "Labels")
+    _say_list(
+        "Repairs made in reading. Correct the files where one is not what was meant; --strict refuses them all.",
+        inspection.repairs,
+    )
+    _say_list("Findings.", inspection.findings)
+    if not inspection.repairs and not inspection.findings:
+        say("\nAll is well.")
+
+
+def _say_sizes(summaries: Mapping[str, SplitSummary], unit: str) -> None:
+    splits = summaries.values()
+    rows: list[Sequence[str | int | float]] = [
+        ("Sentences", *(split.sentences for split in splits)),
+        ("Tokens", *(split.tokens for split in splits)),
+        (unit, *(sum(split.types.values()) for split in splits)),
+    ]
+    for name in sorted({name for split in splits for name in split.types}):
+        rows.append((f"  {name}", *(split.types.get(name, 0) for split in splits)))
+    unseen = [split.unseen_entities for split in splits]
+    if any(share is not None for share in unseen):
+        rows.append(("Unseen in train, %", *("" if share is None else share for share in unseen)))
+    say_table(("", *summaries), rows)
+
+
+def _say_list(heading: str, notices: Sequence[Notice]) -> None:
+    if notices:
+        say(f"\n{heading}")
+    for notice in notices:
+        say(f"- {notice}")
