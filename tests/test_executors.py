@@ -11,9 +11,9 @@ import time
 
 import psutil
 import pytest
-from clusters import local_cluster
 from distributed import Client
 
+from clusters import local_cluster
 from voteens import VoteensError
 from voteens.registry import Plugin
 from voteens.work import cluster as cluster_module
