@@ -10,6 +10,7 @@ from voteens.labels import Task
 
 _RARE_BELOW = 5
 _MISSPELLING_RATIO = 10
+_LEAST_LIKENESS = 0.66  # Two letters of three.
 _LOOKALIKES = str.maketrans("01l", "oii", "-_ .")
 # Entities come in bursts, so parts of one corpus differ by more than sampling alone would make them.
 _SHIFT_RATIO = 4
@@ -24,16 +25,14 @@ def misspelt_type_notices(splits: Mapping[str, Corpus], known: Collection[str], 
         counts.update(corpus.entities.type_counts())
     usual: dict[str, str] = {}
     for name in sorted(counts, key=lambda name: (name not in known, -counts[name])):
-        meant = usual.setdefault(name.casefold().translate(_LOOKALIKES), name)
+        twin = usual.setdefault(name.casefold().translate(_LOOKALIKES), name)
         # Parts of speech are short and alike by design: NN, NNS, NNP.
-        if meant == name and task == "entities":
-            far_commoner = {o.casefold(): o for o in counts if counts[o] >= _MISSPELLING_RATIO * counts[name]}
-            close = difflib.get_close_matches(name.casefold(), far_commoner, n=1, cutoff=0.66)
-            meant = far_commoner[close[0]] if close else name
-        if meant != name and name not in known:
+        meant = [twin] if twin != name else _nearest_commoner(name, counts) if task == "entities" else []
+        if meant and name not in known:
+            options = " or ".join(f"'{other}' ({counts[other]:,})" for other in meant)
             yield Notice(
-                f"the type '{name}' ({counts[name]:,}) may be a misspelling of '{meant}' ({counts[meant]:,}). "
-                f'If so, correct the file, or set map = {{ "{name}" = "{meant}" }} under [data].',
+                f"the type '{name}' ({counts[name]:,}) may be a misspelling of {options}. "
+                f'If so, correct the file, or map it under [data], as in map = {{ "{name}" = "{meant[0]}" }}.',
                 _first_place(splits.values(), name),
             )
 
@@ -67,6 +66,17 @@ def shift_notices(splits: Mapping[str, Corpus]) -> Iterator[Notice]:
                 f"expect low scores on {name}. Add text like it to {first}, or score a held-out share of {first} too.",
                 corpus.files[0],
             )
+
+
+def _nearest_commoner(name: str, counts: Counter[str]) -> list[str]:
+    """The far commoner types that are spelt most like this one, if any is close."""
+    likeness = {
+        other: difflib.SequenceMatcher(None, name.casefold(), other.casefold()).ratio()
+        for other, count in counts.most_common()
+        if count >= _MISSPELLING_RATIO * counts[name]
+    }
+    best = max([_LEAST_LIKENESS, *likeness.values()])
+    return [other for other, value in likeness.items() if value == best][:3]
 
 
 def _first_place(corpora: Iterable[Corpus], kind: str) -> str:
