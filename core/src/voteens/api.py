@@ -3,6 +3,7 @@
 Each imports its machinery when called, so that `import voteens` stays quick.
 """
 
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
@@ -79,7 +80,7 @@ def learn_vote(
 
     if taken := sorted(set(outputs) & {VOTE_NAME, *BASELINE_NAMES}):
         raise VoteensError(f"'{taken[0]}' is the name of a vote. Give that tagger another.")
-    registry, listener = Registry.discover(), Listener()
+    registry, listener = Registry.discover(), Listener(lambda notice: warnings.warn(str(notice), stacklevel=5))
     truth = read_labels("gold", gold, task, registry)
     found = {name: align(truth, read_labels(name, labels, task, registry)) for name, labels in outputs.items()}
     data = tuning_data(truth, found, task, seed, listener)

@@ -2,13 +2,14 @@
 
 import os
 import uuid
+from collections.abc import Iterable
 from pathlib import Path
 
 import attrs
 
 from voteens.errors import VoteensError
 
-_ENCODING_REMEDY = "Save the file as UTF-8, or name its encoding (--encoding, or data.encoding in an experiment)."
+ENCODING_REMEDY = "Save the file as UTF-8, or name its encoding (--encoding, or data.encoding in an experiment)."
 
 
 @attrs.frozen
@@ -22,7 +23,7 @@ class InputFile:
     name: str
     content: bytes = attrs.field(default=b"", repr=False)
 
-    def text(self, encoding: str = "utf-8", remedy: str = _ENCODING_REMEDY) -> str:
+    def text(self, encoding: str = "utf-8", remedy: str = ENCODING_REMEDY) -> str:
         """The content without a BOM, and with every kind of line end as a line feed."""
         try:
             decoded = self.content.decode(encoding)
@@ -47,12 +48,12 @@ def read_file(path: Path) -> InputFile:
         raise VoteensError(f"{path}: cannot read it: {error.strerror}.") from None
 
 
-def write_atomically(path: Path, content: bytes) -> None:
+def write_atomically(path: Path, content: bytes | Iterable[bytes]) -> None:
     """Leave `path` as it was or with the whole of `content`, whatever happens."""
     partial = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.partial")
     try:
         with partial.open("wb") as file:
-            file.write(content)
+            file.writelines([content] if isinstance(content, bytes) else content)
             file.flush()
             os.fsync(file.fileno())
         partial.replace(path)
@@ -60,9 +61,14 @@ def write_atomically(path: Path, content: bytes) -> None:
         partial.unlink(missing_ok=True)
 
 
-def write_output(path: Path, content: bytes) -> None:
+def write_output(path: Path, content: bytes | Iterable[bytes]) -> None:
     """Write a file that the user named."""
+    if path.is_dir():
+        raise VoteensError(f"{path}: this is a folder. Name a file.")
     try:
-        write_atomically(path, content)
+        if path.exists() and not path.is_file():  # A device or a pipe must not be replaced.
+            path.write_bytes(content if isinstance(content, bytes) else b"".join(content))
+        else:
+            write_atomically(path.resolve(), content)
     except OSError as error:
         raise VoteensError(f"{path}: cannot write it: {error.strerror}.") from None

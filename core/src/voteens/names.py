@@ -5,6 +5,8 @@ from pathlib import Path
 
 import regex
 
+from voteens.errors import VoteensError
+
 BASELINE_NAMES = ("majority", "f1-weighted", "class-weighted", "greedy", "span-majority")
 NAME_RULE = "use up to 40 letters, digits, _, + and -, starting with a letter or digit"
 _MAX_LENGTH = 40
@@ -32,3 +34,27 @@ def names_of_files(paths: Sequence[Path], taken: Sequence[str] = ()) -> list[str
         used.add(name.casefold())
         names.append(name)
     return names
+
+
+def match_files(names: Sequence[str], paths: Sequence[Path]) -> dict[str, Path]:
+    """Which file is which tagger's: by their names where those tell, and else by their order."""
+    if not names:
+        raise VoteensError("this model has no outside taggers to vote over. Use `voteens tag`.")
+    if len(paths) != len(names):
+        raise VoteensError(f"this model needs {len(names)} files, not {len(paths)}: those of {', '.join(names)}.")
+    # `spacy-dev` was tuned on, and `spacy-test` is now given: what tells them apart is what the others lack.
+    wanted, given = _telling_words(names), _telling_words(names_of_files(paths))
+    if sorted(wanted) == sorted(given) and len(set(given)) == len(given):
+        return {names[wanted.index(words)]: path for words, path in zip(given, paths, strict=True)}
+    for name, own, words, path in zip(names, wanted, given, paths, strict=True):
+        if words and words != own and words in wanted:
+            raise VoteensError(
+                f"{path} looks like the output of {names[wanted.index(words)]}, but stands in the place of {name}. "
+                f"Give the files in this order: {', '.join(names)}."
+            )
+    return dict(zip(names, paths, strict=True))
+
+
+def _telling_words(names: Sequence[str]) -> list[tuple[str, ...]]:
+    words = [regex.split(r"[-_+]", name.casefold()) for name in names]
+    return [tuple(word for word in own if not all(word in other for other in words)) for own in words]

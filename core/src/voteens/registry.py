@@ -120,6 +120,8 @@ def _offered(point: EntryPoint) -> Iterator[tuple[Kind, str, Any]]:
     manager.add_hookspecs(Hooks)
     manager.register(module, point.name)
     manager.check_pending()
+    if not manager.get_hookcallers(module):
+        raise VoteensError("it offers nothing. Put @voteens.hookimpl on a function such as voteens_classifiers")
     for kind in _REQUIRED:
         for offered in getattr(manager.hook, f"voteens_{kind}s")():
             if not isinstance(offered, Mapping):

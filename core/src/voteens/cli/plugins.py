@@ -1,3 +1,5 @@
+"""`voteens plugins`."""
+
 import inspect
 import json
 from typing import Annotated, Any, get_args

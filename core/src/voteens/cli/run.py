@@ -1,3 +1,5 @@
+"""`voteens run`."""
+
 from pathlib import Path
 from typing import Annotated
 

@@ -48,7 +48,7 @@ def _say_repeats(results: Results) -> None:
         return
     data = "test" if results.judged_on == "test" else "in-sample tuning"
     say(f"\nRepeats ({data} F1). Members are fitted once; the optimizers' seeds and majority's random picks vary.")
-    rows = ([name, each.mean, each.deviation, min(each.f1), max(each.f1)] for name, each in repeated.items())
+    rows = ((name, each.mean, each.deviation, min(each.f1), max(each.f1)) for name, each in repeated.items())
     say_table(["system", "mean", "deviation", "least", "most"], rows)
     if results.anova.p_value is not None:
         say(f"ANOVA: F = {results.anova.f_statistic:.1f}, p = {results.anova.p_value:.2g}. Pairs are in results.json.")

@@ -110,7 +110,7 @@ def _split_files(data: DataSettings, root: Path, structurer: Structurer) -> dict
     except (VoteensError, OSError) as error:
         structurer.fault(("data", "root"), str(error))
         return {}
-    files = {}
+    files: dict[str, list[Path]] = {}
     for split in SPLITS:
         given = getattr(data, split)
         patterns = [given] if isinstance(given, str) else given if isinstance(given, tuple) else []

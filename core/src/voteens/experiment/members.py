@@ -75,7 +75,7 @@ def resolve_member(table: Table, labels: Scheme, key: Key, structurer: Structure
         structurer.fault((*key, "name"), f"'{name}' cannot name a file: {NAME_RULE}.")
     features = dict(_feature_sets(settings.features, (*key, "features"), structurer))
     scheme = labels if labels == "plain" else settings.labels or labels
-    return classifier and MemberSpec(name, classifier, dict(sorted(features.items())), scheme)
+    return MemberSpec(name, classifier, dict(sorted(features.items())), scheme) if classifier else None
 
 
 def _feature_sets(table: Table, key: Key, structurer: Structurer) -> Iterator[tuple[str, Component[FeatureSet]]]:

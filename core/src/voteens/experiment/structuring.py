@@ -51,7 +51,9 @@ class Structurer:
         for name, given in table.items():
             if name not in fields:
                 self.fault((*key, name), f"unknown key. {nearest_hint(name, [*fields, *other_keys])}")
-            elif (value := self._field(fields[name], hints.get(fields[name].name, Any), given, key)) is not _INVALID:
+                continue
+            value = self._field(fields[name], hints.get(fields[name].name, Any), given, (*key, name))
+            if value is not _INVALID:
                 values[name] = value
         lacking = [name for name, field in fields.items() if field.default is attrs.NOTHING and name not in values]
         for name in lacking:
@@ -64,12 +66,12 @@ class Structurer:
             return None
 
     def _field(self, field: "attrs.Attribute[Any]", hint: Any, given: Any, key: Key) -> Any:
-        value = self._value(given, hint, (*key, field.alias))
+        value = self._value(given, hint, key)
         if value is not _INVALID and field.validator and not field.converter:
             try:
                 field.validator(None, field, value)
             except (ValueError, VoteensError) as error:
-                self.fault((*key, field.alias), _sentence(error))
+                self.fault(key, _sentence(error))
                 return _INVALID
             except (AttributeError, TypeError):
                 pass  # It looks at other fields, so it has to wait for the instance.
@@ -103,6 +105,8 @@ class Structurer:
         choices = [str(choice) for o in _options(hint) if get_origin(o) is Literal for choice in get_args(o)]
         if choices and isinstance(given, str):
             self.fault(key, f"'{given}' is not a choice here. {nearest_hint(given, choices)}")
+        elif isinstance(given, dict) and get_origin(hint) is tuple and len(key) == 1:
+            self.fault(key, f"there may be several of these, so head each with double brackets: [[{key[0]}]].")
         else:
             self.fault(
                 key, f"expected {_describe(hint)}, not {json.dumps(given, default=str, ensure_ascii=False)[:60]}."

@@ -110,13 +110,13 @@ def _fit(stored: State, label_set: LabelSet, structurer: Structurer) -> SavedFit
     spec = resolve_member(stored["settings"], label_set.scheme, (), structurer)
     if spec is None and stored["distribution"] != "voteens":
         structurer.fault((), f"'{stored['settings']['plugin']}' came from {stored['distribution']}.")
-    return spec and SavedFit(spec, stored["state"])
+    return SavedFit(spec, stored["state"]) if spec else None
 
 
 def _vote(stored: State, member_count: int, structurer: Structurer) -> Vote | None:
     encoding = structurer.component("encoding", stored["encoding"], stored["params"], (), ("encoding_params",))
     rule = VoteRule(tuple(range(member_count)), tuple(stored["classes"]), stored["weights"], stored["state"])
-    return encoding and Vote(encoding.name, encoding.value, rule)
+    return Vote(encoding.name, encoding.value, rule) if encoding else None
 
 
 def _described(key: tuple[str | int, ...], message: str) -> str:

@@ -12,11 +12,11 @@ import numpy as np
 from voteens.alignment import Alignment, align
 from voteens.arrays import offsets_of
 from voteens.corpus import Corpus, Entity, Sentence
-from voteens.errors import VoteensError
+from voteens.errors import Notice, VoteensError
 from voteens.labels import Task
 from voteens.member import MAIN_OUTPUT, Fit
 from voteens.models.contents import MODEL_FILE, ModelContents
-from voteens.models.raw_text import located, split_lines
+from voteens.models.raw_text import Splitter, located, split_lines
 from voteens.models.system import apply_rules
 from voteens.registry import Registry
 from voteens.spans import Spans
@@ -45,8 +45,10 @@ class Engine:
     def task(self) -> Task:
         return "entities" if self.contents.system.label_set.has_outside else "tokens"
 
-    def tag_lines(self, lines: Iterable[str], min_confidence: float, batch: int = BATCH_TOKENS) -> Iterator[Sentence]:
-        split, placed = tee(split_lines(lines, self.registry.language(self.contents.language).split))
+    def tag_lines(
+        self, lines: Iterable[str], min_confidence: float, batch: int = BATCH_TOKENS, splitter: Splitter | None = None
+    ) -> Iterator[Sentence]:
+        split, placed = tee(split_lines(lines, splitter or self.registry.language(self.contents.language).split))
         tagged = self.tag((sentence for sentence, _ in split), min_confidence, batch)
         return (located(sentence, places) for sentence, (_, places) in zip(tagged, placed, strict=True))
 
@@ -63,7 +65,9 @@ class Engine:
             text = Corpus.from_sentences(group).text
             yield from self._annotated(group, text, {}, min_confidence) if len(text) else group
 
-    def vote(self, outputs: Mapping[str, Corpus], alignment: Alignment, min_confidence: float) -> list[Sentence]:
+    def vote(
+        self, outputs: Mapping[str, Corpus], alignment: Alignment, min_confidence: float
+    ) -> tuple[list[Sentence], list[Notice]]:
         """The tokens are those of the first output."""
         inputs = self.contents.inputs
         if set(outputs) != set(inputs):
@@ -72,7 +76,17 @@ class Engine:
         prepared = {name: self.contents.preparation.apply(corpus) for name, corpus in outputs.items()}
         first = next(iter(prepared.values()))
         outside = {name: {MAIN_OUTPUT: align(first, each, alignment).outermost()} for name, each in prepared.items()}
-        return self._annotated(list(first.sentences()), first.text, outside, min_confidence)
+        notices = [notice for corpus in prepared.values() for notice in corpus.notices]
+        for name, corpus in prepared.items():
+            if strange := [
+                kind for kind in corpus.entities.type_counts() if kind not in self.contents.system.label_set.types
+            ]:
+                message = (
+                    f"{name} has types that the vote was not tuned on, which are ignored: {', '.join(strange[:12])}."
+                )
+                notices.append(Notice(message, corpus.place(corpus.entities.with_types(strange).starts[0])))
+        sentences = [attrs.evolve(sentence, columns={}) for sentence in first.sentences()]
+        return self._annotated(sentences, first.text, outside, min_confidence), notices
 
     def _check_min_confidence(self, least: float) -> None:
         if not 0 <= least <= 1:

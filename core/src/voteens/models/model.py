@@ -1,6 +1,7 @@
 """A model, as Python callers hold it."""
 
 import io
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
@@ -48,9 +49,11 @@ class Model:
         if engine.fits:
             raise VoteensError(f"{engine.origin} has trained members, which need the tokens. Use `voteens vote`.")
         corpora = {name: read_labels(name, labels, engine.task, engine.registry) for name, labels in outputs.items()}
-        voted = Corpus.from_sentences(engine.vote(corpora, "position", min_confidence))
+        sentences, notices = engine.vote(corpora, "position", min_confidence)
+        for notice in notices:
+            warnings.warn(str(notice), stacklevel=2)
         offsets = offsets_of([len(labels) for labels in next(iter(outputs.values()))])
-        return write_labels(voted.entities, offsets, engine.task)
+        return write_labels(Corpus.from_sentences(sentences).entities, offsets, engine.task)
 
     def save(self, path: str | PathLike[str]) -> None:
         write_output(Path(path), self._engine.contents.pack())

@@ -15,13 +15,14 @@ MAX_REPEATED_LINE = 10_000
 _BETWEEN_SPACES = re.compile(r"[^ \t\n\r\f\v]+")
 
 Places: TypeAlias = Sequence[tuple[int, int]]
+Splitter: TypeAlias = Callable[[str], Iterable[Places]]
 
 
 def split_at_spaces(line: str) -> list[Places]:
     return [[token.span() for token in _BETWEEN_SPACES.finditer(line)]]
 
 
-def split_lines(lines: Iterable[str], split: Callable[[str], Iterable[Places]]) -> Iterator[tuple[Sentence, Places]]:
+def split_lines(lines: Iterable[str], split: Splitter) -> Iterator[tuple[Sentence, Places]]:
     """Each sentence, with its tokens' places in its `text`. One that is over the limit is cut into pieces."""
     for number, line in enumerate(lines, start=1):
         line = line.removesuffix("\n")

@@ -1,0 +1,41 @@
+"""`voteens combine`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from voteens import api
+from voteens.cli import options
+from voteens.cli.progress import progress_bars, show_notice
+from voteens.cli.summary import say_summary
+
+
+def combine(
+    predictions: Annotated[list[Path], typer.Argument(metavar="PREDICTION...", help="Each tagger's output file.")],
+    gold: Annotated[Path, typer.Option("--gold", metavar="FILE", help="The right labels for the same text.")],
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The run folder.")],
+    align: options.AlignOption = "tokens",
+    optimizer: Annotated[str, typer.Option(metavar="NAME", help="What tunes the span vote.")] = "lbfgs",
+    seed: Annotated[int, typer.Option(min=0, metavar="N", help="Decides the folds of the cross-validation.")] = 0,
+    format: options.FormatOption = None,
+    scheme: options.SchemeOption = None,
+    columns: options.ColumnsOption = None,
+    encoding: options.EncodingOption = "utf-8",
+    strict: options.StrictOption = False,
+    task: options.TaskOption = "entities",
+) -> None:
+    """Learn a vote over other taggers' outputs."""
+    with progress_bars() as show_progress:
+        finished = api.combine(
+            gold,
+            predictions,
+            output,
+            align=options.alignment(align),
+            options=options.read_options(format, scheme, columns, encoding, strict, task),
+            optimizer=optimizer,
+            seed=seed,
+            on_notice=show_notice,
+            on_progress=show_progress,
+        )
+    say_summary(finished)
