@@ -1,5 +1,6 @@
 """The code in docs/plugins.md works as it is printed."""
 
+import importlib
 import os
 import re
 import subprocess
@@ -9,16 +10,17 @@ import tomllib
 import pytest
 
 from support import ROOT, toy_corpus, voteens_command, write_columns
+from voteens import testing
 
 PAGE = (ROOT / "docs" / "plugins.md").read_text(encoding="utf-8")
 EXAMPLES = {
-    "Ridge()": "CLASSIFIER",
-    "Vowels()": "FEATURE_SET",
-    "Favourite()": "ENCODING",
-    "Climb()": "OPTIMIZER",
-    "MARATHI": "LANGUAGE",
-    "Rows()": "FORMAT",
-    "Verdict()": "REPORT",
+    "Ridge": testing.CLASSIFIER_CHECKS,
+    "Vowels": testing.FEATURE_SET_CHECKS,
+    "Favourite": testing.ENCODING_CHECKS,
+    "Climb": testing.OPTIMIZER_CHECKS,
+    "MARATHI": testing.LANGUAGE_CHECKS,
+    "Rows": testing.FORMAT_CHECKS,
+    "Verdict": testing.REPORT_CHECKS,
 }
 
 
@@ -33,11 +35,6 @@ def installed(project, source, site):
     return os.environ | {"PYTHONPATH": os.pathsep.join(map(str, [site, source]))}
 
 
-def assert_tests_pass(folder, **options):
-    done = subprocess.run([sys.executable, "-m", "pytest", "-q"], cwd=folder, capture_output=True, text=True, **options)
-    assert done.returncode == 0, done.stdout
-
-
 @pytest.fixture
 def tutorial(tmp_path):
     for name, content in re.findall(r"(?s)\*\*`(\S+)`\*\*.*?```\w+\n(.*?)```", PAGE):
@@ -49,7 +46,8 @@ def tutorial(tmp_path):
 
 def test_the_tutorials_plugin_passes_its_tests_and_leaves_a_model_that_tags(tutorial):
     options = {"env": installed(tutorial, tutorial, tutorial / "site")}
-    assert_tests_pass(tutorial, **options)
+    tests = subprocess.run([sys.executable, "-m", "pytest"], cwd=tutorial, capture_output=True, text=True, **options)
+    assert tests.returncode == 0, tests.stdout
 
     run = voteens_command("run", "experiment.toml", "--output", "run", "--jobs", 1, cwd=tutorial, **options)
     assert run.returncode == 0, run.stderr
@@ -57,17 +55,21 @@ def test_the_tutorials_plugin_passes_its_tests_and_leaves_a_model_that_tags(tuto
     assert '"LOC"' in tagged.stdout, tagged.stderr
 
 
-def test_each_example_passes_the_checks_of_its_kind(tmp_path):
-    blocks = [block for block in re.findall(r"(?s)```python\n(.*?)```", PAGE) if "pytest" not in block]
-    (tmp_path / "from_docs.py").write_text("\n".join(blocks), encoding="utf-8")
-    tests = "".join(
-        f"@pytest.mark.parametrize('check', {kind}_CHECKS)\ndef test_{kind}(check): check({plugin})\n"
-        for plugin, kind in EXAMPLES.items()
-    )
-    (tmp_path / "test_it.py").write_text(
-        f"import pytest\nfrom from_docs import *\nfrom voteens.testing import *\n{tests}"
-    )
-    assert_tests_pass(tmp_path)
+@pytest.fixture(scope="module")
+def examples(tmp_path_factory):
+    """All of the page's code as one module, which a worker process can import too."""
+    folder = tmp_path_factory.mktemp("examples")
+    blocks = re.findall(r"(?s)```python\n(.*?)```", PAGE)
+    (folder / "from_docs.py").write_text("\n".join(b for b in blocks if "pytest" not in b), encoding="utf-8")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.syspath_prepend(folder)
+        yield importlib.import_module("from_docs")
+
+
+@pytest.mark.parametrize(("name", "check"), [(name, check) for name, checks in EXAMPLES.items() for check in checks])
+def test_an_example_passes_the_checks_of_its_kind(examples, name, check):
+    plugin = getattr(examples, name)
+    check(plugin() if callable(plugin) else plugin)
 
 
 def test_the_example_distribution_runs_its_experiment(tmp_path):

@@ -20,7 +20,7 @@ def _bare(sentences: Iterable[Sentence]) -> list[Sentence]:
 
 
 def _read(format: Format, text: str, task: Task = "entities") -> list[Sentence]:
-    return list(format.read(Source("sample", text, ReadOptions(task=task))))
+    return [each for each in format.read(Source("sample", text, ReadOptions(task=task))) if each.tokens]
 
 
 def _assert_reads_back(format: Format, sentences: list[Sentence], task: Task = "entities") -> None:
