@@ -11,3 +11,6 @@ MAX_NESTING = 50
 
 MAX_GRID_MEMBERS = 1_000
 """The members that an experiment's grids may expand to."""
+
+MAX_COLUMNS = 1_000
+"""Of a column file or a spreadsheet."""

@@ -12,7 +12,8 @@ from voteens.errors import VoteensError, nearest_hint
 from voteens.files import InputFile, read_file
 from voteens.formats.detection import detect_format
 from voteens.formats.layout import unpaired
-from voteens.formats.streaming import stream_columns, too_long
+from voteens.formats.streaming import stream_columns
+from voteens.formats.table import too_long
 from voteens.interfaces.format import DEFAULT_OPTIONS, Format, ReadOptions, Source
 from voteens.limits import MAX_NESTING, MAX_SENTENCE_TOKENS, MAX_TYPES
 from voteens.registry import Registry
@@ -21,6 +22,8 @@ from voteens.spans import OUTSIDE
 
 __all__ = ["ReadOptions", "find_files", "read_corpus", "read_pair", "stream_columns"]
 
+_LONGEST_LIKELY_SENTENCE = 2_000
+_MOST_LIKELY_SINGLE_WORDS = 50
 _NOT_DATA = re.compile(r"\..*|~\$.*|.*~|Thumbs\.db|desktop\.ini|__MACOSX")
 _PACKED = {b"PK\x03\x04": "a workbook or a zip archive", b"\xd0\xcf\x11\xe0": "a workbook", b"\x1f\x8b": "compressed"}
 
@@ -54,8 +57,7 @@ def _read(files: Iterable[InputFile], options: ReadOptions, registry: Registry, 
                 _check(opened, sentence, types)
                 starts_document = sentence.starts_document or len(sentences) == count
                 sentences.append(attrs.evolve(sentence, file=file.name, starts_document=starts_document))
-        if len(sentences) == count:
-            raise VoteensError(f"{file.name}: there is no sentence in it.")
+        _check_breaks(opened, sentences[count:])
     return Corpus.from_sentences(sentences, repairs.notices())
 
 
@@ -63,12 +65,14 @@ def find_files(root: Path, patterns: Sequence[str]) -> list[Path]:
     """The files that each file name, folder or glob stands for, in order of name and each once."""
     found: dict[Path, Path] = {}
     for pattern in patterns:
+        if not pattern.strip():
+            raise VoteensError("a path is empty. Name a file, a folder or a glob.")
         path = root / Path(pattern).expanduser() if pattern.startswith("~/") else root / pattern
         try:
             matches = [path] if path.exists() else _globbed(root, pattern)
             files = sorted(file for match in matches for file in _within(match))
             if not files:
-                raise VoteensError(f"{path}: there is no file in this folder." if matches else _missing(path))
+                raise VoteensError(f"{path}: there is no file in this folder." if matches else _missing(path, pattern))
             for file in files:
                 found.setdefault(file.resolve(), file)
         except OSError as error:
@@ -90,11 +94,11 @@ def _within(path: Path) -> Iterable[Path]:
     return (file for file in files if not any(map(_NOT_DATA.fullmatch, file.relative_to(path).parts)))
 
 
-def _missing(path: Path) -> str:
+def _missing(path: Path, pattern: str) -> str:
     """Names the first part of the path that is not there, and what is there in its place."""
     absent = next(part for part in (*reversed(path.parents), path) if not part.exists())
     names = [entry.name for entry in absent.parent.iterdir()] if absent.parent.is_dir() else []
-    problem = "no file matches" if any(mark in str(path) for mark in "*?[") else "there is no such file or folder"
+    problem = "no file matches" if any(mark in pattern for mark in "*?[") else "there is no such file or folder"
     hint = nearest_hint(absent.name, names)
     return f"{path}: {problem}." + (f" {hint}" if hint.startswith("Did") else "")
 
@@ -129,6 +133,16 @@ def _format(source: Source, registry: Registry) -> Format:
     except VoteensError as error:
         raise VoteensError(f"{source.name}: {error}") from None
     return format
+
+
+def _check_breaks(source: Source, sentences: Sequence[Sentence]) -> None:
+    if not sentences:
+        raise VoteensError(f"{source.name}: there is no sentence in it.")
+    longest, line = max(len(sentence.tokens) for sentence in sentences), next(iter(sentences[0].lines), 1)
+    if len(sentences) == 1 and longest > _LONGEST_LIKELY_SENTENCE:
+        source.repair(line, "a file has no sentence breaks", "it is read as one sentence")
+    if len(sentences) > _MOST_LIKELY_SINGLE_WORDS and longest == 1:
+        source.repair(line, "a file has a sentence break after every token", "each token is read as a sentence")
 
 
 def _check(source: Source, sentence: Sentence, types: set[str]) -> None:

@@ -1,15 +1,13 @@
 """`voteens convert`."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from voteens.cli import options
-from voteens.cli.terminal import printable, warn
-from voteens.errors import VoteensError
-from voteens.files import write_atomically
+from voteens.cli.streams import OutputOption, write_stream
+from voteens.cli.terminal import warn
 from voteens.reading import read_corpus
 from voteens.registry import Registry
 from voteens.writing import losses, write_sentences
@@ -23,9 +21,7 @@ def convert(
     to_scheme: Annotated[
         str, typer.Option("--to-scheme", metavar=options.SCHEME_NAMES, help="The scheme of the labels written.")
     ] = "bio",
-    output: Annotated[
-        Path | None, typer.Option("--output", metavar="FILE", help="Write here, not to standard output.")
-    ] = None,
+    output: OutputOption = None,
     format: options.FormatOption = None,
     scheme: options.SchemeOption = None,
     columns: options.ColumnsOption = None,
@@ -42,10 +38,4 @@ def convert(
     # Whole, so that a token which the format cannot hold leaves no half of a corpus behind.
     text = "".join(write_sentences(corpus.sentences(), target, registry, task=reading.task, scheme=written_scheme))
     warn([*corpus.notices, *losses(corpus, target, registry, task=reading.task, scheme=written_scheme)])
-    if output is None:
-        sys.stdout.write(printable(text) if sys.stdout.isatty() else text)
-        return
-    try:
-        write_atomically(output, text.encode())
-    except (OSError, ValueError) as error:
-        raise VoteensError(f"{output}: cannot write it: {getattr(error, 'strerror', 'it is a folder')}.") from None
+    write_stream([text], output)

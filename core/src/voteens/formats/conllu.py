@@ -1,7 +1,7 @@
 """CoNLL-U, the format of Universal Dependencies."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import ClassVar
 
 import attrs
@@ -21,6 +21,7 @@ WORD_ID = re.compile(r"[0-9]+([-.][0-9]+)?")
 
 _FORM, _UPOS, _MISC = (FIELDS.index(name) for name in ("form", "upos", "misc"))
 _ENTITY_LABEL = re.compile(r"(?:^|\|)(?:NER|NE|ner|name)=([^|]*)")
+_ESCAPED_BAR = r"\p"
 
 
 @attrs.frozen
@@ -38,9 +39,9 @@ class Conllu:
         if options.columns:
             layout = find_layout(source, words[0][0], FIELDS, list(zip(*(cells for _, cells in words), strict=True)))
         elif options.task == "entities" and _move_entity_labels([cells for _, cells in words]):
-            layout = _layout(len(FIELDS))
+            layout = _layout(len(FIELDS), words)
         else:
-            layout = _layout(_UPOS)
+            layout = _layout(_UPOS, words)
         if layout.label is None or all(cells[layout.label] == NO_VALUE for _, cells in words):
             raise source.error(
                 words[0][0], f"no word has a label. Pick its field with {COLUMNS_OPTION}, as in form,xpos."
@@ -64,11 +65,15 @@ class Conllu:
             yield "\n".join(lines) + "\n\n"
 
 
-_ESCAPED_BAR = r"\p"
+def looks_like_conllu(lines: Sequence[str]) -> bool:
+    """By the first few lines, of which none is blank or a comment."""
+    rows = [line.rstrip().split("\t") for line in lines[:3]]
+    return bool(rows) and len(rows[0]) == len(FIELDS) and all(WORD_ID.fullmatch(cells[0]) for cells in rows)
 
 
-def _layout(label: int) -> Layout:
-    return Layout(_FORM, label, {name: at for at, name in enumerate(FIELDS) if at > _FORM and at != label}, counter=0)
+def _layout(label: int, words: Sequence[Row]) -> Layout:
+    used = (at for at in range(_FORM + 1, len(FIELDS)) if any(cells[at] != NO_VALUE for _, cells in words))
+    return Layout(_FORM, label, {FIELDS[at]: at for at in used if at != label}, counter=0)
 
 
 def _rows(source: Source) -> Iterator[Row]:

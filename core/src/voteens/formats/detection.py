@@ -5,7 +5,7 @@ from collections.abc import Collection
 from pathlib import PurePath
 
 from voteens.formats.conll import uses_tabs
-from voteens.formats.conllu import FIELDS, WORD_ID
+from voteens.formats.conllu import looks_like_conllu
 from voteens.formats.spreadsheet import has_quoted_cells
 
 _SAMPLE_CHARACTERS = 50_000
@@ -28,15 +28,13 @@ def detect_format(name: str, text: str, installed: Collection[str]) -> str:
     if extension in ("jsonl", "ndjson", "json"):
         return "jsonl"
     lines = [line for line in sample.split("\n") if line.strip() and not line.startswith("#")]
-    first = lines[0].rstrip().split("\t") if lines else []
-    if len(first) == len(FIELDS) and WORD_ID.fullmatch(first[0]):
-        return "conllu"
-    if extension in ("conllu", "ssf"):
-        return extension
-    if uses_tabs(lines):
-        return "csv" if has_quoted_cells(text) else "conll"
-    if extension == "csv":
-        is_delimited = sum(any(mark in line for mark in ",;|") for line in lines) > len(lines) / 2
+    if extension in ("conllu", "ssf") or looks_like_conllu(lines):
+        return "ssf" if extension == "ssf" else "conllu"
+    untabbed = [line for line in lines if "\t" not in line]
+    if extension in ("csv", "tsv"):
+        delimited = sum(any(mark in line for mark in ",;|") for line in untabbed)
     else:
-        is_delimited = sum(bool(_ENDS_AS_CSV.search(line[-200:])) for line in lines) > len(lines) / 2
-    return "csv" if is_delimited else "conll"
+        delimited = sum(bool(_ENDS_AS_CSV.search(line[-200:])) for line in untabbed)
+    if delimited > len(lines) / 2 or (extension != "conll" and uses_tabs(lines) and has_quoted_cells(text)):
+        return "csv"
+    return "conll"

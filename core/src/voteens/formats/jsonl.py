@@ -40,6 +40,10 @@ class Jsonl:
             record["entities"] = [
                 attrs.asdict(entity, filter=lambda _, value: value is not None) for entity in sentence.entities
             ]
+            if sentence.text is not None and sentence.lines:
+                record["line"] = sentence.lines[0]
+            if sentence.text_offset:
+                record["text_offset"] = sentence.text_offset
             if sentence.columns:
                 record["columns"] = dict(sentence.columns)
             if sentence.starts_document:

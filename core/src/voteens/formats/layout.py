@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
+from typing import Any
 
 import attrs
 
+from voteens.errors import VoteensError
 from voteens.formats.tags import looks_like_label
 from voteens.interfaces.format import Source
 
@@ -37,6 +39,8 @@ class Layout:
     extras: dict[str, int]
     sentence: int | None = None
     """A new value in it starts a sentence."""
+    ignores_gaps: bool = False
+    """Where a header says that a column names each row's sentence, an empty row does not end one."""
     counter: int | None = None
     """It numbers the tokens, and a sentence starts where it falls."""
     document: int | None = None
@@ -55,11 +59,12 @@ def label_names(task: str) -> tuple[str, ...]:
 
 
 def is_header(cells: Sequence[str], columns: Sequence[str] | None) -> bool:
-    """Whether the row names a token column and a label column, or all the columns that the user named."""
+    """Whether the row names a token or sentence column and a label column, or all the columns that the user named."""
     names = set(map(plain_name, cells))
     if columns and names >= set(map(plain_name, columns)) - {""}:
         return True
-    return not names.isdisjoint(TOKEN_NAMES) and not names.isdisjoint(label_names("tokens"))
+    names_text = not names.isdisjoint(TOKEN_NAMES) or any(map(_SENTENCE_NAME.fullmatch, names))
+    return names_text and not names.isdisjoint(label_names("tokens"))
 
 
 def find_layout(source: Source, line: int, header: Sequence[str] | None, table: Sequence[Sequence[str]]) -> Layout:
@@ -77,7 +82,7 @@ def find_layout(source: Source, line: int, header: Sequence[str] | None, table: 
     return layout
 
 
-def unpaired(source: Source, line: int) -> Exception:
+def unpaired(source: Source, line: int) -> VoteensError:
     return source.error(
         line,
         "a file that is scored alone needs token, gold and predicted columns. Give the predicted file as well, or "
@@ -104,7 +109,9 @@ def _names(source: Source, line: int, header: Sequence[str] | None, width: int) 
         names = [name if at in picked or _groups_rows(name) else SKIPPED for at, name in enumerate(header)]
         if find_name(given, TOKEN_NAMES) is None:
             names[picked[0] or 0] = "token"
-        if len(given) > 1 and find_name(given, label_names(source.options.task)) is None:
+        is_label = [plain_name(name) in label_names(source.options.task) for name in given]
+        says_which = find_name(given, ("label", *_PREDICTED_NAMES)) is not None
+        if len(given) > 1 and not says_which and (is_label[-1] or not any(is_label)):
             names[picked[-1] or 0] = "label"
         return names
     if len(given) > width:
@@ -118,7 +125,8 @@ def _groups_rows(name: str) -> bool:
 
 def _named_layout(source: Source, line: int, names: Sequence[str], table: Sequence[Sequence[str]]) -> Layout:
     options = source.options
-    token, label = find_name(names, TOKEN_NAMES), find_name(names, label_names(options.task))
+    token = find_name(names, TOKEN_NAMES)
+    label = find_name(names, ("label",) * bool(options.columns) + label_names(options.task))
     if token is None:
         raise source.error(line, f"no column is named token. Give {COLUMNS_OPTION} such as token,pos,label.")
     other = find_name(names, _PREDICTED_NAMES)
@@ -132,7 +140,7 @@ def _named_layout(source: Source, line: int, names: Sequence[str], table: Sequen
             raise source.error(
                 line, f"two columns are named '{names[label]}'. Say which to read with {COLUMNS_OPTION}."
             )
-    roles: dict[str, int] = {}
+    roles: dict[str, Any] = {}
     extras: dict[str, int] = {}
     for at, name in enumerate(names):
         plain = plain_name(name)
@@ -140,6 +148,7 @@ def _named_layout(source: Source, line: int, names: Sequence[str], table: Sequen
             continue
         if _SENTENCE_NAME.fullmatch(plain):
             roles.setdefault("sentence", at)
+            roles["ignores_gaps"] = any(table[at])
         elif _DOCUMENT_NAME.fullmatch(plain):
             roles.setdefault("document", at)
         elif plain in _NUMBER_NAMES and (role := _numbering(table[at])):
@@ -150,15 +159,18 @@ def _named_layout(source: Source, line: int, names: Sequence[str], table: Sequen
 
 
 def _guessed_layout(source: Source, line: int, table: Sequence[Sequence[str]]) -> Layout:
-    roles: dict[str, int] = {}
+    roles: dict[str, Any] = {}
     token, label = 0, len(table) - 1
-    while label - token > 1 and (role := _numbering(table[token])) and role not in roles:
+    while label - token > 1 and not _holds_labels(table[token + 1]):
+        role = _numbering(table[token]) or ("sentence" if _names_sentences(table[token], table[token + 1]) else None)
+        if role is None or role in roles:
+            break
         roles[role] = token
         token += 1
     if label == token:
         return Layout(token, None, {})
     if source.options.task == "entities" and not any(map(looks_like_label, table[label])):
-        for at in (at for at in reversed(range(label)) if holds_labels(table[at])):
+        for at in (at for at in reversed(range(label)) if _holds_labels(table[at])):
             names = [SKIPPED] * len(table)
             names[token + (at == token)], names[at] = "token", "label"
             raise source.error(
@@ -172,7 +184,7 @@ def _guessed_layout(source: Source, line: int, table: Sequence[Sequence[str]]) -
     return Layout(token, label, extras, **roles)
 
 
-def holds_labels(values: Sequence[str]) -> bool:
+def _holds_labels(values: Sequence[str]) -> bool:
     return sum(map(looks_like_label, values)) > len(values) / 2
 
 
@@ -186,6 +198,12 @@ def _are_twins(source: Source, first: Sequence[str], second: Sequence[str]) -> b
     if mine & theirs:
         return "O" in first or any(map(looks_like_label, first))
     return not (mine and theirs) and first.count("O") > len(first) / 2
+
+
+def _names_sentences(values: Sequence[str], beside: Sequence[str]) -> bool:
+    """Whether the values come in runs, as tokens never do, while those beside them vary."""
+    runs = [name for name, _ in groupby(filter(None, values))]
+    return len(runs) == len(set(runs)) <= len(values) / 2 and len(set(beside)) > len(values) ** 0.5 > 2
 
 
 def _numbering(values: Sequence[str]) -> str | None:

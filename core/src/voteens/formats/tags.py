@@ -24,7 +24,6 @@ _LIST_MARKS = re.compile(r"""[\s,;|'"\[\]]+""")
 # BILOU and BMES are BIOES under other letters.
 _ROLES = {"B": "B", "I": "I", "M": "I", "E": "E", "L": "E", "S": "S", "U": "S"}
 _LETTERS = {"bio": "BI", "iob1": "BI", "io": "I", "bioes": "BIESM", "bilou": "BILU"}
-_ENOUGH_TO_EXPECT_OUTSIDE = 50
 
 _HIDDEN = ("a label holds an invisible character", "it is read without it")
 _NO_LABEL = ("a label is empty or only a mark", "it is read as O")
@@ -88,7 +87,7 @@ def _parse_all(source: Source, labelled: Sequence[tuple[Sentence, Sequence[str]]
             line = next(sentence.lines[labels.index(label)] for sentence, labels in labelled if label in labels)
             raise source.error(line, f"the label {shown(label)} {error}") from None
 
-    if counts.total() >= _ENOUGH_TO_EXPECT_OUTSIDE and not any(tag.role for tag in tags.values()):
+    if tags and source.options.scheme != "io" and not any(tag.role for tag in tags.values()):
         source.repair(
             labelled[0][0].lines[0],
             "no label is O or has a prefix, as happens with a wrong column (--columns) or with labels such as parts "

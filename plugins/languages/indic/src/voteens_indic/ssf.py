@@ -42,6 +42,8 @@ class Ssf:
                 continue
             closes, element = bool(markup[1]), markup[2].lower()
             if element not in ("sentence", "story", "document"):
+                if body is not None:
+                    source.repair(number, "there is markup inside a sentence", "it is left out", stripped)
                 continue
             if body is not None:
                 if (closes, element) != (True, "sentence"):
@@ -63,7 +65,7 @@ class Ssf:
             if sentence.starts_document and number > 1:
                 story += 1
                 yield f'</Story>\n<Story id="{story}">\n'
-            lines = [f'<Sentence id="{number}">', f"0\t{_OPEN}\t{_ROOT}\t", *_lines(sentence), f"\t{_CLOSE}"]
+            lines = [f'<Sentence id="{number}">', f"0\t{_OPEN}\t{_ROOT}\t", *_lines(sentence, scheme), f"\t{_CLOSE}"]
             yield "\n".join(lines) + "\n</Sentence>\n"
         yield "</Story>\n"
 
@@ -82,6 +84,7 @@ def _sentence(source: Source, opened_at: int, body: list[tuple[int, str]], start
     lines: list[int] = []
     brackets: list[_Bracket] = []
     stack: list[_Bracket] = []
+    by_token = source.options.task == "tokens"
     for number, line in body:
         address, word, rest = _fields(source, number, line)
         if word == _CLOSE and not rest.startswith(_SYMBOL):
@@ -91,29 +94,18 @@ def _sentence(source: Source, opened_at: int, body: list[tuple[int, str]], start
         elif word == _OPEN and not rest.startswith(_SYMBOL):
             if len(stack) >= MAX_BRACKET_DEPTH:
                 raise source.error(number, f"brackets are nested deeper than the limit of {MAX_BRACKET_DEPTH}.")
-            name = entity_type(source, number, rest) if rest else None
+            name = entity_type(source, number, rest) if rest and not by_token else None
             stack.append(_Bracket(number, name, len(tokens), is_root=address == "0" and not name))
             brackets.append(stack[-1])
         elif not word.strip("\ufeff"):
             source.repair(number, "a token is empty or only a byte order mark", "it is left out")
         else:
-            if rest and "<" in rest and (name := entity_type(source, number, rest)):
-                source.repair(
-                    number, "an entity is marked on a token's line", "it is read as that one token", rest.strip()
-                )
+            if name := _token_type(source, number, word, rest) if rest or by_token else None:
                 brackets.append(_Bracket(number, name, len(tokens), end=len(tokens) + 1))
             tokens.append(word)
             lines.append(number)
-    if not all(bracket.is_root for bracket in stack):
-        raise source.error(stack[-1].line, f"this {_OPEN} is never closed. Add a line with {_CLOSE} after its tokens.")
     if stack:
-        # With one )) too few, the root's was taken for an inner bracket's, which then runs to the end.
-        last = next((b for b in brackets if b.type and b.end == len(tokens)), None)
-        if last:
-            raise source.error(
-                last.line, f"this {_OPEN} or the sentence's own is never closed. Add the missing {_CLOSE}."
-            )
-        source.repair(stack[-1].line, "a sentence's outer bracket is never closed", "it ends with the sentence")
+        _check_unclosed(source, stack, [b for b in brackets if b.type and b.end == len(tokens) and not by_token])
     if not tokens:
         source.repair(opened_at, "a sentence has no token", "it is left out")
     entities = []
@@ -123,6 +115,33 @@ def _sentence(source: Source, opened_at: int, body: list[tuple[int, str]], start
         elif bracket.type:
             source.repair(bracket.line, "an entity has no token", "it is left out", bracket.type)
     return Sentence(tuple(tokens), tuple(entities), starts_document=starts_document, lines=tuple(lines))
+
+
+def _token_type(source: Source, number: int, token: str, fields: str) -> str | None:
+    """The part of speech in the `tokens` task. Otherwise an entity's type, which belongs on a bracket."""
+    tag = fields.partition("\t")[0].strip(" ")
+    if source.options.task == "tokens":
+        if not tag:
+            raise source.error(number, f"{token[:60]!r} has no part of speech, which the tokens task reads.")
+        return tag
+    if tag.startswith(("B-", "I-")):
+        source.repair(number, "a token has a label, where SSF marks entities with brackets", "it is ignored", tag)
+    if name := entity_type(source, number, fields):
+        source.repair(number, "an entity is marked on a token's line", "it is read as that one token", fields.strip())
+    return name
+
+
+def _check_unclosed(source: Source, still_open: list[_Bracket], closed_last: list[_Bracket]) -> None:
+    if not all(bracket.is_root for bracket in still_open):
+        raise source.error(
+            still_open[-1].line, f"this {_OPEN} is never closed. Add a line with {_CLOSE} after its tokens."
+        )
+    # An entity that lacks its own )) takes the sentence's, and so seems to run to the end.
+    if closed_last:
+        raise source.error(
+            closed_last[0].line, f"this {_OPEN} or the sentence's own is never closed. Add the missing {_CLOSE}."
+        )
+    source.repair(still_open[-1].line, "a sentence's outer bracket is never closed", "it ends with the sentence")
 
 
 def _fields(source: Source, number: int, line: str) -> tuple[str, str, str]:
@@ -145,7 +164,20 @@ def _fields(source: Source, number: int, line: str) -> tuple[str, str, str]:
     return address, word, rest
 
 
-def _lines(sentence: Sentence) -> Iterator[str]:
+def _lines(sentence: Sentence, scheme: Scheme) -> Iterator[str]:
+    return _tagged_lines(sentence) if scheme == "plain" else _bracketed_lines(sentence)
+
+
+def _tagged_lines(sentence: Sentence) -> Iterator[str]:
+    for index, (token, label) in enumerate(zip(sentence.tokens, sentence.entities, strict=True)):
+        if _UNWRITABLE_TOKEN.search(token) or (token in (_OPEN, _CLOSE) and label.type != _SYMBOL):
+            raise _cannot_hold(sentence, index, token)
+        if _UNWRITABLE_TOKEN.search(label.type):
+            raise _cannot_hold(sentence, index, label.type)
+        yield f"{index + 1}\t{token}\t{label.type}\t"
+
+
+def _bracketed_lines(sentence: Sentence) -> Iterator[str]:
     waiting = sorted(sentence.entities, key=lambda entity: (entity.token_start, -entity.token_end))[::-1]
     address, ends = [0], []
     for index, token in enumerate(sentence.tokens):

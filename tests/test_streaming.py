@@ -1,0 +1,64 @@
+from itertools import cycle, islice
+
+import pytest
+
+from voteens import ReadOptions, VoteensError
+from voteens.limits import MAX_SENTENCE_TOKENS
+from voteens.reading import stream_columns
+
+WORD = "{}\t{}\t_\tX\t_\t_\t0\t_\t_\t_\n"
+
+
+def streamed(text, **options):
+    return list(stream_columns(text.splitlines(keepends=True), "in", ReadOptions(**options)))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "#\nb\n\n#c\n",
+        "\ufeff\n\n#\r\nb\r\n \r\n\r\n#c",
+        "#\tO\nb\t\tB-X\n\t\n#c\t-X\t\n",
+        "# O\nb B-X\n\n#c O\n",
+        "#\tO\nb\n\n#c\n",
+        "# sent_id = 1\n# two words\n#\tO\nb\tO\n\n# sent_id = 2\n#c\tO\n",
+        "-DOCSTART- -X- O\n\n# SYM O\nb NN O\n\n#c NN O\n",
+        "tag\ttoken\n\nO\t#\nO\tb\n\nO\t#c\n",
+        "sentence\ttoken\ttag\n1\t#\tO\n1\tb\tO\n2\t#c\tO\n",
+        "1\t#\n2\tb\n\n1\t#c\n",
+        "# text = #b\n"
+        + WORD.format("1-2", "#b")
+        + WORD.format(1, "#")
+        + WORD.format(2, "b")
+        + "\n"
+        + WORD.format(1, "#c"),
+    ],
+)
+def test_labels_are_not_needed_and_not_read(text):
+    assert [(s.tokens, s.entities) for s in streamed(text)] == [(("#", "b"), ()), (("#c",), ())]
+
+
+def test_extra_columns_have_the_names_that_they_have_in_training():
+    for text in ("a DT O\nb NN B-X\n", "a\tDT\nb\tNN\n"):
+        assert streamed(text)[0].columns == {"column2": ("DT", "NN")}
+        assert streamed(text, columns=("token", "pos", "label"))[0].columns == {"pos": ("DT", "NN")}
+
+
+def test_a_space_in_some_lines_of_one_column_is_part_of_the_token():
+    assert streamed("in\nNew Puri\n")[0].tokens == ("in", "New Puri")
+
+
+@pytest.mark.parametrize("text", ["", "\n\n", "# a remark\n", "-DOCSTART- O\n\n", "token\ttag\n"])
+def test_input_without_tokens_gives_no_sentence(text):
+    assert streamed(text) == []
+
+
+def test_a_sentence_is_given_before_the_next_is_read():
+    lines = iter(["a\n", "\n", "b\n", "\n", "c\n"])
+    assert [s.lines for s in islice(stream_columns(lines, "in"), 2)] == [(1,), (3,)]
+    assert list(lines) == ["c\n"]
+
+
+def test_an_endless_sentence_is_refused():
+    with pytest.raises(VoteensError, match=f"in:1: .*limit of {MAX_SENTENCE_TOKENS}"):
+        next(stream_columns(cycle(["a\n"]), "in"))
