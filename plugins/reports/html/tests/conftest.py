@@ -61,7 +61,7 @@ def made_up_run(members=3, types=("PER", "LOC", "ORG"), words=WORDS, task="entit
             dev=dev,
             test=test,
             settings={"plugin": member, "params": {"c1": 0, "c2": index}} if name in names else {},
-            repeats=Repeats(*draws, np.mean(draws[2]), np.std(draws[2])) if repeats > 1 else None,
+            repeats=Repeats(*draws, np.mean(draws[2]), np.std(draws[2])) if repeats > 1 and name not in names else None,
         )
     moo = systems["moo"].tuning
     systems["moo"] = attrs.evolve(
@@ -101,7 +101,7 @@ def made_up_run(members=3, types=("PER", "LOC", "ORG"), words=WORDS, task="entit
             ("majority", "moo", "span"),
             41.5,
             0.00002,
-            tuple(compared(*pair) for pair in combinations(("span", "moo", "majority"), 2)),
+            tuple(compared(*pair) for pair in combinations(("moo", "span", "majority"), 2)),
         )
         if repeats > 1
         else None,

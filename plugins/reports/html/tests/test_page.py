@@ -8,6 +8,8 @@ import attrs
 import matplotlib
 import pytest
 
+import voteens
+from support import toy_corpus, write_columns
 from voteens import Score, Spans, System
 from voteens.registry import Registry
 from voteens.results import Anova, FrontPoint
@@ -70,6 +72,26 @@ def test_it_is_installed_as_the_html_report():
     assert Registry.discover().find("report", "html").value.file_name == "report.html"
 
 
+def test_a_real_run_fills_every_section(tmp_path):
+    write_columns(tmp_path / "corpus.conll", toy_corpus(200, noise=0.3))
+    (tmp_path / "experiment.toml").write_text(
+        """
+        data = { train = "corpus.conll", dev = 0.3, test = 0.3 }
+        classifiers = [{ plugin = "naive-bayes", grid = { "features.suffix" = [0, 2, 4] } }]
+        ensembles = [{ name = "moo", encoding = "real", optimizer = "nsga2" }]
+        optimizers.nsga2 = { population = 8, generations = 3 }
+        tuning.repeats = 2
+        """
+    )
+    results = voteens.run(tmp_path / "experiment.toml", output=tmp_path / "run", jobs=1).results
+    page = (tmp_path / "run" / "report.html").read_text(encoding="utf-8")
+    sections = ["systems", "types", "errors", "confidence", "vote", "search", "repeats", "data", "settings"]
+    assert re.findall(r'<section id="(\w+)"', page) == sections
+    assert all(sentence in text_of(section(page, "verdict")) for sentence in results.verdict)
+    assert all(name in text_of(section(page, "search")) for name in ("moo: chosen", "moo: recall", "majority"))
+    assert "features.paper.suffix = 2" in text_of(section(page, "settings"))
+
+
 def test_the_verdict_comes_first_with_its_intervals(run, page):
     assert page.index(run.results.verdict[0]) < page.index("<section")
     gain = run.results.comparisons[0]
@@ -114,7 +136,9 @@ def test_repeats_are_summed_up_and_tested(run, page):
     repeats, text = run.results.systems["moo"].repeats, text_of(section(page, "repeats"))
     assert f"moo {repeats.mean:.2f} {repeats.deviation:.2f}" in text
     assert "F = 41.50, p < 0.001" in text
-    assert "moo against majority" in text
+    gain = run.results.systems["span"].test.f1 - run.results.systems["moo"].test.f1
+    assert f"span against moo +{gain:.2f} +{gain - 4:.2f} to +{gain + 4:.2f}" in text
+    assert text.index("1 other pair") < text.index("moo against majority")
 
 
 def test_repeats_that_never_vary_have_no_f_statistic(run):
@@ -146,6 +170,7 @@ def test_without_a_test_set_the_errors_on_dev_are_called_in_sample(plain_run):
     page = render(with_splits(changed(plain_run, {"test": None}, judged_on="cross_validated", data={}), dev="dev"))
     assert "in cross-validation, 180 entities held out" in text_of(section(page, "verdict"))
     assert "on the dev set in-sample" in text_of(section(page, "errors"))
+    assert "in-sample" in text_of(section(page, "confidence"))
     assert not re.search(r"\btest\b", text_of(page), re.IGNORECASE)
 
 

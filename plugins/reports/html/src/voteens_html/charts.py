@@ -22,7 +22,7 @@ class Chart:
 
 
 def front_charts(results: Results) -> list[Chart]:
-    """Every system in the plane of recall and precision, and a close-up if the fronts are a small part of that."""
+    """Every system in the plane of recall and precision, and a close-up if the leaders crowd into a corner of it."""
     fronts = _fronts(results)
     if not fronts:
         return []
@@ -31,22 +31,23 @@ def front_charts(results: Results) -> list[Chart]:
     def placed(label: str, systems: Sequence[System], colour: str, marker: str) -> Series:
         return Series(label, [(system.tuning.recall, system.tuning.precision) for system in systems], colour, marker)
 
-    systems, colours = results.systems, _colours(results)
+    systems, colours, best = results.systems, _colours(results), results.best_classifier
     members = [system for system in systems.values() if system.kind == "classifier"]
     baselines = [name for name, system in systems.items() if system.kind == "baseline"]
     series = [placed("members", members, MEMBER_COLOUR, "●")]
     series += [placed(name, [systems[name]], BASELINE_COLOUR, mark) for name, mark in zip(baselines, cycle("□△▽+×◇"))]
     series += [placed(name, [systems[name]], colour, "◆") for name, colour in colours.items() if name not in fronts]
-    on_fronts = []
+    leaders = [system for name, system in systems.items() if system.kind != "classifier" or name == best]
+    leading_points = [(system.tuning.recall, system.tuning.precision) for system in leaders]
     for name, system in fronts.items():
         points = sorted((point.recall, point.precision) for point in system.front)
         chosen = [(point.recall, point.precision) for point in system.front if point.chosen]
         series.append(Series(f"{name}: front", points, colours[name], "•", line="solid"))
         series.append(Series(f"{name}: chosen", chosen, colours[name], "★"))
-        on_fronts += points
+        leading_points += points
     whole = drawing.View.around([point for each in series for point in each.points])
-    close = drawing.View.around(on_fronts)
-    views = [whole, close] if close.area < whole.area / 6 else [whole]
+    close = drawing.View.around(leading_points)
+    views = [whole, close] if close.area < whole.area / 3 else [whole]
     return [Chart(drawing.plane(series, view, f"front-{index}"), series) for index, view in enumerate(views)]
 
 
@@ -87,18 +88,20 @@ def convergence_chart(results: Results) -> Chart | None:
 
 
 def repeat_boxes(standings: Standings) -> Chart | None:
-    """The spread over the repeats of the votes and the best classifier."""
+    """The votes' spread over the repeats, beside the best classifier, which is trained once."""
     results = standings.results
     colours = _colours(results)
     boxes = [
         Box(name, repeats.f1, colours.get(name, BASELINE_COLOUR))
-        for name in (*standings.votes, results.best_classifier)
-        if (repeats := results.systems[name].repeats) and len(repeats.f1) > 1
+        for name in standings.repeated
+        if (repeats := results.systems[name].repeats)
     ]
-    if not boxes:
+    best = standings.repeat_basis.score(results.systems[results.best_classifier])
+    if not (boxes and best):
         return None
     from voteens_html import drawing
 
+    boxes.append(Box(results.best_classifier, [best.f1], BASELINE_COLOUR))
     return Chart(drawing.box_plot(boxes, f"{standings.repeat_basis.title} {standings.measure} (%)", "repeats"))
 
 

@@ -44,6 +44,7 @@ def _environment() -> jinja2.Environment:
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        optimized=False,  # Each template is rendered once, so optimising it costs more than it saves.
     )
     environment.filters |= {
         "score": "{:.2f}".format,

@@ -37,7 +37,8 @@ BASES = {
             "Cross-validated",
             "in cross-validation",
             True,
-            "Each part of the tuning data is scored by a vote that was tuned on the other parts.",
+            "Each part of the tuning data is scored by a vote that was tuned on the other parts. The selection rests "
+            "on this score, which makes it a little kind to the winner.",
         ),
         Basis("dev", "Dev", "on the dev set", False, "The dev set is part of the tuning data."),
         Basis(
@@ -49,6 +50,16 @@ BASES = {
         ),
     )
 }
+
+
+@attrs.frozen
+class Difference:
+    system: str
+    against: str
+    difference: float
+    low: float
+    high: float
+    p_value: float | None
 
 
 @attrs.frozen
@@ -98,6 +109,22 @@ class Standings:
     @property
     def votes(self) -> list[str]:
         return [name for name in self.names if self.results.systems[name].kind != "classifier"]
+
+    @property
+    def repeated(self) -> list[str]:
+        """The systems that were repeated, the best mean first."""
+        means = {name: system.repeats.mean for name, system in self.results.systems.items() if system.repeats}
+        return sorted(means, key=lambda name: -means[name])
+
+    @property
+    def pairs(self) -> list[Difference]:
+        """Tukey's differences, turned so that the selected system is on the left."""
+        return [
+            Difference(pair.against, pair.system, -pair.difference, -pair.high, -pair.low, pair.p_value)
+            if pair.against == self.results.selected
+            else Difference(pair.system, pair.against, pair.difference, pair.low, pair.high, pair.p_value)
+            for pair in (self.results.anova.pairs if self.results.anova else ())
+        ]
 
     @property
     def featured(self) -> list[str]:
