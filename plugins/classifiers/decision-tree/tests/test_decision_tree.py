@@ -42,9 +42,9 @@ def test_a_loaded_tree_agrees_with_scikit_learn(data, learners):
 
 
 def test_frequencies_of_a_worked_example():
-    # Value 0 has label 1 three times in three, and half of all tokens have it: (3 + 0.5) / (3 + 1) is odds of 7 to 1.
+    # Counts are scaled by 4/5, and smoothing adds half a token of each label: value 0 has 2.4 + 0.5 against 0.5.
     table = fit_table(np.array([0, 0, 0, 1, 2, 3]), np.array([1, 1, 1, 0, 0, 0]), smoothing=1)
-    assert table[1].tolist() == [round(np.log(7)), *[round(np.log(1 / 3))] * 3, 0]
+    assert table[1].tolist() == [round(np.log(2.9 / 0.5)), *[round(np.log(0.5 / 1.3))] * 3, 0]
 
 
 def test_a_word_seen_once_looks_unseen_in_training():

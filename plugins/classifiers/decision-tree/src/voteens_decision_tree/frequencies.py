@@ -30,7 +30,8 @@ def fit_table(codes: Ints, labels: Ints, smoothing: float) -> Ints:
     """Each label's frequency with each value. A feature with few values, such as a flag, just marks which it has."""
     if _has_few_values(codes):
         return np.asarray(np.unique(codes)[1:, None] == np.arange(codes.max() + 2), dtype=np.int8)
-    return _smooth(_count(codes, labels, _shape(codes, labels)), labels, smoothing)
+    # Scaled to the amount of text that the numbers of training come from, so that a split means the same in both.
+    return _smooth(_count(codes, labels, _shape(codes, labels)) * (1 - 1 / _FOLDS), labels, smoothing)
 
 
 def cross_fit(
@@ -63,7 +64,7 @@ def _count(codes: Ints, labels: Ints, shape: tuple[int, ...]) -> Ints:
     return np.bincount(labels * shape[1] + codes, minlength=shape[0] * shape[1]).reshape(shape)
 
 
-def _smooth(counts: Ints, labels: Ints, smoothing: float) -> Ints:
+def _smooth(counts: Ints | Floats, labels: Ints, smoothing: float) -> Ints:
     prior = np.bincount(labels)[:, None] / len(labels)
     shares = (counts + smoothing * prior) / (counts.sum(axis=0) + smoothing)
     # Whole-number log odds: finer values cost the tree time, and let it tell the folds apart.
