@@ -132,6 +132,15 @@ def test_every_chart_is_drawn_and_no_two_share_an_id(page):
     assert set(re.findall(r'(?:href="|url\()#([^")]*)', page)) <= set(ids)
 
 
+def test_many_searches_get_a_convergence_chart_for_each_objective_and_a_colour_each(make_run):
+    run = make_run()
+    moo = attrs.evolve(run.results.systems["moo"], front=())
+    systems = run.results.systems | dict.fromkeys(("moo", *(f"moo{number}" for number in range(8))), moo)
+    figures = re.findall(r"(?s)<figure>.*?</figure>", render(changed(run, systems=systems)))
+    assert [set(re.findall(r": (\w+)</bdi>", figure)) for figure in figures] == [{"recall"}, {"precision"}, {"F1"}]
+    assert len(set(re.findall(r'style="color:(#\w+)"', figures[0]))) == 9
+
+
 def test_repeats_are_summed_up_and_tested(run, page):
     repeats, text = run.results.systems["moo"].repeats, text_of(section(page, "repeats"))
     assert f"moo {repeats.mean:.2f} {repeats.deviation:.2f}" in text

@@ -1,5 +1,6 @@
 """What each chart shows. matplotlib is slow to import, so `drawing` is imported only once there is a chart to draw."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import cycle
 
@@ -9,9 +10,13 @@ from voteens import Results, System
 from voteens_html.series import Box, Series
 from voteens_html.standings import Standings
 
-COLOURS = ("#1f5fae", "#c2570c", "#16806a", "#9a3fa0", "#b42348", "#7a6a00")
+COLOURS = (
+    *("#1f5fae", "#c2570c", "#16806a", "#9a3fa0", "#b42348", "#7a6a00", "#22a7d6"),
+    *("#e0a100", "#5fae3a", "#e267ae", "#5b3a1e", "#7c7ff0", "#0b2b52", "#f08a70"),
+)
 MEMBER_COLOUR = "#98a2b0"
 BASELINE_COLOUR = "#39424e"
+MAX_LINES = 7
 
 
 @attrs.frozen
@@ -39,12 +44,13 @@ def front_charts(results: Results) -> list[Chart]:
     series += [placed(name, [systems[name]], colour, "◆") for name, colour in colours.items() if name not in fronts]
     leaders = [system for name, system in systems.items() if system.kind != "classifier" or name == best]
     leading_points = [(system.tuning.recall, system.tuning.precision) for system in leaders]
+    lowest_f1 = min(system.tuning.f1 for system in leaders)
     for name, system in fronts.items():
         points = sorted((point.recall, point.precision) for point in system.front)
         chosen = [(point.recall, point.precision) for point in system.front if point.chosen]
         series.append(Series(f"{name}: front", points, colours[name], "•", line="solid"))
         series.append(Series(f"{name}: chosen", chosen, colours[name], "★"))
-        leading_points += points
+        leading_points += [(point.recall, point.precision) for point in system.front if point.f1 >= lowest_f1]
     whole = drawing.View.around([point for each in series for point in each.points])
     close = drawing.View.around(leading_points)
     views = [whole, close] if close.area < whole.area / 3 else [whole]
@@ -55,9 +61,9 @@ def front_boxes(results: Results) -> Chart | None:
     """How recall, precision and F1 spread over the solutions of each front."""
     colours = _colours(results)
     boxes = [
-        Box(title, [getattr(point, title.lower()) for point in system.front], colours[name])
+        Box("" if index else title, [getattr(point, title.lower()) for point in system.front], colours[name])
         for title in ("Recall", "Precision", "F1")
-        for name, system in _fronts(results).items()
+        for index, (name, system) in enumerate(_fronts(results).items())
     ]
     if not boxes:
         return None
@@ -67,24 +73,22 @@ def front_boxes(results: Results) -> Chart | None:
     return Chart(drawing.box_plot(boxes, "On the tuning data (%)", "front-boxes"), key)
 
 
-def convergence_chart(results: Results) -> Chart | None:
+def convergence_charts(results: Results) -> list[Chart]:
+    """One chart, or one for each objective if that would be a tangle."""
     colours = _colours(results)
-    series = [
-        Series(
-            f"{name}: {objective.replace('f1', 'accuracy' if results.task == 'tokens' else 'F1')}",
-            [(step.evaluations, step.best[index]) for step in system.history],
-            colours[name],
-            line="dashed" if index else "solid",
-        )
-        for name, system in results.systems.items()
-        if name in colours and len(system.history) > 1
-        for index, objective in enumerate(system.objectives)
-    ]
-    if not series:
-        return None
+    by_objective: dict[str, list[Series]] = defaultdict(list)
+    for name, system in results.systems.items():
+        for index, objective in enumerate(system.objectives if len(system.history) > 1 else ()):
+            label = f"{name}: {objective.replace('f1', 'accuracy' if results.task == 'tokens' else 'F1')}"
+            points = [(step.evaluations, step.best[index]) for step in system.history]
+            by_objective[objective].append(Series(label, points, colours[name], line="dashed" if index else "solid"))
+    together = [series for group in by_objective.values() for series in group]
+    if not together:
+        return []
     from voteens_html import drawing
 
-    return Chart(drawing.progress(series, "convergence"), series)
+    groups = [together] if len(together) <= MAX_LINES else by_objective.values()
+    return [Chart(drawing.progress(group, f"convergence-{index}"), group) for index, group in enumerate(groups)]
 
 
 def repeat_boxes(standings: Standings) -> Chart | None:

@@ -143,8 +143,8 @@ def _axes(name: str, height: float = HEIGHT, left: float = 0.7) -> Iterator[Axes
 
 def _svg(axes: Axes) -> str:
     """The figure without what a page has no use for: prologue, namespaces, groups' ids and font names."""
-    figure, file = axes.get_figure(root=True), io.StringIO()
-    assert figure is not None
+    figure, file = axes.figure, io.StringIO()
+    assert isinstance(figure, Figure)
     figure.savefig(file, format="svg", transparent=True, metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"]))
     width, height = figure.get_size_inches() * 72
     body = re.sub(r"(?s)^.*?</defs>", "", file.getvalue(), count=1)

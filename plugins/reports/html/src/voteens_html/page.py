@@ -6,7 +6,7 @@ import jinja2
 from markupsafe import Markup
 
 from voteens import Run
-from voteens_html.charts import convergence_chart, front_boxes, front_charts, repeat_boxes
+from voteens_html.charts import convergence_charts, front_boxes, front_charts, repeat_boxes
 from voteens_html.error_analysis import analyse_errors
 from voteens_html.heat_maps import agreement_map, type_map, weight_maps
 from voteens_html.settings import describe_systems, flatten
@@ -30,7 +30,7 @@ def render_page(run: Run) -> str:
         agreement=agreement_map(standings),
         fronts=front_charts(results),
         front_boxes=front_boxes(results),
-        convergence=convergence_chart(results),
+        convergence=convergence_charts(results),
         repeat_boxes=repeat_boxes(standings),
         settings=flatten(results.experiment),
     )
