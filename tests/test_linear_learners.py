@@ -29,6 +29,7 @@ LEARNERS = {
     "svm-polynomial-history": Svm(kernel="polynomial", history=2),
     "crf": Crf(iterations=25),
     "crf-pa": Crf(algorithm="pa"),
+    "crf-adagrad": Crf(algorithm="adagrad"),
 }
 TRAIN, NOISY, TEST = toy_corpus(100), toy_corpus(60, noise=0.4), toy_corpus(25, seed=1)
 

@@ -57,9 +57,9 @@ class Vocabulary:
 
 def _flatten(values: Sequence[str | Sequence[str]]) -> tuple[Sequence[str], list[int] | None]:
     """All values, and how many each row has unless every row is one string."""
-    if strings := [value for value in values if isinstance(value, str)]:
-        if len(strings) == len(values):
-            return strings, None
+    if len(strings := [value for value in values if isinstance(value, str)]) == len(values):
+        return strings, None
+    if strings:
         values = [[value] if isinstance(value, str) else value for value in values]
     return list(chain.from_iterable(values)), [len(row) for row in values]
 

@@ -1,10 +1,10 @@
 """Conditional random field classifier for voteens."""
 
-from typing import Literal
+from typing import Any, Literal
 
 import attrs
 import numpy as np
-from attrs.validators import ge, gt, lt, optional
+from attrs.validators import ge, gt, le, lt, optional
 
 import voteens
 from voteens import Batch, Decoder, Ints, LinearTagger, State, Tagger
@@ -12,44 +12,54 @@ from voteens_crf.second_best import SecondBestTagger
 
 VOTEENS_INTERFACE = 1
 
-_PENALTIES = {"lbfgs": ("c1", "c2"), "l2sgd": ("c2",)}
-_DEFAULT_C2 = 0.1
-_DEFAULT_ITERATIONS = {"lbfgs": 60, "l2sgd": 15, "ap": 10, "pa": 10, "arow": 10}
+# The parameters that each algorithm takes, with their defaults.
+_DEFAULTS: dict[str, dict[str, float]] = {
+    "lbfgs": {"iterations": 60, "c1": 0.0, "c2": 0.1},
+    "l2sgd": {"iterations": 15, "c2": 0.1},
+    "ap": {"iterations": 10},
+    "pa": {"iterations": 10},
+    "arow": {"iterations": 10},
+    "adagrad": {"iterations": 6, "dropout": 0.3, "margin": 3.0},
+}
 
 
 @attrs.frozen
 class Crf:
-    """Linear-chain conditional random field, trained by CRFsuite."""
+    """Linear-chain conditional random field, trained by CRFsuite or by AdaGrad with dropout."""
 
-    algorithm: Literal["lbfgs", "l2sgd", "ap", "pa", "arow"] = "lbfgs"
+    algorithm: Literal["lbfgs", "l2sgd", "ap", "pa", "arow", "adagrad"] = "lbfgs"
+    iterations: int | None = attrs.field(default=None, validator=optional(ge(1)))
     c1: float | None = attrs.field(default=None, validator=optional(ge(0)))
     c2: float | None = attrs.field(default=None, validator=optional(ge(0)))
-    iterations: int | None = attrs.field(default=None, validator=optional(ge(1)))
+    dropout: float | None = attrs.field(default=None, validator=optional([ge(0), le(0.9)]))
+    margin: float | None = attrs.field(default=None, validator=optional([ge(0), le(10)]))
     second_best: float | None = attrs.field(default=None, validator=optional([gt(0), lt(1)]))
     lean: tuple[float, ...] = ()
 
     def __attrs_post_init__(self) -> None:
-        for name in ("c1", "c2"):
-            if getattr(self, name) is not None and name not in _PENALTIES.get(self.algorithm, ()):
-                users = " and ".join(algorithm for algorithm, names in _PENALTIES.items() if name in names)
+        for name in ("c1", "c2", "dropout", "margin"):
+            if getattr(self, name) is not None and name not in _DEFAULTS[self.algorithm]:
+                users = " and ".join(algorithm for algorithm, names in _DEFAULTS.items() if name in names)
                 raise ValueError(f"'{name}' has no effect on the algorithm {self.algorithm}. It is for {users}")
         if self.algorithm == "l2sgd" and self.c2 == 0:
             raise ValueError("'c2' must be above 0 for l2sgd, which takes its step size from it")
 
     def fit(self, batch: Batch, labels: Ints, rng: np.random.Generator) -> Tagger:
-        from voteens_crf.training import train
-
         decoder = Decoder(np.unique(labels), lean=self.lean)
-        weights, transitions = train(
-            *decoder.examples(batch, labels),
-            batch.text.offsets,
-            rng,
-            algorithm=self.algorithm,
-            c1=self.c1,
-            c2=_DEFAULT_C2 if self.c2 is None and self.algorithm in _PENALTIES else self.c2,
-            max_iterations=self.iterations or _DEFAULT_ITERATIONS[self.algorithm],
-        )
-        return self._with_rule(LinearTagger(decoder, weights, transitions))
+        data = *decoder.examples(batch, labels), batch.text.offsets, rng
+        settings: dict[str, Any] = {
+            name: default if getattr(self, name) is None else getattr(self, name)
+            for name, default in _DEFAULTS[self.algorithm].items()
+        }
+        if self.algorithm == "adagrad":
+            from voteens_crf import adagrad
+
+            tables = adagrad.train(*data, label_set=batch.label_set, labels=decoder.classes, **settings)
+        else:
+            from voteens_crf import crfsuite
+
+            tables = crfsuite.train(*data, algorithm=self.algorithm, **settings)
+        return self._with_rule(LinearTagger(decoder, *tables))
 
     def load(self, state: State) -> Tagger:
         return self._with_rule(LinearTagger.load(state, lean=self.lean))

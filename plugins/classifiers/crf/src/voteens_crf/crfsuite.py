@@ -4,7 +4,6 @@ import ctypes
 import sys
 import tempfile
 from itertools import pairwise
-from pathlib import Path
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -14,7 +13,7 @@ from voteens import Floats, Ints
 
 
 def train(
-    matrix: csr_array, classes: Ints, offsets: Ints, rng: np.random.Generator, **settings: str | float | None
+    matrix: csr_array, classes: Ints, offsets: Ints, rng: np.random.Generator, iterations: int, **settings: str | float
 ) -> tuple[Floats, Floats]:
     """`[features, classes]`, with a last row for a feature that every token has; and `[previous, class]`."""
     size = int(classes.max()) + 1
@@ -35,7 +34,9 @@ def train(
     # The online trainers shuffle with C's rand() and take no seed.
     ctypes.CDLL("ucrtbase" if sys.platform == "win32" else None).srand(int(rng.integers(1, 2**31)))
     with tempfile.TemporaryDirectory() as folder:
-        model = CRF(all_possible_transitions=True, model_filename=str(Path(folder, "model")), **settings)
+        model = CRF(
+            max_iterations=iterations, all_possible_transitions=True, model_filename=f"{folder}/model", **settings
+        )
         model.fit((items(*sentence) for sentence in sentences), (labels[start:end] for start, end in sentences))
         for table, found in ((weights, model.state_features_), (transitions, model.transition_features_)):
             for (row, column), weight in found.items():

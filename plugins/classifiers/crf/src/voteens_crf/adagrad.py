@@ -1,0 +1,134 @@
+"""Training by AdaGrad on small batches, with dropout and a margin, neither of which CRFsuite offers.
+
+Dropout hides some of a token's features at each visit, so the model learns to do without the word itself, as it must
+for a new name. The margin (softmax-margin: Gimpel and Smith, 2010) raises wrong labels' scores during training.
+"""
+
+from collections.abc import Iterator
+from typing import Any, Self
+
+import attrs
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from voteens import Floats, Ints, LabelSet
+
+_FEATURE_RATE, _CHAIN_RATE = 0.2, 0.3
+_MOST_SENTENCES, _FEWEST_BATCHES = 32, 64
+_LONGEST = 100
+"""A longer sentence is learnt in pieces, so that no batch is slow or large."""
+# Floors that keep float32 products above zero.
+_ILLEGAL_ODDS, _LOWEST_SCORE = 1e-6, -30
+
+
+@attrs.frozen(eq=False)
+class _Minibatch:
+    """Sentences of much the same length, side by side."""
+
+    present: NDArray[np.bool_]
+    """`[place, sentence]`: where there is a token. The other fields list the tokens in this order."""
+    features: Ints
+    """The features that occur."""
+    matrix: csr_array
+    """`[tokens, those features]`."""
+    classes: Ints
+    steps: Floats
+    """`[previous, class]`: how often each gold step is taken."""
+
+    @classmethod
+    def of(cls, matrix: csr_array, classes: Ints, size: int, starts: Ints, lengths: Ints) -> Self:
+        places = np.arange(lengths.max())[:, None]
+        present = places < lengths
+        tokens = (starts + places)[present]
+        own = matrix[tokens]
+        features, columns = np.unique(own.indices, return_inverse=True)
+        compact = csr_array((own.data, columns.astype(np.int32), own.indptr), shape=(len(tokens), len(features)))
+        later = tokens[len(starts) :]
+        steps = np.bincount(classes[later - 1] * size + classes[later], minlength=size * size)
+        return cls(present, features, compact, classes[tokens], steps.reshape(size, size).astype(np.float32))
+
+
+def train(
+    matrix: csr_array,
+    classes: Ints,
+    offsets: Ints,
+    rng: np.random.Generator,
+    *,
+    label_set: LabelSet,
+    labels: Ints,
+    iterations: int,
+    dropout: float,
+    margin: float,
+) -> tuple[Floats, Floats]:
+    """Weights and transitions as `LinearTagger` takes them. `labels` has each class's place in `label_set`."""
+    size = len(labels)
+    # Missing an entity costs double: on text unlike the training text, recall is what falls.
+    costs = (margin * (1 - np.eye(size)) * (1 + (label_set.type_ids[labels] < 0))).astype(np.float32)
+    batches = list(_minibatches(matrix, classes, size, offsets, rng))
+    weights = np.zeros((matrix.shape[1] + 1, size), dtype=np.float32)
+    # The last row is the bias of each class.
+    chain = np.zeros((size + 1, size), dtype=np.float32)
+    weight_squares, chain_squares = np.ones(len(weights), dtype=np.float32), np.full_like(chain, 0.1)
+    allowed = np.where(label_set.legal[np.ix_(labels, labels)], 1, _ILLEGAL_ODDS).astype(np.float32)
+    # Drawing a number for each feature of each token would cost more than the learning, so one pool is reused.
+    pool = (rng.random(2 * max(batch.matrix.nnz for batch in batches) + 1) >= dropout) / np.float32(1 - dropout)
+    for _ in range(iterations):
+        for batch in (batches[index] for index in rng.permutation(len(batches))):
+            kept = batch.matrix
+            kept.data = pool[rng.integers(len(pool) - kept.nnz) :][: kept.nnz]
+            own = weights.take(batch.features, axis=0)
+            scores = kept @ own + chain[-1] + costs[batch.classes]
+            errors, steps = expected_counts(scores, np.exp(chain[:-1]) * allowed, batch.present)
+            errors[np.arange(len(errors)), batch.classes] -= 1
+
+            slope = np.vstack([steps - batch.steps, errors.sum(axis=0)])
+            chain_squares += slope * slope
+            chain -= _CHAIN_RATE * slope / np.sqrt(chain_squares)
+
+            # A feature has one step size for all classes.
+            slope = kept.T @ errors
+            squares = weight_squares[batch.features] + np.einsum("ij,ij->i", slope, slope)
+            weight_squares[batch.features] = squares
+            slope *= (_FEATURE_RATE / np.sqrt(squares))[:, None]
+            own -= slope
+            _rows(weights)[batch.features] = _rows(own)
+    weights[-1] = chain[-1]
+    return weights, chain[:-1]
+
+
+def expected_counts(scores: Floats, steps: Floats, present: NDArray[np.bool_]) -> tuple[Floats, Floats]:
+    """By forward-backward: `[tokens, classes]`, each class's chance; and `[previous, class]`, each step's count."""
+    ones = np.ones((len(steps), 1), dtype=np.float32)  # A product with this is numpy's quickest sum of short rows.
+    odds = np.ones((*present.shape, len(steps)), dtype=np.float32)
+    odds[present] = np.exp(np.maximum(scores - scores.max(axis=1, keepdims=True), _LOWEST_SCORE))
+    forward, backward = odds.copy(), np.ones_like(odds)
+    for place in range(1, len(odds)):
+        reached = (forward[place - 1] @ steps) * odds[place]
+        np.divide(reached, reached @ ones, out=forward[place])
+    for place in range(len(odds) - 1, 0, -1):
+        reached = (odds[place] * backward[place]) @ steps.T
+        np.divide(reached, reached @ ones, out=backward[place - 1], where=present[place, :, None])
+    chances = (forward * backward)[present]
+    before, after = forward[:-1][present[1:]], (odds * backward)[1:][present[1:]]
+    return chances / (chances @ ones), steps * (before.T @ (after / (((before @ steps) * after) @ ones)))
+
+
+def _minibatches(
+    matrix: csr_array, classes: Ints, size: int, offsets: Ints, rng: np.random.Generator
+) -> Iterator[_Minibatch]:
+    cuts = [
+        np.arange(offsets[index], offsets[index + 1], _LONGEST) for index in np.flatnonzero(np.diff(offsets) > _LONGEST)
+    ]
+    bounds = np.unique(np.concatenate([offsets, *cuts]))
+    lengths = np.diff(bounds)
+    by_length = np.lexsort((rng.random(len(lengths)), lengths))
+    count = int(np.clip(len(lengths) // _FEWEST_BATCHES, 1, _MOST_SENTENCES))
+    for first in range(0, len(lengths), count):
+        chosen = by_length[first : first + count]
+        yield _Minibatch.of(matrix, classes, size, bounds[chosen], lengths[chosen])
+
+
+def _rows(table: Floats) -> NDArray[Any]:
+    """The table with each row as one element, which numpy scatters several times faster."""
+    return table.view(np.dtype((np.void, table.shape[1] * table.itemsize)))[:, 0]
