@@ -5,11 +5,18 @@ import resource
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
+from threading import Event
 
 import attrs
 import psutil
+
+from voteens import Corpus, Sentence
+from voteens.labels import Scheme
+from voteens.registry import Registry
+from voteens.writing import write_sentences
 
 ROOT = Path(__file__).resolve().parent.parent
 VOTEENS = (sys.executable, "-m", "voteens")
@@ -38,17 +45,38 @@ def corpora() -> Path:
 
 def measure(*command: object, quiet: bool = True) -> Cost:
     """Run a command to its end. `quiet` drops its standard output."""
-    cpu, start, peak = _children_cpu(), time.perf_counter(), 0
-    with subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL if quiet else None) as child:
-        process = psutil.Process(child.pid)
-        while child.returncode is None:
-            with suppress(psutil.Error):
-                peak = max(peak, sum(each.memory_info().rss for each in (process, *process.children(recursive=True))))
-            with suppress(subprocess.TimeoutExpired):
-                child.wait(SAMPLE_SECONDS)
+    cpu, start, ended = _children_cpu(), time.perf_counter(), Event()
+    child = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL if quiet else None)
+    with ThreadPoolExecutor() as pool:
+        peak = pool.submit(_peak_memory, psutil.Process(child.pid), ended)
+        try:
+            child.wait()
+        finally:
+            wall = time.perf_counter() - start
+            ended.set()
     if child.returncode:
         sys.exit(f"{' '.join(map(str, command))} exited with {child.returncode}")
-    return Cost(time.perf_counter() - start, _children_cpu() - cpu, peak / 1e9, os.getloadavg()[0])
+    return Cost(wall, _children_cpu() - cpu, peak.result() / 1e9, os.getloadavg()[0])
+
+
+def measure_run(experiment: Path, folder: Path, jobs: int, *options: object) -> Cost:
+    """`voteens run` into `folder/run`, with `folder/cache` as its cache."""
+    places = "--output", folder / "run", "--cache", folder / "cache"
+    return measure(*VOTEENS, "run", experiment, *places, "--jobs", jobs, *options)
+
+
+def write_columns(path: Path, corpus: Corpus, scheme: Scheme = "bio") -> Path:
+    sentences = (Sentence(sentence.tokens, sentence.entities) for sentence in corpus.sentences())
+    path.write_text("".join(write_sentences(sentences, "conll", Registry.discover(), scheme=scheme)), encoding="utf-8")
+    return path
+
+
+def _peak_memory(process: psutil.Process, ended: Event) -> int:
+    peak = 0
+    while not ended.wait(SAMPLE_SECONDS):
+        with suppress(psutil.Error):
+            peak = max(peak, sum(each.memory_info().rss for each in (process, *process.children(recursive=True))))
+    return peak
 
 
 def _children_cpu() -> float:
