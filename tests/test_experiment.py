@@ -124,6 +124,7 @@ def test_all_faults_come_at_once_each_with_its_line_and_the_nearest_name(folder)
         ('"moo"', '"majority"', "baseline"),
         ('"params.c2"', '"c2"', '"params.c2"'),
         ("[0.1, 1]", str(list(range(600))), "limit of 1,000"),
+        ("[data]", '[tuning]\nselect = "mooo"\n[data]', "'moo'"),
         ("[optimizers.nsga2]", "[optimizers.nsga]", "'nsga2'"),
     ],
 )

@@ -101,6 +101,15 @@ def test_repeats_vary_the_search_and_keep_the_first(experiment, first, tmp_path)
     assert results.best_classifier in results.anova.systems
 
 
+def test_the_point_picked_from_a_front_can_be_the_saved_model(experiment, tmp_path):
+    picked = {"ensembles.span.optimizer": "nsga2", "ensembles.span.pick.beta": 0.1, "tuning.select": "span"}
+    results = voteens.run(experiment, tmp_path / "run", overrides=picked).results
+    span = results.systems["span"]
+    assert span.tuning.precision > results.systems[results.best_classifier].tuning.precision
+    assert [point.precision for point in span.front if point.chosen] == [span.tuning.precision]
+    assert voteens.load(tmp_path / "run").name == results.selected == "span"
+
+
 def test_one_classifier_needs_no_ensemble_dev_or_test(experiment, tmp_path):
     alone = {"classifiers": [{"plugin": "hmm"}], "ensembles": [], "data.dev": 0, "data.test": 0}
     run = voteens.run(experiment, tmp_path / "run", overrides=alone)

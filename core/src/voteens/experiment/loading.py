@@ -157,6 +157,9 @@ def _check_whole(experiment: Experiment, structurer: Structurer) -> None:
             if counts[system.name.casefold()] > 1:
                 clash = "is a baseline's name" if system.name in BASELINE_NAMES else "names more than one system"
                 structurer.fault((section, 0), f"'{system.name}' {clash}. Give each a name of its own.")
+    # A fit's variants are known only once it is trained, so those are checked then.
+    if (wanted := experiment.tuning.select) and wanted.partition(".")[0] not in names and not structurer.faults:
+        structurer.fault(("tuning", "select"), f"no system is named '{wanted}'. {nearest_hint(wanted, names)}")
     if sum(share for share in (data.dev, data.test) if isinstance(share, float)) >= 1:
         structurer.fault(("data", "test"), "the dev and test shares leave nothing to train on. Make them smaller.")
     if data.task == "tokens" and (data.tagset or data.rules or "O" in data.map.values()):

@@ -71,6 +71,7 @@ class TuningSettings:
     folds: int = attrs.field(default=1, validator=and_(ge(1), le(MAX_FOLDS)))
     repeats: int = attrs.field(default=1, validator=and_(ge(1), le(MAX_REPEATS)))
     cross_validate: bool = False
+    select: str | None = None
 
 
 @attrs.frozen

@@ -16,7 +16,7 @@ from voteens.text import Text
 
 @attrs.frozen(eq=False)
 class Batch:
-    """Text to learn from or to tag. It is shared with other members: leave it unchanged."""
+    """Text to learn from or to tag, never empty. It is shared with other members: leave it unchanged."""
 
     text: Text
     features: Features
@@ -24,7 +24,10 @@ class Batch:
     label_set: LabelSet
     """The same in training and tagging. Some of its labels may never occur in training."""
     cache: Path | None = None
-    """A folder of the plugin's own that outlasts the run, for work worth keeping. Processes share it."""
+    """A folder of the plugin's own that outlasts the run, for work worth keeping. Processes share it.
+
+    None when a saved model tags. A full disk must not fail the fit.
+    """
 
 
 @attrs.frozen(eq=False)

@@ -30,7 +30,6 @@ from voteens.splits import deal_folds
 from voteens.voting.baselines import baselines
 from voteens.voting.ensemble import Ensemble
 from voteens.voting.vote import Tuner
-from voteens.work.executor import open_executor
 
 VOTE_NAME = "span-vote"
 
@@ -106,8 +105,8 @@ def tuning_data(gold: Corpus, outputs: Mapping[str, Spans], task: Task, seed: in
 def learn(
     names: Sequence[str], data: TuningData, ensemble: Ensemble, task: Task, listener: Listener
 ) -> tuple[Contest, ModelContents]:
-    with open_executor(None, None, []) as executor:
-        contest = hold_contest(names, _tuners(ensemble, task), data, 1, executor, listener)
+    # These votes take less time than workers take to start.
+    contest = hold_contest(names, _tuners(ensemble, task), data, 1, None, listener)
     return contest, ModelContents(selected_system(contest, [Source(name) for name in names]), inputs=tuple(names))
 
 

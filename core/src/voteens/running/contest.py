@@ -7,7 +7,7 @@ import attrs
 import numpy as np
 
 from voteens.arrays import Ints, ranges
-from voteens.errors import Notice
+from voteens.errors import Notice, VoteensError, nearest_hint
 from voteens.interfaces.encoding import Ballots
 from voteens.running.listener import Listener
 from voteens.scoring import Score, score
@@ -38,6 +38,12 @@ class Contest:
     """Each baseline's and ensemble's vote in each repeat."""
     out_of_part: Mapping[str, Spans] | None
     """Each system's entities on the tuning data, none of them from a vote that was tuned on their sentence."""
+    asked_for: str | None = None
+    """The system that the user wants selected, whatever its score."""
+
+    def __attrs_post_init__(self) -> None:
+        if self.asked_for and self.asked_for not in (names := [*self.members, *self.votes]):
+            raise VoteensError(f"tuning.select: there is no '{self.asked_for}'. {nearest_hint(self.asked_for, names)}")
 
     def predict(self, ballots: Ballots) -> dict[str, Spans]:
         """Every system's entities, from the first repeat."""
@@ -64,7 +70,7 @@ class Contest:
     @property
     def selected(self) -> str:
         """A vote has to beat the best member, not just equal it."""
-        return max((self.best_member, *self.votes), key=lambda name: self.scores[name].f1)
+        return self.asked_for or max((self.best_member, *self.votes), key=lambda name: self.scores[name].f1)
 
 
 def hold_contest(
@@ -72,16 +78,18 @@ def hold_contest(
     tuners: Sequence[Tuner],
     data: TuningData,
     repeats: int,
-    executor: Executor,
+    executor: Executor | None,
     listener: Listener,
 ) -> Contest:
+    """With no executor the votes are tuned in this process."""
     parts = [] if data.part_of_sentence is None else np.unique(data.part_of_sentence).tolist()
     orders: list[tuple[Tuner, int, int | None]] = []
     for tuner in tuners:
         orders += [(tuner, repeat, None) for repeat in range(repeats if tuner.is_random else 1)]
         orders += [(tuner, 0, part) for part in parts]
     outcomes: dict[int, Vote | Spans] = {}
-    for index, outcome in executor.run(_tune, data, [Job(order[0].name, order) for order in orders]):
+    jobs = [Job(order[0].name, order) for order in orders]
+    for index, outcome in executor.run(_tune, data, jobs) if executor else enumerate(_tune(data, o) for o in orders):
         outcomes[index] = outcome
         listener.progress("Tuning votes", len(outcomes), len(orders))
 

@@ -99,7 +99,7 @@ def evaluate(
         anova=analyse_repeats(f1s) if f1s else None,
         task="entities" if ballots.label_set.has_outside else "tokens",
     )
-    return attrs.evolve(results, verdict=verdict(results)), predictions
+    return attrs.evolve(results, verdict=verdict(results, asked_for=bool(contest.asked_for))), predictions
 
 
 def _tuning(contest: Contest) -> tuple[Ballots, Spans]:

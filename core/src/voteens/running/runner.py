@@ -27,6 +27,7 @@ from voteens.running.training import train_members
 from voteens.seeds import generator
 from voteens.splits import deal_folds
 from voteens.voting.baselines import baselines
+from voteens.voting.ensemble import Pick
 from voteens.voting.vote import Tuner
 from voteens.work.cache import Cache
 from voteens.work.executor import Executor, open_executor
@@ -58,6 +59,14 @@ def run_experiment(
         tuning = electorate.tuning_data(dataset, experiment.seed, cross_validate=experiment.tuning.cross_validate)
         tuners = tuners if len(tuning.gold) else []
         contest = hold_contest(electorate.names, tuners, tuning, experiment.tuning.repeats, executor, listener)
+
+    contest = attrs.evolve(contest, asked_for=experiment.tuning.select)
+    for ensemble in experiment.ensembles:
+        if ensemble.pick != Pick() and ensemble.name != contest.selected and not contest.asked_for:
+            message = (
+                f'{contest.selected} is selected by F1. To save {ensemble.name}, set tuning.select = "{ensemble.name}".'
+            )
+            listener.notify([Notice(message)])
 
     listener.progress("Scoring and writing", 0, 1)
     system = selected_system(contest, [member.source for member in electorate.members])

@@ -8,18 +8,21 @@ from voteens.scoring import Score
 _DATA = {"test": "on the test set", "cross_validated": "in cross-validation", "tuning": "on the tuning data"}
 
 
-def verdict(results: Results) -> tuple[str, ...]:
-    return tuple(_sentences(results))
+def verdict(results: Results, *, asked_for: bool) -> tuple[str, ...]:
+    """`asked_for` says that the user, not a score, chose the selected system."""
+    return tuple(_sentences(results, asked_for))
 
 
-def _sentences(results: Results) -> Iterator[str]:
+def _sentences(results: Results, asked_for: bool) -> Iterator[str]:
     selected, measure = results.selected, "accuracy" if results.task == "tokens" else "F1"
     judged: Score = getattr(results.systems[selected], results.judged_on)
     figure = f"{judged.f1:.2f} {measure} {_DATA[results.judged_on]}"
     if len(results.systems) == 1:
         yield f"{selected}, the only system, scores {figure}." if judged.gold else f"{selected} has not been scored."
         return
-    if selected != results.best_classifier:
+    if asked_for:
+        yield f"{selected} is selected, as tuning.select asks, and scores {figure}."
+    elif selected != results.best_classifier:
         yield f"The vote {selected} is selected, and scores {figure}."
     elif any(system.kind != "classifier" for system in results.systems.values()):
         yield f"No vote beat the best classifier {_DATA[results.selected_by]}, so {selected} is selected: {figure}."
@@ -28,11 +31,11 @@ def _sentences(results: Results) -> Iterator[str]:
     for comparison in results.comparisons:
         yield _compared(comparison, results)
     if results.selected_by == "tuning" and results.systems[selected].kind != "classifier":
-        affected = "The choice rests" if results.judged_on == "test" else "The choice and these figures rest"
-        yield (
-            f"{affected} on the data that the votes were tuned on, which flatters them. For a fair choice, set "
-            "tuning.cross_validate = true."
-        )
+        remedy = "which flatters them. For a fair comparison, set tuning.cross_validate = true"
+        if results.judged_on == "tuning":
+            yield f"These figures come from the data that the votes were tuned on, {remedy}."
+        elif not asked_for:
+            yield f"The choice rests on the data that the votes were tuned on, {remedy}."
     unit = "tokens' labels" if results.task == "tokens" else "entities"
     yield f"At least one member found {results.oracle_recall:.1f}% of the {unit} (the oracle's recall)."
 

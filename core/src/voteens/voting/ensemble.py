@@ -74,6 +74,8 @@ class Ensemble:
         if self.start:
             first = self.start.value.optimize(_problem(space, len(gold), ["f1"]), rng)
             problem = attrs.evolve(problem, starts=first.solutions)
+        elif not self.optimizer.value.needs_loss:
+            problem = attrs.evolve(problem, starts=problem.starts[:0])
         search = self.optimizer.value.optimize(problem, rng)
         solutions = np.asarray(search.solutions, dtype=np.float64)
         if solutions.shape[1:] != (problem.size,) or not len(solutions) or not np.isfinite(solutions).all():

@@ -1,0 +1,70 @@
+"""The manual's commands and code are run as written, in a folder that holds the examples."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from support import ROOT
+
+PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("plugins/*/*/README.md")]
+
+
+def blocks(page, language):
+    found = re.findall(
+        rf"^```{language}\n(.*?)^```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE
+    )
+    assert found
+    return found
+
+
+@pytest.fixture
+def run(tmp_path):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+
+    def run(*command):
+        done = subprocess.run(
+            command, cwd=tmp_path, env=environment, capture_output=True, encoding="utf-8", check=False
+        )
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    return run
+
+
+@pytest.mark.skipif(not shutil.which("bash"), reason="the commands are written for bash")
+@pytest.mark.parametrize("page", ["docs/tutorial.md", "docs/commands.md"])
+def test_a_pages_commands_work_in_order(run, page):
+    assert '"type": "PER"' in run("bash", "-euo", "pipefail", "-c", "\n".join(blocks(page, "sh")))
+
+
+def test_the_python_page_runs(run):
+    assert "PER सीमा वर्मा 0 10" in run(
+        sys.executable, "-X", "utf8", "-c", "\n".join(blocks("docs/python.md", "python"))
+    )
+
+
+def test_the_experiment_pages_example_runs(run, tmp_path):
+    (tmp_path / "example.toml").write_text(blocks("docs/experiment.md", "toml")[0], encoding="utf-8")
+    assert "moo-real" in run(sys.executable, "-m", "voteens", "run", "example.toml")
+
+
+def test_the_readmes_next_step_runs_on_il_ner(run, data_root, tmp_path):
+    (tmp_path / "IL-NER").symlink_to(data_root / "IL-NER")
+    [block] = (block for block in blocks("README.md", "sh") if "IL-NER" in block)
+    assert "on the test set" in run("bash", "-ec", block.partition("\n")[2])
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_links_lead_somewhere(page):
+    for target, _, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)(#([^)]*))?\)", page.read_text(encoding="utf-8")):
+        linked = page.parent / target if target else page
+        assert linked.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", linked.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]

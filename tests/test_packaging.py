@@ -1,0 +1,44 @@
+import tomllib
+
+import voteens
+from support import ROOT
+from voteens.registry import BUNDLED, Registry
+
+
+def settings(folder):
+    return tomllib.loads((folder / "pyproject.toml").read_text())
+
+
+FOLDERS = [ROOT / "core", *sorted(ROOT.glob("plugins/*/*/"))]
+WHOLE, PARTS = settings(ROOT), [settings(folder)["project"] for folder in FOLDERS]
+
+
+def test_the_all_in_one_distribution_is_the_sum_of_the_parts():
+    project, own_names = WHOLE["project"], {part["name"] for part in PARTS}
+    assert project["entry-points"]["voteens"] == {k: v for p in PARTS for k, v in p["entry-points"]["voteens"].items()}
+    assert set(project["dependencies"]) == {each for part in PARTS for each in part["dependencies"]} - own_names
+    extras = {name: each for part in PARTS for name, each in part.get("optional-dependencies", {}).items()}
+    assert {name: each for name, each in project["optional-dependencies"].items() if name != "dev"} == extras
+    assert {part["version"] for part in PARTS} == {project["version"]}
+
+
+def test_every_package_is_built_typed_and_linted():
+    packages = [package.parent for folder in FOLDERS for package in folder.glob("src/*/__init__.py")]
+    tools = WHOLE["tool"]
+    assert {ROOT / path for path in tools["hatch"]["build"]["targets"]["wheel"]["packages"]} == set(packages)
+    names = {package.name for package in packages}
+    assert set(tools["mypy"]["packages"]) == set(tools["importlinter"]["root_packages"]) == names
+
+
+def test_the_install_hint_for_each_bundled_name_points_at_its_folder():
+    offered = {(p.kind, p.name): p.module for p in Registry.discover().plugins if p.module.startswith("voteens_")}
+    hinted = {(kind, name): folders.split()[-1] for kind, names in BUNDLED.items() for name, folders in names.items()}
+    assert hinted.keys() <= offered.keys()
+    for key, module in offered.items():
+        if list(ROOT.glob(f"plugins/*/*/src/{module}")):
+            assert (ROOT / "plugins" / hinted[key] / "src" / module).is_dir()
+
+
+def test_every_public_name_is_in_the_manual():
+    manual = "".join(page.read_text(encoding="utf-8") for page in (ROOT / "docs").glob("*.md"))
+    assert [name for name in voteens.__all__ if f"`{name}" not in manual and f"voteens.{name}" not in manual] == []
