@@ -2,6 +2,8 @@
 
 import itertools
 import json
+import multiprocessing
+import os
 import random
 
 import attrs
@@ -24,6 +26,8 @@ class Lookup:
             raise ValueError("one class")
         if self.fault == "needs long sentences" and batch.text.sentence_count == len(batch.text):
             raise ValueError("no pairs")
+        if self.fault == "ends its worker" and multiprocessing.parent_process():
+            os._exit(1)
         if self.fault == "renumbers labels":
             labels = np.unique(labels, return_inverse=True)[1]
         seed = {"unseeded": next(CALLS), "uses hash": abs(hash("word")), "uses the cache": int(bool(batch.cache))}

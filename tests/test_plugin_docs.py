@@ -78,3 +78,19 @@ def test_the_example_distribution_runs_its_experiment(tmp_path):
     run = voteens_command("run", example / "experiment.toml", "--output", tmp_path / "run", "--jobs", 1, env=env)
     assert run.returncode == 0, run.stderr
     assert (tmp_path / "run" / "predictions" / "test" / "perceptron-2.conll").exists()
+
+
+def test_a_run_whose_estimator_cannot_be_saved_finishes_and_says_why_there_is_no_model(tutorial):
+    module = tutorial / "voteens_lookup" / "__init__.py"
+    ridge = re.search(r"(?s)@attrs.frozen\nclass Ridge.*?(?=```)", PAGE)[0]
+    tree = ridge.replace("linear_model", "tree").replace("RidgeClassifier", "ExtraTreeClassifier")
+    module.write_text(module.read_text().replace(": Lookup}", ": Ridge}") + tree.replace("alpha=self.alpha", ""))
+    (tutorial / "experiment.toml").write_text('data.train = "train.conll"\n[[classifiers]]\nplugin = "lookup"\n')
+
+    env = installed(tutorial, tutorial, tutorial / "site")
+    run = voteens_command("run", "experiment.toml", "--output", "run", "--jobs", 1, cwd=tutorial, env=env)
+
+    assert run.returncode == 0, run.stderr
+    assert "only pickle could save it" in " ".join(run.stderr.split())
+    assert (tutorial / "run" / "results.json").exists()
+    assert not (tutorial / "run" / "model.voteens").exists()

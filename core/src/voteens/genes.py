@@ -56,4 +56,5 @@ def pareto_front(values: Floats) -> Ints:
     """The rows of `[candidates, 2]` that no other row dominates, by falling first value. Of equal rows, the first."""
     order = np.lexsort((-values[:, 1], -values[:, 0]))
     second = values[order, 1]
-    return order[second > np.concatenate([[-np.inf], np.maximum.accumulate(second)[:-1]])]
+    best_before = np.concatenate([[-np.inf], np.maximum.accumulate(second)[:-1]])
+    return np.compress(second > best_before, order)

@@ -162,7 +162,7 @@ def tags_alike_with_and_without_a_cache(classifier: Classifier) -> None:
 
 
 def runs_in_a_worker_process(classifier: Classifier) -> None:
-    fault = "a new process gives another answer: is there global state, hash(), or a loop over a set of strings?"
+    fault = "another process gives a different answer: is there global state, hash(), or a loop over a set of strings?"
     _assert_same(_guesses(classifier), in_worker(_guesses, classifier), fault)
 
 

@@ -2,8 +2,12 @@
 
 import os
 import pickle
+import sys
 from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager
+from functools import lru_cache
+from pathlib import Path
 from typing import Any, TypeVar, cast, get_type_hints
 
 import attrs
@@ -17,6 +21,8 @@ from voteens.text import Text
 
 T = TypeVar("T")
 
+_IDLE_SECONDS = 20
+
 
 def describes_itself(plugin: object) -> None:
     kind = type(plugin)
@@ -28,10 +34,19 @@ def describes_itself(plugin: object) -> None:
 
 
 def in_worker(function: Callable[[Any], T], plugin: object) -> T:
-    """Call it in a new process, in which strings hash differently."""
+    """Call it in another process, in which strings hash differently."""
+    try:
+        return cast(T, _worker(tuple(sys.path), Path.cwd()).submit(function, plugin).result())
+    except BrokenExecutor as error:
+        _worker.cache_clear()
+        raise AssertionError("the worker process died, or could not import the plugin's class") from error
+
+
+@lru_cache(maxsize=1)
+def _worker(import_path: tuple[str, ...], folder: Path) -> Any:
+    """Checks share a process, as a run's tasks do, for as long as what it inherited is still true."""
     hash_seed = "2" if os.environ.get("PYTHONHASHSEED") == "1" else "1"
-    with ProcessPoolExecutor(1, env={"PYTHONHASHSEED": hash_seed}) as pool:
-        return cast(T, pool.submit(function, plugin).result())
+    return ProcessPoolExecutor(1, timeout=_IDLE_SECONDS, env={"PYTHONHASHSEED": hash_seed})
 
 
 def saved_and_read(state: State) -> State:

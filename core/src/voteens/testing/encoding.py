@@ -142,7 +142,7 @@ def leaves_its_input_alone(encoding: Encoding) -> None:
 
 
 def runs_in_a_worker_process(encoding: Encoding) -> None:
-    assert _votes(encoding) == in_worker(_votes, encoding), "a new process gives another vote"
+    assert _votes(encoding) == in_worker(_votes, encoding), "another process gives a different vote"
 
 
 def _votes(encoding: Encoding) -> list[list[tuple[str, int, int]]]:

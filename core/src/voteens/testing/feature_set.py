@@ -84,7 +84,7 @@ def leaves_its_input_alone(feature_set: FeatureSet) -> None:
 
 
 def runs_in_a_worker_process(feature_set: FeatureSet) -> None:
-    fault = "a new process gives other values: is there global state, hash(), or a loop over a set of strings?"
+    fault = "another process gives other values: is there global state, hash(), or a loop over a set of strings?"
     assert _fitted_values(feature_set) == in_worker(_fitted_values, feature_set), fault
 
 

@@ -123,7 +123,9 @@ def leaves_its_input_alone(optimizer: Optimizer) -> None:
 
 
 def runs_in_a_worker_process(optimizer: Optimizer) -> None:
-    assert np.array_equal(_solutions(optimizer), in_worker(_solutions, optimizer)), "a new process gives another answer"
+    assert np.array_equal(_solutions(optimizer), in_worker(_solutions, optimizer)), (
+        "another process gives a different answer"
+    )
 
 
 def _solutions(optimizer: Optimizer) -> Floats:

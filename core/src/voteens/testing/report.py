@@ -44,7 +44,8 @@ def _full_run(corpus: Corpus) -> Run:
 
     def system(name: str) -> System:
         scored = score(gold, found[name])
-        repeats = Repeats(*((x - 1, x, x + 1) for x in (scored.precision, scored.recall, scored.f1)), scored.f1, 1.0)
+        precision, recall, f1 = ((x - 1, x, x + 1) for x in (scored.precision, scored.recall, scored.f1))
+        repeats = Repeats(precision, recall, f1, scored.f1, 1.0)
         return System("classifier", scored, scored, scored, scored, {"plugin": "crf"}, repeats=repeats)
 
     systems = {name: system(name) for name in names}

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Sequence
+from functools import cache
 
 import attrs
 import numpy as np
@@ -26,9 +27,14 @@ ODD_WORDS = (
 
 def learnable_corpus(sentences: int, seed: int) -> Corpus:
     """A corpus whose labels follow from its words. It has a column `pos`, and documents of ten sentences."""
+    return Corpus.from_sentences(_learnable_sentences(sentences, seed))
+
+
+@cache
+def _learnable_sentences(count: int, seed: int) -> list[Sentence]:
     rng = random.Random(seed)
     made = []
-    for index in range(sentences):
+    for index in range(count):
         tokens: list[str] = []
         entities = []
         for kind in rng.choices(list(_NAMES), k=rng.randint(1, 2)):
@@ -38,7 +44,7 @@ def learnable_corpus(sentences: int, seed: int) -> Corpus:
             entities.append(Entity(kind, len(tokens), len(tokens) + len(name)))
             tokens += name
         made.append(_sentence([*tokens, "."], entities, starts_document=index % 10 == 0))
-    return Corpus.from_sentences(made)
+    return made
 
 
 def training_corpus() -> Corpus:

@@ -20,7 +20,7 @@ class Annealing:
     needs_loss: ClassVar[bool] = False
 
     evaluations: int = attrs.field(default=5000, validator=ge(2))
-    step: float = attrs.field(default=0.2, validator=gt(0))
+    step: float = attrs.field(default=0.4, validator=gt(0))
     first_temperature: float = attrs.field(default=0.3, validator=gt(0))
     last_temperature: float = attrs.field(default=0.003, validator=gt(0))
 
