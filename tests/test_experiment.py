@@ -102,6 +102,8 @@ def test_all_faults_come_at_once_each_with_its_line_and_the_nearest_name(folder)
         ('"train.txt"', '"data\\train.txt"', "backslash"),
         ('"train.txt"', '"C:\\Users\\train.txt"', "backslash"),
         ('"crf"', "“crf”", "straight quotes"),
+        ("seed = 3", "seed =\u00a03", "U+00A0"),
+        ("seed = 3", "```toml", "Markdown"),
         ('"crf"', "crf", "needs quotes"),
         ("seed = 3", "seed = true", "whole number"),
         ("seed = 3", "seed = " + "[" * 2000 + "]" * 2000, "limit"),

@@ -82,6 +82,10 @@ def _parse(path: Path, text: str) -> dict[str, Any]:
 def _syntax_hint(line: str) -> str:
     if "\\" in line:
         return f" {PATH_HINT}"
+    if line.lstrip().startswith("```"):
+        return " Remove the ``` lines, which are Markdown."
+    if odd := re.search("[\u00a0\u2000-\u200f\u202f\u3000\ufeff]", line):
+        return f" The line holds the invisible character U+{ord(odd[0]):04X}. Type it again with plain spaces."
     if re.search("[“”‘’]", line):
         return ' Use straight quotes ("), not curly ones.'
     if re.search(r"=\s*(True|False|TRUE|FALSE)\b", line):

@@ -24,3 +24,18 @@ def test_a_parent_with_all_the_fitness_has_all_the_children_and_they_mutate_at_t
     problem = Problem(np.zeros(1000), np.ones(1000), evaluate)
     GeneticAlgorithm(generations=1).optimize(problem, np.random.default_rng(0))
     assert (generations[1] != generations[0][0]).mean() == pytest.approx(0.02, abs=0.003)
+
+
+@pytest.mark.parametrize("elite_breeds", [True, False])
+def test_the_best_ever_seen_is_returned_and_has_children_only_if_asked(elite_breeds):
+    generations = []
+
+    def evaluate(genes):
+        generations.append(genes)
+        return np.eye(len(genes), 1) * {1: 1.0, 2: 1e-9, 3: 0.0}[len(generations)]
+
+    problem = Problem(np.zeros(1000), np.ones(1000), evaluate)
+    search = GeneticAlgorithm(generations=2, elite_breeds=elite_breeds).optimize(problem, np.random.default_rng(0))
+    assert search.solutions.tolist() == [generations[0][0].tolist()]
+    parent = generations[0][0] if elite_breeds else generations[1][0]
+    assert (generations[2] != parent).mean() == pytest.approx(0.02, abs=0.003)

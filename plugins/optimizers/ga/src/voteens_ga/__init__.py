@@ -24,21 +24,24 @@ class GeneticAlgorithm:
     population: int = attrs.field(default=50, validator=ge(2))
     generations: int = attrs.field(default=40, validator=ge(1))
     step: float = attrs.field(default=0.1, validator=gt(0))
+    elite_breeds: bool = True
 
     def optimize(self, problem: Problem, rng: np.random.Generator) -> Search:
         breeder = Breeder(problem, rng)
         genes = breeder.first(max(self.population, len(problem.starts)))
         fitness = np.array(problem.evaluate(genes)[:, 0])
-        history = [(len(genes), (float(fitness.max()),))]
+        elite, elite_fitness = genes[fitness.argmax()], float(fitness.max())
+        history = [(len(genes), (elite_fitness,))]
         for _ in range(self.generations):
-            elite, elite_fitness = genes[fitness.argmax()], fitness.max()
-            children = self._children(breeder, genes, fitness)
-            # The elite goes first, so that it is replaced only by a child that is strictly better.
-            genes, fitness = np.vstack([elite, children]), np.append(elite_fitness, problem.evaluate(children)[:, 0])
-            worst = 1 + fitness[1:].argmin()
-            genes, fitness = np.delete(genes, worst, axis=0), np.delete(fitness, worst)
-            history.append((history[-1][0] + len(children), (float(fitness.max()),)))
-        return Search(genes[[fitness.argmax()]], history)
+            genes = self._children(breeder, genes, fitness)
+            fitness = np.array(problem.evaluate(genes)[:, 0])
+            if fitness.max() > elite_fitness:
+                elite, elite_fitness = genes[fitness.argmax()], float(fitness.max())
+            elif self.elite_breeds:
+                worst = fitness.argmin()
+                genes, fitness[worst] = np.vstack([genes[:worst], elite, genes[worst + 1 :]]), elite_fitness
+            history.append((history[-1][0] + len(genes), (elite_fitness,)))
+        return Search(elite[None], history)
 
     def _children(self, breeder: Breeder, genes: Floats, fitness: Floats) -> Floats:
         chances = fitness / fitness.sum() if fitness.any() else None
