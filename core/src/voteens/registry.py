@@ -74,18 +74,20 @@ class Registry:
         return {p.name: p for p in self.plugins if p.kind == kind and len(self._named(kind, p.name)) == 1}
 
     def find(self, kind: Kind, name: str) -> Plugin:
-        found = self._named(kind, name)
-        if len(found) == 1:
+        if len(found := self._named(kind, name)) == 1:
             return found[0]
-        if found:
-            raise VoteensError(_clash(found))
+        raise VoteensError(self.why_missing(kind, name))
+
+    def why_missing(self, kind: Kind, name: str) -> str:
+        if found := self._named(kind, name):
+            return _clash(found)
         if folders := BUNDLED.get(kind, {}).get(name):
             paths = " ".join(f"./plugins/{folder}" for folder in folders.split())
             hint = f"Install it from the voteens source folder: pip install {paths}"
         else:
             hint = nearest_hint(name, self.of_kind(kind))
         failures = "".join(f" Note that {failure}." for failure in self.failures)
-        raise VoteensError(f"no {kind.replace('_', ' ')} named '{name}' is installed.{failures} {hint}")
+        return f"no {kind.replace('_', ' ')} named '{name}' is installed.{failures} {hint}"
 
     def language(self, name: str | None) -> Language:
         language: Language = self.find("language", name).value if name else Language()

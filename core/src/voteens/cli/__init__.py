@@ -11,6 +11,7 @@ from voteens.cli.cache import cache
 from voteens.cli.check import check
 from voteens.cli.combine import combine
 from voteens.cli.convert import convert
+from voteens.cli.init import InitCommand, init
 from voteens.cli.plugins import plugins
 from voteens.cli.run import run
 from voteens.cli.score import score
@@ -28,6 +29,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
+app.command(cls=InitCommand)(init)
 app.command()(run)
 app.command()(tag)
 app.command()(combine)

@@ -54,6 +54,11 @@ class Features:
         """The features that have one value per token, by name, as a code per token; -1 for an unseen value."""
         return {block.name: block.codes[block.rows] for block in self._blocks if block.codes is not None}
 
+    def group_sizes(self) -> Floats:
+        """For each column, how many values of its feature a token has on average: one suffix, but dozens of n-grams."""
+        sizes = [np.diff(block.table.indptr)[block.rows].mean() for block in self._blocks]
+        return np.repeat(sizes, [block.width for block in self._blocks])
+
     def dot(self, weights: Floats) -> Floats:
         """`matrix() @ weights`, but summed once per distinct word and offset, with no matrix built."""
         sums: dict[int, tuple[Ints, Floats]] = {}

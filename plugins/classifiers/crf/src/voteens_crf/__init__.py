@@ -46,7 +46,6 @@ class Crf:
 
     def fit(self, batch: Batch, labels: Ints, rng: np.random.Generator) -> Tagger:
         decoder = Decoder(np.unique(labels), lean=self.lean)
-        data = *decoder.examples(batch, labels), batch.text.offsets, rng
         settings: dict[str, Any] = {
             name: default if getattr(self, name) is None else getattr(self, name)
             for name, default in _DEFAULTS[self.algorithm].items()
@@ -54,11 +53,11 @@ class Crf:
         if self.algorithm == "adagrad":
             from voteens_crf import adagrad
 
-            tables = adagrad.train(*data, label_set=batch.label_set, labels=decoder.classes, **settings)
+            tables = adagrad.train(batch, labels, decoder, rng, **settings)
         else:
             from voteens_crf import crfsuite
 
-            tables = crfsuite.train(*data, algorithm=self.algorithm, **settings)
+            tables = crfsuite.train(batch, labels, decoder, rng, algorithm=self.algorithm, **settings)
         return self._with_rule(LinearTagger(decoder, *tables))
 
     def load(self, state: State) -> Tagger:

@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from voteens import Floats, Ints, LabelSet
+from voteens import Batch, Decoder, Floats, Ints
 
-_FEATURE_RATE, _CHAIN_RATE = 0.2, 0.3
+_FEATURE_RATE, _CHAIN_RATE = 0.4, 0.3
 _MOST_SENTENCES, _FEWEST_BATCHES = 32, 64
 _LONGEST = 100
 """A longer sentence is learnt in pieces, so that no batch is slow or large."""
@@ -50,49 +50,51 @@ class _Minibatch:
 
 
 def train(
-    matrix: csr_array,
-    classes: Ints,
-    offsets: Ints,
+    batch: Batch,
+    labels: Ints,
+    decoder: Decoder,
     rng: np.random.Generator,
     *,
-    label_set: LabelSet,
-    labels: Ints,
     iterations: int,
     dropout: float,
     margin: float,
 ) -> tuple[Floats, Floats]:
-    """Weights and transitions as `LinearTagger` takes them. `labels` has each class's place in `label_set`."""
-    size = len(labels)
+    """Weights and transitions, as `LinearTagger` takes them."""
+    size = len(decoder.classes)
+    parts = list(_minibatches(*decoder.examples(batch, labels), size, batch.text.offsets, rng))
     # Missing an entity costs double: on text unlike the training text, recall is what falls.
-    costs = (margin * (1 - np.eye(size)) * (1 + (label_set.type_ids[labels] < 0))).astype(np.float32)
-    batches = list(_minibatches(matrix, classes, size, offsets, rng))
-    weights = np.zeros((matrix.shape[1] + 1, size), dtype=np.float32)
-    # The last row is the bias of each class.
-    chain = np.zeros((size + 1, size), dtype=np.float32)
-    weight_squares, chain_squares = np.ones(len(weights), dtype=np.float32), np.full_like(chain, 0.1)
-    allowed = np.where(label_set.legal[np.ix_(labels, labels)], 1, _ILLEGAL_ODDS).astype(np.float32)
+    costs = (margin * (1 - np.eye(size)) * (1 + (batch.label_set.type_ids[decoder.classes] < 0))).astype(np.float32)
+    legal = batch.label_set.legal[np.ix_(decoder.classes, decoder.classes)]
+    allowed = np.where(legal, 1, _ILLEGAL_ODDS).astype(np.float32)
+    # At full speed a word's many n-grams would explain everything before its few neighbours were learnt.
+    rates = (_FEATURE_RATE / np.maximum(batch.features.group_sizes(), 1) ** 0.25).astype(np.float32)
     # Drawing a number for each feature of each token would cost more than the learning, so one pool is reused.
-    pool = (rng.random(2 * max(batch.matrix.nnz for batch in batches) + 1) >= dropout) / np.float32(1 - dropout)
-    for _ in range(iterations):
-        for batch in (batches[index] for index in rng.permutation(len(batches))):
-            kept = batch.matrix
-            kept.data = pool[rng.integers(len(pool) - kept.nnz) :][: kept.nnz]
-            own = weights.take(batch.features, axis=0)
-            scores = kept @ own + chain[-1] + costs[batch.classes]
-            errors, steps = expected_counts(scores, np.exp(chain[:-1]) * allowed, batch.present)
-            errors[np.arange(len(errors)), batch.classes] -= 1
+    pool_size = max(2 * max(part.matrix.nnz for part in parts), 2**16)
+    pool = (rng.random(pool_size) >= dropout) / np.float32(1 - dropout)
 
-            slope = np.vstack([steps - batch.steps, errors.sum(axis=0)])
+    weights = np.zeros((len(rates) + 1, size), dtype=np.float32)
+    chain = np.zeros((size + 1, size), dtype=np.float32)  # The transitions, and then each class's bias.
+    weight_squares, chain_squares = np.ones_like(rates), np.full_like(chain, 0.1)
+    for _ in range(iterations):
+        for part in (parts[index] for index in rng.permutation(len(parts))):
+            kept = part.matrix
+            kept.data = pool[rng.integers(len(pool) - kept.nnz) :][: kept.nnz]
+            own = weights.take(part.features, axis=0)
+            scores = kept @ own + chain[-1] + costs[part.classes]
+            errors, steps = expected_counts(scores, np.exp(chain[:-1]) * allowed, part.present)
+            errors[np.arange(len(errors)), part.classes] -= 1
+
+            slope = np.vstack([steps - part.steps, errors.sum(axis=0)])
             chain_squares += slope * slope
             chain -= _CHAIN_RATE * slope / np.sqrt(chain_squares)
 
             # A feature has one step size for all classes.
             slope = kept.T @ errors
-            squares = weight_squares[batch.features] + np.einsum("ij,ij->i", slope, slope)
-            weight_squares[batch.features] = squares
-            slope *= (_FEATURE_RATE / np.sqrt(squares))[:, None]
+            squares = weight_squares[part.features] + np.einsum("ij,ij->i", slope, slope)
+            weight_squares[part.features] = squares
+            slope *= (rates[part.features] / np.sqrt(squares))[:, None]
             own -= slope
-            _rows(weights)[batch.features] = _rows(own)
+            _rows(weights)[part.features] = _rows(own)
     weights[-1] = chain[-1]
     return weights, chain[:-1]
 

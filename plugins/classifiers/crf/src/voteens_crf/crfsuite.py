@@ -6,17 +6,17 @@ import tempfile
 from itertools import pairwise
 
 import numpy as np
-from scipy.sparse import csr_array
 from sklearn_crfsuite import CRF
 
-from voteens import Floats, Ints
+from voteens import Batch, Decoder, Floats, Ints
 
 
 def train(
-    matrix: csr_array, classes: Ints, offsets: Ints, rng: np.random.Generator, iterations: int, **settings: str | float
+    batch: Batch, labels: Ints, decoder: Decoder, rng: np.random.Generator, *, iterations: int, **settings: str | float
 ) -> tuple[Floats, Floats]:
-    """`[features, classes]`, with a last row for a feature that every token has; and `[previous, class]`."""
-    size = int(classes.max()) + 1
+    """Weights and transitions, as `LinearTagger` takes them."""
+    matrix, classes = decoder.examples(batch, labels)
+    size = len(decoder.classes)
     weights = np.zeros((matrix.shape[1] + 1, size), dtype=np.float32)
     transitions = np.zeros((size, size), dtype=np.float32)
     if size == 1:
@@ -29,15 +29,15 @@ def train(
         flat = names[matrix.indices[bounds[0] : bounds[-1]]].tolist()
         return [[*flat[first:last], names[-1]] for first, last in pairwise((bounds - bounds[0]).tolist())]
 
-    sentences = list(pairwise(offsets.tolist()))
-    labels = list(map(str, classes.tolist()))
+    sentences = list(pairwise(batch.text.offsets.tolist()))
+    targets = list(map(str, classes.tolist()))
     # The online trainers shuffle with C's rand() and take no seed.
     ctypes.CDLL("ucrtbase" if sys.platform == "win32" else None).srand(int(rng.integers(1, 2**31)))
     with tempfile.TemporaryDirectory() as folder:
         model = CRF(
             max_iterations=iterations, all_possible_transitions=True, model_filename=f"{folder}/model", **settings
         )
-        model.fit((items(*sentence) for sentence in sentences), (labels[start:end] for start, end in sentences))
+        model.fit((items(*sentence) for sentence in sentences), (targets[start:end] for start, end in sentences))
         for table, found in ((weights, model.state_features_), (transitions, model.transition_features_)):
             for (row, column), weight in found.items():
                 table[int(row), int(column)] = weight
