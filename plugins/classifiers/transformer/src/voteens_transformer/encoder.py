@@ -1,0 +1,79 @@
+"""A frozen pretrained encoder with a small trained head."""
+
+from itertools import pairwise
+
+import attrs
+import numpy as np
+from attrs.validators import ge, le, min_len, optional
+
+from voteens import Batch, Decoder, Floats, Ints, Prediction, State, Tagger
+from voteens_transformer.checkpoint import find_checkpoint
+from voteens_transformer.embedding import Embedder
+from voteens_transformer.head import Head
+
+_TRANSITION_WEIGHT = 0.4
+"""Below 1 because a token's vector already tells much about its neighbours."""
+
+
+@attrs.frozen
+class Encoder:
+    """A frozen pretrained encoder, cut at a middle layer, with a small trained head."""
+
+    model: str = attrs.field(default="FacebookAI/xlm-roberta-base", validator=min_len(1))
+    device: str = "cpu"
+    layer: int | None = attrs.field(default=None, validator=optional(ge(1)))
+    hidden: int = attrs.field(default=256, validator=[ge(1), le(4096)])
+    epochs: int = attrs.field(default=8, validator=[ge(1), le(1000)])
+    lean: tuple[float, ...] = ()
+
+    def fingerprint(self) -> str:
+        return self._embedder().check()
+
+    def fit(self, batch: Batch, labels: Ints, rng: np.random.Generator) -> Tagger:
+        embedder = self._embedder()
+        classes, targets = np.unique(labels, return_inverse=True)
+        has_outside = batch.label_set.has_outside and bool(classes[0] == 0)
+        vectors = embedder.embed(batch)
+        head = Head.fit(vectors, targets, rng, hidden=self.hidden, epochs=self.epochs, has_outside=has_outside)
+        transitions = _transitions(batch.text.shift(targets, -1, len(classes)), targets, len(classes))
+        return EncoderTagger(embedder, head, transitions, Decoder(classes, lean=self.lean))
+
+    def load(self, state: State) -> Tagger:
+        embedder = Embedder.restore(state["checkpoint"], self.model, self.device, layer=self.layer)
+        decoder = Decoder(state["classes"], lean=self.lean)
+        return EncoderTagger(embedder, Head(**state["head"]), state["transitions"], decoder)
+
+    def _embedder(self) -> Embedder:
+        return Embedder(find_checkpoint(self.model), self.device, layer=self.layer)
+
+
+@attrs.frozen(eq=False)
+class EncoderTagger:
+    embedder: Embedder
+    head: Head
+    transitions: Floats
+    decoder: Decoder
+
+    def tag(self, batch: Batch) -> Prediction:
+        scores = np.empty((len(batch.text), len(self.decoder.classes)), dtype=np.float32)
+        vectors = self.embedder.embed(batch)
+        # One sentence at a time, because the last bits of a matrix product depend on its shape.
+        for start, end in pairwise(batch.text.offsets.tolist()):
+            scores[start:end] = self.head.scores(vectors[start:end])
+        return self.decoder.viterbi(batch, scores, self.transitions)
+
+    def save(self) -> State:
+        return {
+            "checkpoint": self.embedder.checkpoint.save(),
+            "classes": self.decoder.classes,
+            "head": attrs.asdict(self.head),
+            "transitions": self.transitions,
+        }
+
+
+def _transitions(previous: Ints, targets: Ints, size: int) -> Floats:
+    """`[previous, class]`: the log of how much likelier a class is after another than it is anywhere."""
+    counts = np.full((size + 1, size), 0.1)
+    np.add.at(counts, (previous, targets), 1)
+    lift = counts / counts.sum(axis=1, keepdims=True) / (counts.sum(axis=0) / counts.sum())
+    return np.asarray(_TRANSITION_WEIGHT * np.log(lift[:-1]), dtype=np.float32)
