@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 from seqeval.metrics.sequence_labeling import get_entities
 
-from support import batches
+import voteens
+from support import batches, write_columns
 from voteens import Batch, LabelSet, Text, VoteensError
 from voteens.testing import CLASSIFIER_CHECKS, samples
 from voteens_transformer import Encoder, Pretrained
@@ -118,3 +119,20 @@ def test_a_map_that_cannot_work_is_explained(tiny_tagger, mapping, message):
 def test_a_bare_encoder_is_refused_as_a_pretrained_tagger(tiny_encoder):
     with pytest.raises(VoteensError, match="not a token-classification model"):
         Pretrained(tiny_encoder).fingerprint()
+
+
+@pytest.mark.parametrize("plugin", ["encoder", "pretrained"])
+def test_a_runs_model_tags_as_the_run_did(plugin, tiny_tagger, tmp_path):
+    write_columns(tmp_path / "train.txt", samples.learnable_corpus(60, seed=0))
+    (tmp_path / "ner.toml").write_text(
+        f"""
+        data = {{ train = "train.txt", test = 0.2 }}
+        classifiers = [{{ plugin = "{plugin}", params = {{ model = '{tiny_tagger}', lean = [2] }} }}]
+        tuning = {{ folds = 2 }}
+        """
+    )
+    run = voteens.run(tmp_path / "ner.toml", tmp_path / "run", jobs=1, cache=tmp_path / "cache")
+    sentences = voteens.load(run.folder).tag(run.gold["test"].text.sentences())
+    expected = list(run.predictions["test"][run.results.selected])
+    assert expected
+    assert list(voteens.Corpus.from_sentences(sentences).entities) == expected

@@ -76,8 +76,9 @@ class Embedder:
         sentences = [tuple(unicodedata.normalize("NFC", token) for token in tokens) for tokens in text.sentences()]
         found = {tokens: rows for tokens in dict.fromkeys(sentences) if (rows := store.get(tokens)) is not None}
         if missing := [tokens for tokens in dict.fromkeys(sentences) if tokens not in found]:
+            network = self.network()
             progress = Progress(self.checkpoint.name, sum(map(len, missing)))
-            for tokens, rows in _share_work(self.network(), missing, store):
+            for tokens, rows in _share_work(network, missing, store):
                 found[tokens] = rows
                 progress.advance(len(tokens))
         return np.concatenate([found[tokens] for tokens in sentences])

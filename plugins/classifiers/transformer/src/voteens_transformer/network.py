@@ -89,8 +89,10 @@ class Network:
     def _pool(self, rows: Floats, sentence: Pieces) -> Floats:
         lengths = np.array([len(pieces) for pieces in sentence])
         firsts = np.cumsum(lengths) - lengths
-        # Token classifiers are trained on each word's first subword.
-        return rows[firsts] if self._classifies else np.add.reduceat(rows, firsts) / lengths[:, None]
+        if self._classifies:
+            # Token classifiers are trained on each word's first subword.
+            return rows.take(firsts, axis=0)
+        return np.asarray(np.add.reduceat(rows, firsts) / lengths[:, None])
 
 
 @lru_cache(maxsize=2)
