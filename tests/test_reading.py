@@ -17,6 +17,7 @@ TAGGED = [
     {"id": 1, "tokens": TOKENS[0], "ner_tags": ["B-PER", "I-PER", "O"]},
     {"id": 2, "tokens": TOKENS[1], "ner_tags": ["B-LOC", "O"]},
 ]
+SPACED_TYPE = {"tokens": TOKENS[1], "entities": [{"type": "LOC ", "token_start": 0, "token_end": 1}]}
 
 
 def rows(template, header="", gap=""):
@@ -43,7 +44,7 @@ SAME_AS_CLEAN = {
     "indented": ("a.txt", rows("\t{token}\t{label}", gap="\n")),
     "extra columns": ("a.txt", rows("{token} NN I-NP {label}", "-DOCSTART- -X- -X- O\n\n", "\n")),
     "spaced marker among tabs": ("a.txt", "-DOCSTART- -X- O\n" + CLEAN),
-    "comments": ("a.txt", "# made by a script\n#v2\n" + CLEAN.replace("\n\n", "\n\n# text = Puri\t.\n")),
+    "comments": ("a.txt", "# made by a script\n###\n" + CLEAN.replace("\n\n", "\n\n# text = Puri\t.\n")),
     "comments among spaces": ("a.txt", "# note\n# text = the word tag O\n" + CLEAN.replace("\t", " ")),
     "numbered tokens": ("a.txt", rows("{n}\t{token}\t{label}", gap="\n")),
     "numbered tokens and no gaps": ("a.txt", rows("{n}\t{token}\t{label}")),
@@ -56,6 +57,7 @@ SAME_AS_CLEAN = {
     "number on first rows": ("a.csv", rows("{first},{token},NN,{label}", "Sentence #,Word,POS,Tag\n")),
     "the same without a header": ("a.csv", rows("{first},{token},{label}")),
     "the same with tabs": ("a.tsv", rows("{first}\t{token}\t{label}", "Sentence #\tWord\tTag\n")),
+    "ids": ("a.csv", rows("x{s},{token},{label}", "id,word,tag\n")),
     "data frame": ("a.csv", rows("{s}{n},{s},{token},{label}", ",sentence_id,words,labels\n")),
     "semicolons": ("a.csv", rows("{token};{label};;", "word;tag;;\n", ";;;\n")),
     "named delimiter": ("a.csv", rows("{token}|{label}", "sep=|\n", "\n")),
@@ -85,6 +87,8 @@ def test_a_harmless_difference_changes_nothing(name, text):
         ("a.csv", rows("{token},{label}", "Names for the survey,\n,\nword,tag\n", ",\n"), 1, "above the header"),
         ("a.txt", "शब्द\tटैग\n" + CLEAN, 1, "looks like a header"),
         ("a.csv", rows("{s},{token},{label}", "Satz,Wort,Klasse\n"), 1, "looks like a header"),
+        ("a.jsonl", json.dumps(TAGGED[0]) + "\n" + json.dumps(SPACED_TYPE), 2, "invisible character"),
+        ("a.txt", "#Puri\n" + CLEAN, 1, "starts with # has no label"),
         ("a.txt", CLEAN.replace("गई\t", "गई "), 3, "spaces where the others have tabs"),
         ("a.txt", CLEAN.replace("सेन", "\tO\nसेन"), 2, "no token"),
         ("a.txt", CLEAN.replace("गई", "O\nगई"), 3, "no token"),
@@ -224,10 +228,20 @@ def test_the_columns_option_picks_by_place_or_by_name(text, columns):
 @pytest.mark.parametrize("header", ["", "token\tgold\tpredicted\n"])
 def test_gold_labels_beside_predicted_ones_never_become_a_feature(header):
     text = header + "a\tB-X\tO\nb\tO\tB-X\n"
-    gold, predicted = (read_text(text, side=side, strict=True) for side in ("gold", "predicted"))
+    gold, predicted = (read_text(text, side=side) for side in ("gold", "predicted"))
     assert (entities_of(gold), entities_of(predicted)) == ([[("X", 0, 1)]], [[("X", 1, 2)]])
     assert not gold.text.columns
     assert not predicted.text.columns
+    assert (bool(gold.notices), predicted.notices) == (not header, ())
+
+
+@pytest.mark.parametrize(
+    ("text", "task"),
+    [("O O O\nperson person B-person\nis be O\n", "entities"), ("# SYM SYM\na DT DET\ncat NN NOUN\n", "tokens")],
+)
+def test_a_column_that_shares_a_few_values_with_the_labels_is_not_taken_for_gold(text, task):
+    corpus = read_text(text, task=task, side="gold", strict=True)
+    assert (len(corpus.text), list(corpus.text.columns)) == (3, ["column2"])
 
 
 def test_conllu_gives_each_word_its_part_of_speech_and_skips_what_is_no_word():
@@ -316,3 +330,8 @@ def test_files_are_found_by_name_and_glob_each_once(tmp_path):
     ]:
         with pytest.raises(VoteensError, match=message):
             find_files(root, [pattern])
+
+
+def test_blank_lines_tell_token_numbers_from_sentence_numbers():
+    assert list(read_text("1 a O\n\n1 b O\n2 c O\n").text.sentences()) == [("a",), ("b", "c")]
+    assert list(read_text("1 a O\n1 b O\n2 c O\n").text.sentences()) == [("a", "b"), ("c",)]

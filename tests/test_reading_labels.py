@@ -73,3 +73,8 @@ def test_a_named_scheme_settles_what_the_labels_leave_open():
     assert read_labels("I-X O", scheme="bio").notices
     with pytest.raises(VoteensError, match=r"a\.txt:2: the label 'S-X' is not of the scheme bio"):
         read_labels("O S-X", scheme="bio")
+
+
+@pytest.mark.parametrize("first", ["o", "\u200co", "b–x", "-x", "TIM", "date", ""])
+def test_a_slip_in_the_first_row_does_not_make_it_a_header(first):
+    assert len(read_labels(f"{first} B-x O").text) == 3

@@ -3,6 +3,7 @@ from itertools import cycle, islice
 import pytest
 
 from voteens import ReadOptions, VoteensError
+from voteens.cli.streams import input_lines
 from voteens.limits import MAX_SENTENCE_TOKENS
 from voteens.reading import stream_columns
 
@@ -44,6 +45,11 @@ def test_extra_columns_have_the_names_that_they_have_in_training():
         assert streamed(text, columns=("token", "pos", "label"))[0].columns == {"pos": ("DT", "NN")}
 
 
+@pytest.mark.parametrize("label", ["", "\tO"])
+def test_a_first_sentence_of_one_numbered_token_does_not_mislead(label):
+    assert [s.tokens for s in streamed(f"1\ta{label}\n\n1\tb{label}\n2\tc{label}\n")] == [("a",), ("b", "c")]
+
+
 def test_a_space_in_some_lines_of_one_column_is_part_of_the_token():
     assert streamed("in\nNew Puri\n")[0].tokens == ("in", "New Puri")
 
@@ -62,3 +68,10 @@ def test_a_sentence_is_given_before_the_next_is_read():
 def test_an_endless_sentence_is_refused():
     with pytest.raises(VoteensError, match=f"in:1: .*limit of {MAX_SENTENCE_TOKENS}"):
         next(stream_columns(cycle(["a\n"]), "in"))
+
+
+@pytest.mark.parametrize("end", ["\n", "\r", "\r\n", "\r\r\n"])
+def test_every_kind_of_line_end_is_one_line_end(tmp_path, end):
+    (tmp_path / "in").write_bytes(end.join(["a", "b", "", "c"]).encode())
+    with input_lines(tmp_path / "in", "utf-8") as (_, lines, _):
+        assert list(lines) == ["a\n", "b\n", "\n", "c"]

@@ -72,7 +72,7 @@ def test_writing_then_reading_nested_entities_is_the_identity(format, sentences)
 @pytest.mark.parametrize("format", FORMATS)
 @given(sentences=corpora(by_token=True))
 def test_writing_then_reading_a_label_for_each_token_is_the_identity(format, sentences):
-    assume(format != "ssf" or all({"((", "))"}.isdisjoint(sentence.tokens) for sentence in sentences))
+    assume(format != "ssf" or all("((" not in sentence.tokens for sentence in sentences))
     text = written(sentences, format, task="tokens")
     assert list(read_text(text, f"a.{format}", task="tokens", strict=True).sentences()) == sentences
 

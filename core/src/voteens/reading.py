@@ -14,6 +14,7 @@ from voteens.formats.detection import detect_format
 from voteens.formats.layout import unpaired
 from voteens.formats.streaming import stream_columns
 from voteens.formats.table import too_long
+from voteens.formats.tags import too_many_types
 from voteens.interfaces.format import DEFAULT_OPTIONS, Format, ReadOptions, Source
 from voteens.limits import MAX_NESTING, MAX_SENTENCE_TOKENS, MAX_TYPES
 from voteens.registry import Registry
@@ -170,11 +171,7 @@ def _check(source: Source, sentence: Sentence, types: set[str]) -> None:
         elif not name.strip() or (name == OUTSIDE and not by_token):
             problem = "has no type. Give it one, or remove it"
         elif len(types) > MAX_TYPES:
-            raise source.error(
-                line_of(start),
-                f"{shown(name)} takes the labels past the limit of {MAX_TYPES} types. If they are read from the wrong "
-                "column, name the right one with --columns (data.columns), as in token,label,_.",
-            )
+            raise too_many_types(source, line_of(start), name)
         else:
             open_ends.append(end)
             continue

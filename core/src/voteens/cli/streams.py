@@ -30,7 +30,7 @@ def input_lines(path: Path, encoding: str) -> Iterator[tuple[str, Iterable[str],
     """The name of the file or of standard input (`-`), its lines, and whether someone is typing them."""
     name, file = ("standard input", sys.stdin.fileno()) if str(path) == "-" else (str(path), path)
     try:
-        stream = open(file, encoding=encoding, errors="surrogateescape")  # noqa: PTH123, SIM115
+        stream = open(file, encoding=encoding, errors="surrogateescape", newline="")  # noqa: PTH123, SIM115
     except OSError as error:
         raise VoteensError(f"{name}: cannot read it: {error.strerror}.") from None
     except LookupError:
@@ -40,11 +40,15 @@ def input_lines(path: Path, encoding: str) -> Iterator[tuple[str, Iterable[str],
 
 
 def _checked(name: str, stream: io.TextIOBase, encoding: str) -> Iterator[str]:
-    number = 0
+    number, previous = 0, ""
     try:
-        for line in stream:
-            if _NOT_TEXT.search(line):
+        for typed in stream:
+            if _NOT_TEXT.search(typed):
                 raise UnicodeError
+            is_same_end, previous = typed == "\r\n" and previous.endswith("\r"), typed
+            if is_same_end:  # CR CR LF is one line end, as it is in a corpus.
+                continue
+            line = typed.rstrip("\r\n") + "\n" if typed.endswith(("\r", "\n")) else typed
             yield line if number else line.removeprefix("\ufeff")
             number += 1
     except UnicodeError:

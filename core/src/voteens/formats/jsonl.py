@@ -9,7 +9,7 @@ import attrs
 
 from voteens.corpus import Entity, Sentence
 from voteens.formats.layout import COLUMNS_OPTION, TOKEN_NAMES, find_name, label_names, plain_name
-from voteens.formats.tags import with_entities
+from voteens.formats.tags import trimmed_type, with_entities
 from voteens.interfaces.format import Source
 from voteens.labels import Scheme
 from voteens.repairs import shown
@@ -120,7 +120,7 @@ def _entity(source: Source, line: int, item: Any) -> Entity:
     match item:
         case {"type": str(name), "token_start": start, "token_end": end} if {type(start), type(end)} == {int}:
             if _is_text(name):
-                return Entity(name, start, end)
+                return Entity(trimmed_type(source, line, name), start, end)
     raise source.error(
         line, f'an entity needs a "type", and whole numbers for "token_start" and "token_end". A line is like {_SHAPE}'
     )

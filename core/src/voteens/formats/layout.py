@@ -67,18 +67,20 @@ def is_header(cells: Sequence[str], columns: Sequence[str] | None) -> bool:
     return names_text and not names.isdisjoint(label_names("tokens"))
 
 
-def find_layout(source: Source, line: int, header: Sequence[str] | None, table: Sequence[Sequence[str]]) -> Layout:
-    """`table` holds the values of each column. `line` is where it starts."""
+def find_layout(
+    source: Source, line: int, header: Sequence[str] | None, table: Sequence[Sequence[str]], is_numbered: bool = False
+) -> Layout:
+    """`table` holds the values of each column, from `line` on. Its first is known to count tokens if `is_numbered`."""
     names = _names(source, line, header, len(table))
-    layout = _named_layout(source, line, names, table) if names else _guessed_layout(source, line, table)
+    layout = _named_layout(source, line, names, table) if names else _guessed_layout(source, line, table, is_numbered)
     if layout.other_label is None and source.paired:
         raise unpaired(source, line)
-    if layout.other_label is not None and not source.options.side:
-        source.repair(
-            line,
-            f"two columns hold labels, and {COLUMNS_OPTION} does not say which to read",
-            "the predicted labels, or else the last column, are read",
-        )
+    side = source.options.side
+    # Only the look of the cells says that the last column but one is gold, and not a gazetteer's labels.
+    is_guess = side is None or (side == "gold" and not names and not source.paired)
+    if layout.label is not None and layout.other_label is not None and is_guess:
+        fault = f"two columns hold labels, and {COLUMNS_OPTION} does not say which to read"
+        source.repair(line, fault, f"column {layout.label + 1} is read")
     return layout
 
 
@@ -153,16 +155,19 @@ def _named_layout(source: Source, line: int, names: Sequence[str], table: Sequen
             roles.setdefault("document", at)
         elif plain in _NUMBER_NAMES and (role := _numbering(table[at])):
             roles.setdefault(role, at)
+        elif plain == "id" and _comes_in_runs(table[at]):
+            roles.setdefault("sentence", at)
         elif name:
             extras[positional_name(at) if name in extras else name] = at
     return Layout(token, label, extras, other_label=other, **roles)
 
 
-def _guessed_layout(source: Source, line: int, table: Sequence[Sequence[str]]) -> Layout:
+def _guessed_layout(source: Source, line: int, table: Sequence[Sequence[str]], is_numbered: bool) -> Layout:
     roles: dict[str, Any] = {}
     token, label = 0, len(table) - 1
     while label - token > 1 and not _holds_labels(table[token + 1]):
         role = _numbering(table[token]) or ("sentence" if _names_sentences(table[token], table[token + 1]) else None)
+        role = "counter" if is_numbered and token == 0 else role
         if role is None or role in roles:
             break
         roles[role] = token
@@ -193,17 +198,25 @@ def _are_twins(source: Source, first: Sequence[str], second: Sequence[str]) -> b
     if source.paired:
         return source.options.task == "tokens" or any(map(looks_like_label, first))
     if source.options.task == "tokens":
-        return bool(source.options.side) and not set(first).isdisjoint(second)
+        return bool(source.options.side) and _mostly_in(first, set(second)) and _mostly_in(second, set(first))
     mine, theirs = ({re.sub("^.-", "", label) for label in set(values) - {"O"}} for values in (first, second))
     if mine & theirs:
-        return "O" in first or any(map(looks_like_label, first))
-    return not (mine and theirs) and first.count("O") > len(first) / 2
+        return _holds_labels(first) or _mostly_in(first, {"O", *second})
+    return not (mine and theirs) and _mostly_in(first, {"O"})
+
+
+def _mostly_in(values: Sequence[str], known: set[str]) -> bool:
+    return sum(value in known for value in values) > len(values) / 2
 
 
 def _names_sentences(values: Sequence[str], beside: Sequence[str]) -> bool:
     """Whether the values come in runs, as tokens never do, while those beside them vary."""
+    return _comes_in_runs(values) and len(set(beside)) > len(values) ** 0.5 > 2
+
+
+def _comes_in_runs(values: Sequence[str]) -> bool:
     runs = [name for name, _ in groupby(filter(None, values))]
-    return len(runs) == len(set(runs)) <= len(values) / 2 and len(set(beside)) > len(values) ** 0.5 > 2
+    return len(runs) == len(set(runs)) <= len(values) / 2
 
 
 def _numbering(values: Sequence[str]) -> str | None:
@@ -213,7 +226,7 @@ def _numbering(values: Sequence[str]) -> str | None:
         if not (found := _NUMBER.fullmatch(value)):
             return None
         numbers.append(int(found[1]))
-    if len(values) < 2 or not numbers:
+    if not numbers or (len(values) == 1 and values[0].isdigit()):
         return None
     steps = list(pairwise(numbers))
     if len(numbers) == len(values) and values[0].isdigit() and any(after != before for before, after in steps):

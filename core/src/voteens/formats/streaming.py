@@ -9,7 +9,7 @@ from voteens.corpus import Sentence
 from voteens.formats.conll import split_line, uses_tabs
 from voteens.formats.conllu import FIELDS, WORD_ID, looks_like_conllu
 from voteens.formats.layout import Layout, find_layout, is_header, positional_name
-from voteens.formats.table import METADATA, Row, group_rows, holds_data
+from voteens.formats.table import METADATA, Row, counts_tokens, group_rows, holds_data
 from voteens.formats.tags import looks_like_label
 from voteens.interfaces.format import DEFAULT_OPTIONS, ReadOptions, Source
 
@@ -36,7 +36,9 @@ def stream_columns(lines: Iterable[str], name: str, options: ReadOptions = DEFAU
     if not data:
         return
     width = len(header) if header else max(len(options.columns or ()), *(len(_closed_up(cells)) for cells in data))
-    layout = _layout(source, opening[0][0], header, list(zip(*(_padded(cells, width) for cells in data), strict=True)))
+    table = list(zip(*(_padded(cells, width) for cells in data), strict=True))
+    is_numbered = counts_tokens(split_line(line, delimiter) for _, line in opening if not _is_comment(line, width))
+    layout = _layout(source, opening[0][0], header, table, is_numbered)
 
     def rows() -> Iterator[Row]:
         for number, line in chain(opening, numbered):
@@ -58,7 +60,9 @@ def _first_sentence(numbered: Iterator[tuple[int, str]], options: ReadOptions) -
             yield number, line
         if has_token and not cells:
             return
-        has_token |= _holds_token(line) and not is_header(cells, options.columns)
+        # A first row that starts with 1 does not show whether that is a token or a token's number.
+        is_telling = _holds_token(line) and (len(cells) == 1 or cells[0] != "1")
+        has_token |= is_telling and not is_header(cells, options.columns)
 
 
 def _holds_token(line: str) -> bool:
@@ -83,9 +87,10 @@ def _padded(cells: list[str], width: int) -> list[str]:
     return ((cells if len(cells) <= width else _closed_up(cells)) + [""] * width)[:width]
 
 
-def _layout(source: Source, line: int, header: Sequence[str] | None, table: Sequence[Sequence[str]]) -> Layout:
+def _layout(
+    source: Source, line: int, header: Sequence[str] | None, table: Sequence[Sequence[str]], is_numbered: bool
+) -> Layout:
     if header or source.options.columns or any(map(looks_like_label, table[-1] if len(table) > 1 else ())):
-        return find_layout(source, line, header, table)
-    is_numbered = len(table) > 1 and len(table[0]) > 1 and all(cell == str(n) for n, cell in enumerate(table[0], 1))
-    token = int(is_numbered)
+        return find_layout(source, line, header, table, is_numbered)
+    token = int(is_numbered and len(table) > 1)
     return Layout(token, None, {positional_name(at): at for at in range(token + 1, len(table))})

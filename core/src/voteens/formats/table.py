@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, islice
 from typing import TypeAlias
 
+import regex
+
 from voteens.corpus import Sentence
 from voteens.errors import VoteensError
 from voteens.formats.cells import DOCUMENT_MARKER
@@ -18,13 +20,15 @@ Row: TypeAlias = tuple[int, list[str]]
 """A line's number and its cells. A blank line has none."""
 
 _ROWS_ABOVE_A_HEADER = 20
+_WORD = regex.compile(r"\p{L}[\p{L}\p{M}]")
+_HASHTAG = re.compile(r"#\w\S*")
 METADATA = re.compile(r"#\s*[\w.-]+ = ")
 
 
 def read_table(source: Source, rows: list[Row], delimiter: str) -> Iterator[Sentence]:
     """The sentences of a whole file."""
     header, rows = _split_header(source, rows)
-    rows = _without_comments(rows, delimiter, header)
+    rows = _without_comments(source, rows, delimiter, header)
     if not (data := [row for row in rows if holds_data(row[1])]):
         return iter(())
     square(source, data, header, delimiter)
@@ -33,7 +37,7 @@ def read_table(source: Source, rows: list[Row], delimiter: str) -> Iterator[Sent
         source.repair(line, "the first row looks like a header or a title", "it is left out", " ".join(cells))
         cells.clear()
     table = list(zip(*(cells for _, cells in data), strict=True))
-    layout = find_layout(source, data[0][0], header, table)
+    layout = find_layout(source, data[0][0], header, table, counts_tokens(cells for _, cells in rows))
     if layout.label is None and (header or source.options.columns):
         raise source.error(
             data[0][0],
@@ -45,6 +49,17 @@ def read_table(source: Source, rows: list[Row], delimiter: str) -> Iterator[Sent
     if layout.sentence is not None and layout.document is None and header:
         _report_scattered_sentences(source, data, layout.sentence)
     return with_entities(source, list(group_rows(source, rows, layout)))
+
+
+def counts_tokens(rows: Iterable[Sequence[str]]) -> bool:
+    """Whether the first cells count from 1 after every blank line. Alone, 1, 1, 2 could as well number sentences."""
+    place = longest = 0
+    for cells in rows:
+        place = place + 1 if holds_data(cells) else 0
+        if place and cells[0] != str(place):
+            return False
+        longest = max(longest, place)
+    return longest > 1
 
 
 def holds_data(cells: Sequence[str]) -> bool:
@@ -75,11 +90,18 @@ def _split_header(source: Source, rows: list[Row]) -> tuple[list[str] | None, li
 
 
 def _opens_with_odd_header(source: Source, labels: Sequence[str]) -> bool:
-    """Whether the first label is a word, in a file where the others are `O` or have a prefix."""
+    """Whether the first label is a word, in a file where the others have a prefix or are in capitals."""
     first = labels[0]
-    is_word = first[:2].isalpha() and not first.isupper() if first.isascii() else "-" not in first
+    is_word = bool(_WORD.match(first)) and not first.isupper()
     others = set(labels[1:])
-    return source.options.task == "entities" and is_word and len(others) > 1 and all(map(looks_like_label, others))
+    if first.islower() and any(label[2:].islower() for label in others):
+        return False  # A type like the others, without its prefix.
+    return (
+        source.options.task == "entities"
+        and is_word
+        and len(others) > 1
+        and all(looks_like_label(x) or x.isupper() for x in others)
+    )
 
 
 def _report_scattered_sentences(source: Source, data: Sequence[Row], column: int) -> None:
@@ -149,7 +171,7 @@ def _counts_again(before: str, after: str) -> bool:
     return after in ("0", "1") and before.isdecimal() and (before, after) != ("0", "1")
 
 
-def _without_comments(rows: list[Row], delimiter: str, header: Sequence[str] | None) -> list[Row]:
+def _without_comments(source: Source, rows: list[Row], delimiter: str, header: Sequence[str] | None) -> list[Row]:
     """A line that opens with `#` is a token if it has the shape of the other rows, and otherwise a comment."""
     if not any(cells and cells[0].startswith("#") for _, cells in rows):
         return rows
@@ -159,12 +181,28 @@ def _without_comments(rows: list[Row], delimiter: str, header: Sequence[str] | N
     for line, cells in rows:
         if cells and cells[0].startswith("#"):
             filled = filled_cells(cells)
-            in_sentence = bool(kept) and holds_data(kept[-1][1])
             fits = len(filled) > 1 and (len(filled) in widths or not plain)
-            labelled = filled[-1] in labels or looks_like_label(filled[-1])
-            is_remark = cells[0].startswith("# ") or (delimiter == " " and cells[0] == "#" and len(cells) > 1)
-            by_shape = not METADATA.match(cells[0]) and (delimiter == "\t" or (delimiter != " " and not is_remark))
-            if not ((fits and (labelled or by_shape or in_sentence)) or (in_sentence and not is_remark)):
+            if kept and holds_data(kept[-1][1]):
+                is_token = fits or not _reads_as_remark(cells, delimiter)
+            else:
+                is_token = fits and (filled[-1] in labels or _reads_as_token(source, filled, delimiter))
+            if not is_token:
+                if len(filled) == 1 and _HASHTAG.fullmatch(cells[0]):
+                    source.repair(line, "a word that starts with # has no label", "it is read as a comment", cells[0])
                 continue
         kept.append((line, cells))
     return kept
+
+
+def _reads_as_remark(cells: Sequence[str], delimiter: str) -> bool:
+    return cells[0].startswith("# ") or (delimiter == " " and cells[0] == "#" and len(cells) > 1)
+
+
+def _reads_as_token(source: Source, cells: Sequence[str], delimiter: str) -> bool:
+    """For a row of the right width that opens a sentence, and whose last cell is no other row's label."""
+    by_token = source.options.task == "tokens"
+    if looks_like_label(cells[-1]) or (by_token and (cells[-1].isupper() or cells[-1] == "#")):
+        return True
+    if delimiter == "\t":
+        return by_token or not METADATA.match(cells[0])
+    return delimiter != " " and not _reads_as_remark(cells, delimiter)

@@ -9,8 +9,10 @@ import attrs
 import regex
 
 from voteens.corpus import Entity, Sentence
+from voteens.errors import VoteensError
 from voteens.interfaces.format import Source
 from voteens.labels import Scheme
+from voteens.limits import MAX_TYPES
 from voteens.repairs import shown
 from voteens.spans import OUTSIDE
 
@@ -65,12 +67,24 @@ def with_token_labels(source: Source, sentence: Sentence, labels: Sequence[str])
     """The sentence with each token as an entity of its own."""
     entities = []
     for index, (label, line) in enumerate(zip(labels, sentence.lines, strict=True)):
-        if not (name := _visible(label)):
+        if not (name := trimmed_type(source, line, label)):
             raise source.error(line, f"the token {shown(sentence.tokens[index])} has no label. Give it one.")
-        if name != label:
-            source.repair(line, *_HIDDEN, label)
         entities.append(Entity(name, index, index + 1))
     return attrs.evolve(sentence, entities=tuple(entities))
+
+
+def too_many_types(source: Source, line: int, label: str) -> VoteensError:
+    return source.error(
+        line,
+        f"{shown(label)} takes the labels past the limit of {MAX_TYPES} types. If they are read from the wrong "
+        "column, name the right one with --columns (data.columns), as in token,label,_.",
+    )
+
+
+def trimmed_type(source: Source, line: int, typed: str) -> str:
+    if (name := _visible(typed)) != typed:
+        source.repair(line, *_HIDDEN, typed)
+    return name
 
 
 def _visible(label: str) -> str:
@@ -79,13 +93,19 @@ def _visible(label: str) -> str:
 
 def _parse_all(source: Source, labelled: Sequence[tuple[Sentence, Sequence[str]]]) -> dict[str, _Tag]:
     counts = Counter(label for _, labels in labelled for label in labels)
-    tags = {}
+    tags, types = {}, {""}
+
+    def line_of(label: str) -> int:
+        return next(sentence.lines[labels.index(label)] for sentence, labels in labelled if label in labels)
+
     for label in counts:
         try:
             tags[label] = _parse(label, source.options.scheme)
         except ValueError as error:
-            line = next(sentence.lines[labels.index(label)] for sentence, labels in labelled if label in labels)
-            raise source.error(line, f"the label {shown(label)} {error}") from None
+            raise source.error(line_of(label), f"the label {shown(label)} {error}") from None
+        types.add(tags[label].type.casefold())
+        if len(types) > MAX_TYPES + 1:
+            raise too_many_types(source, line_of(label), label)
 
     if tags and source.options.scheme != "io" and not any(tag.role for tag in tags.values()):
         source.repair(

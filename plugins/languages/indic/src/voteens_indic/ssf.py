@@ -87,7 +87,7 @@ def _sentence(source: Source, opened_at: int, body: list[tuple[int, str]], start
     by_token = source.options.task == "tokens"
     for number, line in body:
         address, word, rest = _fields(source, number, line)
-        if word == _CLOSE and not rest.startswith(_SYMBOL):
+        if word == _CLOSE and not address:
             if not stack:
                 raise source.error(number, f"this {_CLOSE} closes no bracket. Remove it, or add the missing {_OPEN}.")
             stack.pop().end = len(tokens)
@@ -170,7 +170,7 @@ def _lines(sentence: Sentence, scheme: Scheme) -> Iterator[str]:
 
 def _tagged_lines(sentence: Sentence) -> Iterator[str]:
     for index, (token, label) in enumerate(zip(sentence.tokens, sentence.entities, strict=True)):
-        if _UNWRITABLE_TOKEN.search(token) or (token in (_OPEN, _CLOSE) and label.type != _SYMBOL):
+        if _UNWRITABLE_TOKEN.search(token) or (token == _OPEN and label.type != _SYMBOL):
             raise _cannot_hold(sentence, index, token)
         if _UNWRITABLE_TOKEN.search(label.type):
             raise _cannot_hold(sentence, index, label.type)
@@ -192,7 +192,7 @@ def _bracketed_lines(sentence: Sentence) -> Iterator[str]:
         if _UNWRITABLE_TOKEN.search(token):
             raise _cannot_hold(sentence, index, token)
         address[-1] += 1
-        yield f"{'.'.join(map(str, address))}\t{token}\t{_SYMBOL if token in (_OPEN, _CLOSE) else ''}\t"
+        yield f"{'.'.join(map(str, address))}\t{token}\t{_SYMBOL if token == _OPEN else ''}\t"
         while ends and ends[-1] == index + 1:
             ends.pop()
             address.pop()
