@@ -1,0 +1,123 @@
+import json
+import shlex
+import tomllib
+
+import attrs
+import pytest
+from typer.testing import CliRunner
+
+from support import toy_corpus, voteens_command, write_columns
+from voteens import VoteensError
+from voteens.cli import app
+from voteens.experiment.loading import load_experiment
+from voteens.recipe import recipe
+from voteens.registry import Registry
+
+TRAIN = 'my "data" [1].txt'
+
+
+@pytest.fixture(autouse=True)
+def _in_a_folder_with_data(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_columns(tmp_path / TRAIN, toy_corpus(150))
+    write_columns(tmp_path / "test.txt", toy_corpus(20, seed=1))
+
+
+def init(*arguments):
+    return CliRunner().invoke(app, ["init", *arguments], catch_exceptions=False)
+
+
+def with_only(*names):
+    registry = Registry.discover()
+    kept = [p for p in registry.plugins if p.kind not in ("classifier", "optimizer") or p.name in names]
+    return attrs.evolve(registry, plugins=tuple(kept))
+
+
+def test_the_command_that_it_prints_trains_a_good_tagger_with_no_language(tmp_path):
+    printed = init("new folder/ner.toml", "--train", TRAIN, "--test", "test.txt").stdout.splitlines()[-1]
+    done = voteens_command(*shlex.split(printed)[1:], "--output", "run", "--jobs", 1)
+    assert done.returncode == 0, done.stderr
+    results = json.loads((tmp_path / "run/results.json").read_text())
+    assert results["systems"][results["selected"]]["test"]["f1"] > 95
+    assert "cross_validated" in results["systems"]["span-vote"]
+
+
+def test_paths_lead_to_the_data_from_a_linked_folder_and_from_any_working_folder(tmp_path, monkeypatch):
+    (tmp_path / "a/b").mkdir(parents=True)
+    (tmp_path / "link").symlink_to("a/b")
+    init("link/ner.toml", "--train", TRAIN, "--train", "te*.txt", "--dev", "0.2")
+    monkeypatch.chdir(tmp_path / "a")
+    experiment = load_experiment(tmp_path / "link/ner.toml")
+    assert [file.resolve() for file in experiment.files["train"]] == [tmp_path / TRAIN, tmp_path / "test.txt"]
+    assert experiment.data.dev == 0.2
+
+
+def test_only_the_data_table_depends_on_the_language(tmp_path):
+    init("a.toml", "--train", TRAIN)
+    init("b.toml", "--train", TRAIN, "--language", "Telugu", "--tagset", "coarse", "--drop-serial-numbers")
+    plain, telugu = (tomllib.loads((tmp_path / name).read_text()) for name in ("a.toml", "b.toml"))
+    assert telugu.pop("data") == plain.pop("data") | {
+        "language": "telugu",
+        "tagset": "coarse",
+        "drop_serial_numbers": True,
+    }
+    assert telugu == plain
+
+
+def test_a_file_is_replaced_only_with_force(tmp_path):
+    (tmp_path / "ner.toml").write_text("mine")
+    with pytest.raises(VoteensError, match="--force"):
+        init("ner.toml", "--train", TRAIN)
+    assert (tmp_path / "ner.toml").read_text() == "mine"
+    init("ner.toml", "--train", TRAIN, "--force")
+    assert load_experiment(tmp_path / "ner.toml").members
+    with pytest.raises(VoteensError, match="one of the train files"):
+        init("test.txt", "--train", "test.txt", "--force")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--dev", "tset.txt"], "test.txt"),
+        (["--language", "telgu"], "Did you mean 'telugu'"),
+        (["--language", "hindi", "--tagset", "corse"], "Did you mean 'coarse'"),
+        (["--tagset", "coarse"], "Add --language"),
+    ],
+)
+def test_a_mistake_is_named_and_nothing_is_written(tmp_path, arguments, message):
+    with pytest.raises(VoteensError, match=message):
+        init("ner.toml", "--train", TRAIN, *arguments)
+    assert not (tmp_path / "ner.toml").exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "model"),
+    [
+        (["--encoder"], "xlm-roberta-base"),
+        (["--encoder", "--force"], "xlm-roberta-base"),
+        (["--encoder", "a/b"], "a/b"),
+    ],
+)
+def test_encoder_adds_one_member_and_needs_no_name(tmp_path, arguments, model):
+    init("ner.toml", "--train", TRAIN, *arguments)
+    member = load_experiment(tmp_path / "ner.toml").members[-1]
+    assert member.classifier.value.model.endswith(model)
+
+
+@pytest.mark.parametrize(
+    ("installed", "optimizers", "missing"),
+    [(("crf", "ga"), ["ga"], ["svm", "lbfgs"]), (("hmm",), [], ["crf", "svm", "lbfgs"])],
+)
+def test_what_is_not_installed_is_left_out_with_its_install_command(tmp_path, installed, optimizers, missing):
+    registry = with_only(*installed)
+    text, notices = recipe({"train": TRAIN}, registry)
+    (tmp_path / "ner.toml").write_text(text)
+    experiment = load_experiment(tmp_path / "ner.toml", registry=registry)
+    assert {member.classifier.name for member in experiment.members} == {installed[0]}
+    assert [ensemble.optimizer.name for ensemble in experiment.ensembles] == optimizers
+    assert set(missing) <= {notice.message.rpartition("/")[2] for notice in notices}
+
+
+def test_with_no_classifier_it_says_what_to_install():
+    with pytest.raises(VoteensError, match=r"pip install \./plugins/classifiers/crf"):
+        recipe({"train": TRAIN}, with_only("lbfgs"))
