@@ -54,7 +54,7 @@ def load_dataset(experiment: Experiment, registry: Registry) -> Dataset:
             splits["train"], splits[split] = train.select(rest), train.select(held)
     if (count := splits["train"].text.sentence_count) < experiment.tuning.folds:
         raise VoteensError(f"{splits['train'].files[0]}: {count} training sentences are too few for tuning.folds.")
-    for split in ("train", "dev"):
+    for split in ("train", "dev") if "dev" in raw or experiment.tuning.folds == 1 else ("train",):
         if split in splits and not len(splits[split].entities):
             raise VoteensError(_no_entities(split, splits[split], raw.get(split), preparation))
     notices += untrained_types("dev", splits)
