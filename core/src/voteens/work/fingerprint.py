@@ -98,9 +98,10 @@ def _follow_imports(package: str) -> tuple[dict[str, str], set[str]]:
     return code, seen
 
 
-def _imports(source: bytes) -> Iterator[str]:
-    for origin, listed in _IMPORT.findall(source):
-        yield from re.findall(r"(?:^|,)\s*(\w+)", (origin or listed).decode())
+@lru_cache(maxsize=1024)
+def _imports(source: bytes) -> list[str]:
+    statements = [(origin or listed).decode() for origin, listed in _IMPORT.findall(source)]
+    return [name for statement in statements for name in re.findall(r"(?:^|,)\s*(\w+)", statement)]
 
 
 def _is_own_code(package: str) -> bool:
@@ -125,15 +126,21 @@ def _places(package: str) -> list[Path]:
 
 
 def _files(package: str) -> dict[str, bytes]:
-    files = {}
+    files: dict[str, bytes] = {}
     for place in _places(package):
-        for path in place.rglob("*") if place.is_dir() else [place]:
-            relative = path.relative_to(place.parent)
-            if not any(part.startswith(".") or part == "__pycache__" for part in relative.parts) and path.is_file():
-                files[relative.as_posix()] = path.read_bytes()
         # A package in a zip file is hashed with all of that file.
-        files |= {parent.name: parent.read_bytes() for parent in place.parents if parent.is_file()}
+        found = next((parent for parent in place.parents if parent.is_file()), place)
+        files.update(_contents(found, found.name))
     return files
+
+
+def _contents(path: Path, name: str) -> Iterator[tuple[str, bytes]]:
+    if path.is_file():
+        yield name, path.read_bytes()
+    elif path.is_dir():
+        for child in path.iterdir():
+            if not child.name.startswith(".") and child.name != "__pycache__":
+                yield from _contents(child, f"{name}/{child.name}")
 
 
 def _installation_stamp() -> tuple[tuple[str, int], ...]:
