@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from itertools import chain, repeat
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Self, cast
 
 import attrs
 import numpy as np
@@ -47,7 +47,9 @@ class Vocabulary:
         flat, lengths = _flatten(values)
         columns = np.append(np.fromiter(map(self._column_of.get, flat, repeat(-1)), np.int32, len(flat)), np.int32(0))
         known = (columns >= 0) & (columns != self._column_of.get("", -1))
-        row_starts = offsets_of(known.astype(np.int32))[offsets_of([*(lengths or [1] * len(values)), 1])]
+        row_starts = offsets_of(known.astype(np.int32))
+        if lengths is not None:
+            row_starts = row_starts[offsets_of([*lengths, 1])]
         parts = np.ones(known.sum(), dtype=np.float32), columns[known], row_starts.astype(np.int32)
         table = sparse.csr_array(parts, shape=(len(values) + 1, len(self._column_of) + 1))
         table.sum_duplicates()
@@ -57,11 +59,12 @@ class Vocabulary:
 
 def _flatten(values: Sequence[str | Sequence[str]]) -> tuple[Sequence[str], list[int] | None]:
     """All values, and how many each row has unless every row is one string."""
-    if len(strings := [value for value in values if isinstance(value, str)]) == len(values):
-        return strings, None
-    if strings:
+    is_string = {issubclass(kind, str) for kind in set(map(type, values))}
+    if False not in is_string:
+        return cast(Sequence[str], values), None
+    if True in is_string:
         values = [[value] if isinstance(value, str) else value for value in values]
-    return list(chain.from_iterable(values)), [len(row) for row in values]
+    return list(chain.from_iterable(values)), list(map(len, values))
 
 
 @attrs.frozen(eq=False)

@@ -1,8 +1,9 @@
 """The features of Saha and Ekbal's ensemble paper, and "has any digit" from the hybrid paper."""
 
+import re
 from collections import Counter
-from collections.abc import Iterator
-from functools import lru_cache, partial
+from collections.abc import Callable, Iterator
+from functools import cache, lru_cache, partial
 from itertools import repeat
 from typing import Literal, TypeAlias
 
@@ -26,6 +27,7 @@ CONTENT_REACH = 3
 UNDEFINED = "-"
 """The paper's ND. No real affix is punctuation."""
 
+_DIGIT = re.compile(r"\d")
 _LETTERS = regex.compile(r"[\p{L}\p{M}\u200c\u200d]+")
 # The Arabic script has a comma, a percent sign and a decimal point of its own.
 _SYMBOLS = {"comma": ",،٬", "percent": "%٪", "period": ".٫", "slash": "/", "hyphen": "-‐‑–"}
@@ -59,9 +61,9 @@ class PaperFeatures:
     def features(self, text: Text, state: State) -> Iterator[WordFeature | TokenFeature]:
         yield WordFeature("word", str, places(self.context))
         for length in range(1, self.prefix + 1):
-            yield WordFeature(f"prefix{length}", _Prefix(length), places(self.affix_context))
+            yield WordFeature(f"prefix{length}", _prefix(length), places(self.affix_context))
         for length in range(1, self.suffix + 1):
-            yield WordFeature(f"suffix{length}", _Suffix(length), places(self.affix_context))
+            yield WordFeature(f"suffix{length}", _suffix(length), places(self.affix_context))
         if self.short_word:
             yield WordFeature("short_word", _short)
         if self.infrequent_word:
@@ -84,20 +86,15 @@ def _is_letters(word: str) -> bool:
     return _LETTERS.fullmatch(word) is not None
 
 
-@attrs.frozen
-class _Prefix:
-    length: int
-
-    def __call__(self, word: str) -> str:
-        return word[: self.length] if len(word) >= self.length and _is_letters(word) else UNDEFINED
+# Cached, so that all members get the same function and share its work.
+@cache
+def _prefix(length: int) -> Callable[[str], str]:
+    return lambda word: word[:length] if len(word) >= length and _is_letters(word) else UNDEFINED
 
 
-@attrs.frozen
-class _Suffix:
-    length: int
-
-    def __call__(self, word: str) -> str:
-        return word[-self.length :] if len(word) >= self.length and _is_letters(word) else UNDEFINED
+@cache
+def _suffix(length: int) -> Callable[[str], str]:
+    return lambda word: word[-length:] if len(word) >= length and _is_letters(word) else UNDEFINED
 
 
 def _short(word: str) -> str:
@@ -117,7 +114,7 @@ class _Digits:
     patterns: tuple[DigitPattern, ...]
 
     def __call__(self, word: str) -> str:
-        if _is_letters(word) or not any(map(str.isdecimal, word)):
+        if not _DIGIT.search(word):
             return ""
         holds = {name: any(symbol in word for symbol in symbols) for name, symbols in _SYMBOLS.items()}
         holds |= {"four": len(word) == 4 and word.isdecimal(), "any": True}

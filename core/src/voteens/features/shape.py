@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterator
-from functools import cache
+from functools import lru_cache
 from itertools import groupby
 
 import attrs
@@ -32,15 +32,24 @@ class Shape:
         yield WordFeature("lower", _lower, places(self.context))
 
 
+class _Classes(dict[int, str]):
+    """A table for `str.translate` that fills itself."""
+
+    def __missing__(self, code: int) -> str:
+        return self.setdefault(code, _CLASS_OF_CATEGORY.get(unicodedata.category(chr(code)), chr(code)))
+
+
+_CLASSES = _Classes()
+
+
 def _shape(word: str) -> str:
-    """A letter for each run of like characters. A run of two or more capitals is told from a single one."""
-    classes = "".join(map(_class_of, word))
+    return _collapsed(word.translate(_CLASSES))
+
+
+@lru_cache(maxsize=2**12)
+def _collapsed(classes: str) -> str:
+    """A symbol for each run of like characters. A run of two or more capitals is told from a single one."""
     return "".join("XX" if kind == "X" and len(list(run)) > 1 else kind for kind, run in groupby(classes))
-
-
-@cache
-def _class_of(character: str) -> str:
-    return _CLASS_OF_CATEGORY.get(unicodedata.category(character), character)
 
 
 def _lower(word: str) -> str:
