@@ -121,13 +121,15 @@ def test_a_bare_encoder_is_refused_as_a_pretrained_tagger(tiny_encoder):
         Pretrained(tiny_encoder).fingerprint()
 
 
-@pytest.mark.parametrize("plugin", ["encoder", "pretrained"])
-def test_a_runs_model_tags_as_the_run_did(plugin, tiny_tagger, tmp_path):
+def test_a_runs_model_tags_as_the_run_did(tiny_tagger, tmp_path):
     write_columns(tmp_path / "train.txt", samples.learnable_corpus(60, seed=0))
     (tmp_path / "ner.toml").write_text(
         f"""
         data = {{ train = "train.txt", test = 0.2 }}
-        classifiers = [{{ plugin = "{plugin}", params = {{ model = '{tiny_tagger}', lean = [2] }} }}]
+        classifiers = [
+            {{ plugin = "encoder", params = {{ model = '{tiny_tagger}', lean = [2] }} }},
+            {{ plugin = "pretrained", params = {{ model = '{tiny_tagger}' }} }},
+        ]
         tuning = {{ folds = 2 }}
         """
     )

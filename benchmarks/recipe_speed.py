@@ -1,0 +1,36 @@
+"""The recipe from a cold cache with one worker and with two, and then again with other optimizers.
+
+python benchmarks/recipe_speed.py [CORPUS]    one of accuracy.py's; by default il-ner-telugu
+"""
+
+import sys
+import tempfile
+from pathlib import Path
+
+from accuracy import write_recipe
+from measuring import measure_run
+
+
+def written(folder: Path) -> dict[Path, int]:
+    return {path: path.stat().st_mtime_ns for path in (folder / "cache").rglob("*.zip")}
+
+
+def main(folder: Path, corpus: str) -> None:
+    experiment = write_recipe(corpus, folder)
+    one = measure_run(experiment, folder / "one", 1)
+    two = measure_run(experiment, folder, 2)
+    print(f"cold, one worker: {one}\ncold, two workers: {two}; {one.wall / two.wall:.2f} times as fast")
+    entries = written(folder)
+    # Votes are not cached, so the last run costs what a first one with lbfgs would after any other optimizer.
+    for optimizer in ("nsga2", "lbfgs"):
+        again = measure_run(experiment, folder, 2, "--set", f"ensembles.0.optimizer={optimizer}")
+        retrained = len(written(folder).items() - entries.items())
+        print(
+            f"again with {optimizer}: {again}; {again.wall / two.wall:.2f} of the cold wall time, "
+            f"{again.cpu / two.cpu:.2f} of its CPU time; {retrained} cache entries written"
+        )
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        main(Path(scratch), sys.argv[1] if len(sys.argv) > 1 else "il-ner-telugu")
