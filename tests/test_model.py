@@ -172,8 +172,9 @@ def test_only_json_and_numbers_can_be_packed():
         archive.pack({"a": np.array([object()])})
 
 
-@pytest.mark.parametrize("folder", sorted(FORMAT_1.glob("*/")), ids=lambda folder: folder.name)
-def test_what_format_1_stored_still_opens_and_predicts_the_same(folder):
+@pytest.mark.parametrize("name", ["span-vote", "token-vote", "tokens-task"])
+def test_what_format_1_stored_still_opens_and_predicts_the_same(name):
+    folder = FORMAT_1 / name
     run = voteens.open_run(folder)
     stored = json.loads((folder / "results.json").read_text(encoding="utf-8"))
     assert {name: system.test.f1 for name, system in run.results.systems.items()} == {
@@ -181,3 +182,11 @@ def test_what_format_1_stored_still_opens_and_predicts_the_same(folder):
     }
     sentences = [attrs.evolve(sentence, entities=()) for sentence in run.gold["test"].sentences()]
     assert triples(voteens.load(folder).tag(sentences)) == list(run.predictions["test"][run.results.selected]) != []
+
+
+def test_what_combine_stored_in_format_1_still_opens_and_votes_the_same():
+    folder, outputs = FORMAT_1 / "combined", FORMAT_1 / "span-vote/predictions/test"
+    results = voteens.open_run(folder).results
+    assert results.systems[results.selected].cross_validated.f1 == pytest.approx(80.81, abs=0.005)
+    done = voteens_command("vote", folder, *(outputs / f"{name}.conll" for name in ("hmm-1", "crf-1", "maxent-1")))
+    assert done.stdout == (FORMAT_1 / "combined-vote.conll").read_text(encoding="utf-8")
