@@ -65,6 +65,10 @@ class Climb:
     def optimize(self, problem, rng):
         if self.fault == "seeds the global generator":
             random.seed(next(CALLS))
+        if self.fault == "borrows the global generator":
+            random.seed(0)
+            problem.evaluate(problem.lower[None])
+            rng = np.random.default_rng(random.getrandbits(32))
         if self.fault == "ignores starts":
             problem = attrs.evolve(problem, starts=problem.starts[:0])
         if self.fault == "ignores binary":

@@ -39,6 +39,7 @@ FAULTS = [
     (Climb("logs the mean"), "keeps_a_true_history", "never fall"),
     (Climb("unseeded"), "repeats_under_a_seed", "two searches differ"),
     (Climb("seeds the global generator"), "leaves_its_input_alone", "global"),
+    (Climb("borrows the global generator"), "ignores_the_global_generator", "depends on the global"),
     (Position("numbers"), "gives_features_that_core_can_number", "strings"),
     (Position("changing name"), "gives_the_same_features_for_every_text", "names"),
     (Position("counts from the batch"), "never_looks_beyond_a_sentence", "other sentences"),

@@ -2,7 +2,6 @@
 
 import ctypes
 import os
-import random
 import signal
 import socket
 import subprocess
@@ -57,16 +56,16 @@ def test_one_copy_of_what_is_shared_serves_all_the_jobs_of_a_worker_in_one_run(e
             assert counts == list(range(1, len(counts) + 1))
 
 
-def test_a_job_has_the_global_random_state_and_one_thread_to_itself(executor):
-    def draw(_, seed):
+def test_a_job_has_its_process_and_one_thread_to_itself(executor):
+    def mark(_, number):
         from threadpoolctl import threadpool_info
 
-        random.seed(seed)
+        os.environ["RUNNING_JOB"] = str(number)
         time.sleep(0.05)
-        return random.random(), {pool["num_threads"] for pool in threadpool_info()}
+        return os.environ["RUNNING_JOB"], {pool["num_threads"] for pool in threadpool_info()}
 
-    results = dict(executor.run(draw, None, [Job("draw", seed) for seed in range(6)]))
-    assert results == {seed: (random.Random(seed).random(), {1}) for seed in range(6)}
+    results = dict(executor.run(mark, None, [Job("mark", number) for number in range(6)]))
+    assert results == {number: (str(number), {1}) for number in range(6)}
 
 
 def test_jobs_that_raise_are_named_with_why_after_the_others_have_finished(executor):

@@ -122,6 +122,18 @@ def leaves_its_input_alone(optimizer: Optimizer) -> None:
     assert random.getstate() == global_state, "it changed the state of the global `random`"
 
 
+def ignores_the_global_generator(optimizer: Optimizer) -> None:
+    """In a Dask worker, other threads draw from it at any time."""
+    problem, _ = _problem(optimizer)
+
+    def evaluate(candidates: Floats) -> Floats:
+        random.random()
+        return problem.evaluate(candidates)
+
+    disturbed = _search(optimizer, attrs.evolve(problem, evaluate=evaluate))[0].solutions
+    assert np.array_equal(disturbed, _solutions(optimizer)), "its answer depends on the global `random`"
+
+
 def runs_in_a_worker_process(optimizer: Optimizer) -> None:
     assert np.array_equal(_solutions(optimizer), in_worker(_solutions, optimizer)), (
         "another process gives a different answer"
@@ -144,5 +156,6 @@ OPTIMIZER_CHECKS = (
     copes_when_every_candidate_scores_zero,
     repeats_under_a_seed,
     leaves_its_input_alone,
+    ignores_the_global_generator,
     runs_in_a_worker_process,
 )

@@ -2,7 +2,6 @@
 
 import random
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -15,19 +14,20 @@ def evolve(
     problem: Problem, first: Floats, breed: Callable[[Floats], Floats], population: int, generations: int, seed: int
 ) -> Search:
     """`first` opens with the problem's starts. `breed` turns parents, paired row by row, into a generation."""
-    algorithm = _BatchedNsga2(problem, first, breed, population)
-    with _seeded_global_random(seed):
-        algorithm.run(len(first) + population * generations)
+    algorithm = _BatchedNsga2(problem, first, breed, population, _CrowdedTournament(seed))
+    algorithm.run(len(first) + population * generations)
     # Crowding may have pushed out a start that nothing dominates.
     finalists = algorithm.starts + algorithm.population
     return Search(_genes_of(finalists)[pareto_front(_values_of(finalists))], algorithm.history)
 
 
 class _BatchedNsga2(platypus.NSGAII):  # type: ignore[misc]
-    def __init__(self, task: Problem, first: Floats, breed: Callable[[Floats], Floats], population: int) -> None:
+    def __init__(
+        self, task: Problem, first: Floats, breed: Callable[[Floats], Floats], population: int, selector: Any
+    ) -> None:
         problem = platypus.Problem(1, 2)
         problem.directions[:] = platypus.Direction.MAXIMIZE
-        super().__init__(problem, population, selector=platypus.TournamentSelector(2, _CrowdedComparison()))
+        super().__init__(problem, population, selector=selector)
         self.task, self.first, self.breed = task, first, breed
         self.history: list[tuple[int, Sequence[float]]] = []
 
@@ -64,10 +64,19 @@ class _BatchedNsga2(platypus.NSGAII):  # type: ignore[misc]
         self.history.append((self.nfe, tuple(values.max(axis=0).tolist())))
 
 
-class _CrowdedComparison:
-    """The lower rank wins, and then the less crowded. Platypus's default tournament looks at neither."""
+class _CrowdedTournament(platypus.Selector):  # type: ignore[misc]
+    """Of two, the lower rank wins, and then the less crowded.
 
-    compare = staticmethod(platypus.nondominated_sort_cmp)
+    Platypus's own tournament draws from the global generator, as other threads do in a Dask worker.
+    """
+
+    def __init__(self, seed: int) -> None:
+        super().__init__()
+        self._random = random.Random(seed)
+
+    def select_one(self, population: list[Any]) -> Any:
+        first, second = self._random.choice(population), self._random.choice(population)
+        return second if platypus.nondominated_sort_cmp(first, second) > 0 else first
 
 
 def fronts_of(values: Floats) -> Iterator[Ints]:
@@ -86,14 +95,3 @@ def _genes_of(solutions: list[Any]) -> Floats:
 
 def _values_of(solutions: list[Any]) -> Floats:
     return np.array([solution.objectives[:] for solution in solutions])
-
-
-@contextmanager
-def _seeded_global_random(seed: int) -> Iterator[None]:
-    """Platypus draws from the global generator, which is the caller's too."""
-    state = random.getstate()
-    random.seed(seed)
-    try:
-        yield
-    finally:
-        random.setstate(state)
