@@ -16,7 +16,6 @@ from voteens_transformer.checkpoint import WEIGHTS, Checkpoint, gist
 
 MAX_WINDOW_SUBWORDS = 512
 _CPU_BATCH_SUBWORDS, _GPU_BATCH_SUBWORDS = 1024, 8192
-_MIN_BATCH_SUBWORDS = 32
 
 Pieces = Sequence[Sequence[int]]
 """A sentence as the subwords of each of its tokens."""
@@ -63,7 +62,7 @@ class Network:
     def run(self, sentences: Sequence[Pieces], width: int) -> Iterator[Floats]:
         """For sentences of one width, each one's output, with a row for each token.
 
-        Equal widths need no padding, so a sentence's numbers do not depend on its companions.
+        Equal widths need no padding, so a sentence's companions can change only how BLAS rounds its numbers.
         """
         subwords = [np.fromiter(chain.from_iterable(sentence), np.int64) for sentence in sentences]
         plans = [plan_windows(len(ids), width) for ids in subwords]
@@ -76,15 +75,12 @@ class Network:
             yield self._pool(np.concatenate([next(outputs)[kept] for _, kept in plan]), sentence)
 
     def _forward(self, windows: Ints) -> Floats:
-        count, width = windows.shape
-        # BLAS sums very small products in another order, so a small batch is filled up with copies.
-        rows = np.resize(windows, (max(count, -(-_MIN_BATCH_SUBWORDS // width)), width))
-        ids = torch.tensor([self._opening + row + self._closing for row in rows.tolist()], device=self._device)
+        ids = torch.tensor([self._opening + row + self._closing for row in windows.tolist()], device=self._device)
         with torch.inference_mode():
             output = self._model(input_ids=ids, attention_mask=torch.ones_like(ids), return_dict=True)
             # With the best logit at 0, rounding to half floats cannot change which is best.
             values = output.logits - output.logits.amax(-1, True) if self._classifies else output.last_hidden_state
-        return np.asarray(values[:count, len(self._opening) :][:, :width].cpu().numpy())
+        return np.asarray(values[:, len(self._opening) :][:, : windows.shape[1]].cpu().numpy())
 
     def _pool(self, rows: Floats, sentence: Pieces) -> Floats:
         lengths = np.array([len(pieces) for pieces in sentence])
