@@ -63,7 +63,10 @@ class Project:
     def start(self, *more, **where):
         command = [sys.executable, "-m", "voteens", *self.arguments(**where), *more]
         streams = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True}
-        return subprocess.Popen(command, cwd=self.folder, env=self.environment, start_new_session=True, **streams)
+        # A shell makes its background jobs ignore Ctrl-C, and the run would inherit that from pytest.
+        heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+        as_in_a_terminal = {"start_new_session": True, "preexec_fn": heed_ctrl_c}
+        return subprocess.Popen(command, cwd=self.folder, env=self.environment, **as_in_a_terminal, **streams)
 
     def logged(self):
         return [line.split() for line in (self.folder / "fits.log").read_text().splitlines()]
@@ -164,7 +167,7 @@ def test_a_run_stopped_in_any_way_leaves_no_process_and_resumes_to_the_same_resu
         children = psutil.Process(process.pid).children(recursive=True)
         # A terminal sends Ctrl-C to the workers as well.
         (os.killpg if stop == signal.SIGINT else os.kill)(process.pid, stop)
-        assert "Traceback" not in process.communicate()[1]
+        assert "Traceback" not in process.communicate(timeout=60)[1]
         assert process.returncode in (128 + stop, -stop)
         wait_until(lambda children=children: all(map(is_gone, children)))
         assert project.fits() == (["a", "stalls"] if stop == signal.SIGINT else ["stalls"])

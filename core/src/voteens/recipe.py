@@ -22,6 +22,15 @@ class _Member:
         return f'{comment}\n[[classifiers]]\nplugin = "{self.plugin}"\n{self.settings}'
 
 
+_NGRAM_FEATURES = """\
+[classifiers.features]
+context = [-2, 2]
+prefix = 0
+suffix = 0
+content_words = false
+ngrams = { sizes = [1, 5], context = [0, 0] }
+shape = {}
+"""
 _MEMBERS = (
     _Member(
         "crf",
@@ -30,9 +39,9 @@ _MEMBERS = (
         """\
 name = "crf-ngrams"
 labels = "bioes"
-features = { context = [-2, 2], prefix = 0, suffix = 0, content_words = false, ngrams = { sizes = [1, 5], context = [0, 0] }, shape = {} }
 params = { algorithm = "adagrad", lean = [-3, -1.5, 1.5, 3] }
-""",
+"""
+        + _NGRAM_FEATURES,
     ),
     _Member(
         "svm",
@@ -40,9 +49,9 @@ params = { algorithm = "adagrad", lean = [-3, -1.5, 1.5, 3] }
         """\
 name = "svm-ngrams"
 labels = "bioes"
-features = { context = [-2, 2], prefix = 0, suffix = 0, content_words = false, ngrams = { sizes = [1, 5], context = [0, 0] }, shape = {} }
 params = { c = 0.1, lean = [-0.3, 0.3, 0.6] }
-""",
+"""
+        + _NGRAM_FEATURES,
     ),
     _Member(
         "svm",
