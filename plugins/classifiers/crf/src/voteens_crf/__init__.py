@@ -31,7 +31,7 @@ class Crf:
     iterations: int | None = attrs.field(default=None, validator=optional(ge(1)))
     c1: float | None = attrs.field(default=None, validator=optional(ge(0)))
     c2: float | None = attrs.field(default=None, validator=optional(ge(0)))
-    dropout: float | None = attrs.field(default=None, validator=optional([ge(0), le(0.9)]))
+    dropout: float | None = attrs.field(default=None, validator=optional([ge(0.0), le(0.9)]))
     margin: float | None = attrs.field(default=None, validator=optional([ge(0), le(10)]))
     second_best: float | None = attrs.field(default=None, validator=optional([gt(0), lt(1)]))
     lean: tuple[float, ...] = ()

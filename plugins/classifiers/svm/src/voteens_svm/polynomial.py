@@ -28,7 +28,8 @@ def pair_keys(matrix: sparse.csr_array) -> Iterator[tuple[Ints, Ints]]:
 
 def pair_values(pairs: Ints) -> Floats:
     """The values that make the dot product of two tokens' pairs equal the kernel, but for its constant."""
-    return np.where(pairs >> _SHIFT == pairs & (2**_SHIFT - 1), np.sqrt(3), np.sqrt(2))
+    with_itself = pairs >> _SHIFT == pairs & (2**_SHIFT - 1)
+    return np.asarray(np.sqrt(np.where(with_itself, 3.0, 2.0)))
 
 
 def pair_matrix(matrix: sparse.csr_array, pairs: Ints) -> sparse.csr_array:

@@ -37,7 +37,8 @@ def fit_polynomial(
     weights, intercepts = [sparse.csr_array((0, len(pairs)), dtype=np.float32)], np.zeros(len(contests))
     for contest, (earlier, later) in enumerate(contests):
         rows = np.flatnonzero((classes == earlier) | (classes == later))
-        wins, coefficients = classes[rows] == later, np.zeros((1, len(pairs)))
+        wins = classes[rows] == later
+        coefficients: Floats = np.zeros((1, len(pairs)))
         if len(pairs):
             examples = paired[rows]
             examples.data = values[examples.indices]
@@ -61,7 +62,7 @@ def _solve(
 
 def _informative(matrix: sparse.csr_array, classes: Ints, c: float, rng: np.random.Generator) -> Ints:
     """The entity tokens, the `O` tokens that a linear machine finds most like them, and a few of the rest."""
-    coefficients, _ = _solve(LinearSVC(C=c), matrix, classes > 0, rng)
+    coefficients, _ = _solve(LinearSVC(C=c), matrix, np.sign(classes), rng)
     outside = np.flatnonzero(classes == 0)
     hardest_first = outside[np.argsort(-(matrix @ coefficients[0])[outside], kind="stable")]
     hard, easy = np.split(hardest_first, [int(HARD_SHARE * len(outside))])
@@ -79,4 +80,4 @@ def _repeated_pairs(matrix: sparse.csr_array) -> Ints:
     keys = np.concatenate([np.zeros(0, dtype=np.int64), *(keys.ravel() for _, keys in pair_keys(matrix))])
     keys.sort()
     repeats = keys[1:][keys[1:] == keys[:-1]]
-    return repeats[np.diff(repeats, prepend=-1) > 0]
+    return np.asarray(repeats[np.diff(repeats, prepend=-1) > 0])

@@ -87,7 +87,7 @@ class Network:
         firsts = np.cumsum(lengths) - lengths
         if self._classifies:
             # Token classifiers are trained on each word's first subword.
-            return rows.take(firsts, axis=0)
+            return np.asarray(rows[firsts])
         return np.asarray(np.add.reduceat(rows, firsts) / lengths[:, None])
 
 
