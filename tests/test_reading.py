@@ -183,6 +183,16 @@ def test_tokens_are_kept_as_typed(text, tokens):
     assert read_text(text, strict=True).text.tokens == tokens
 
 
+@pytest.mark.parametrize("separator", [" ", "\t", ","])
+@pytest.mark.parametrize("pairs", [2, 3])
+def test_a_sentence_on_each_line_is_not_read_as_one_token_with_extra_columns(separator, pairs):
+    rows = ["Mira B-PER left O Puri B-LOC", "It O rained O today O"]
+    text = "".join(separator.join(row.split()[: 2 * pairs]) + "\n" for row in rows)
+    with pytest.raises(VoteensError, match=r"a\.txt:1: tokens and labels alternate"):
+        read_text(text)
+    assert read_text(text, columns=("token", "label")).text.tokens == ("Mira", "It")
+
+
 def test_named_sentences_without_a_header_are_not_taken_for_tokens():
     corpus = read_text("".join(f"s{n // 3}\tw{n}\tO\n" for n in range(6)))
     assert list(corpus.text.sentences()) == [("w0", "w1", "w2"), ("w3", "w4", "w5")]

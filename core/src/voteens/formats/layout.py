@@ -174,6 +174,12 @@ def _guessed_layout(source: Source, line: int, table: Sequence[Sequence[str]], i
         token += 1
     if label == token:
         return Layout(token, None, {})
+    if _alternates(table[token:]):
+        raise source.error(
+            line,
+            "tokens and labels alternate, as if each line were a sentence. Put each token and its label on a line of "
+            f"their own, or name the columns with {COLUMNS_OPTION}.",
+        )
     if source.options.task == "entities" and not any(map(looks_like_label, table[label])):
         for at in (at for at in reversed(range(label)) if _holds_labels(table[at])):
             names = [SKIPPED] * len(table)
@@ -191,6 +197,11 @@ def _guessed_layout(source: Source, line: int, table: Sequence[Sequence[str]], i
 
 def _holds_labels(values: Sequence[str]) -> bool:
     return sum(map(looks_like_label, values)) > len(values) / 2
+
+
+def _alternates(table: Sequence[Sequence[str]]) -> bool:
+    """Whether every second column holds labels, and those between are like tokens."""
+    return len(table) >= 4 and all(_holds_labels(values) == (at % 2 == 1) for at, values in enumerate(table))
 
 
 def _are_twins(source: Source, first: Sequence[str], second: Sequence[str]) -> bool:
