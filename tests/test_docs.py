@@ -38,9 +38,9 @@ def run(tmp_path):
 
 
 @pytest.mark.skipif(not shutil.which("bash"), reason="the commands are written for bash")
-@pytest.mark.parametrize("page", ["docs/tutorial.md", "docs/commands.md"])
-def test_a_pages_commands_work_in_order(run, page):
-    assert '"type": "PER"' in run("bash", "-euo", "pipefail", "-c", "\n".join(blocks(page, "sh")))
+@pytest.mark.parametrize(("page", "person"), [("docs/tutorial.md", "NEP"), ("docs/commands.md", "PER")])
+def test_a_pages_commands_work_in_order(run, page, person):
+    assert f'"type": "{person}"' in run("bash", "-euo", "pipefail", "-c", "\n".join(blocks(page, "sh")))
 
 
 def test_the_python_page_runs(run):
