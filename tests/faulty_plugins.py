@@ -9,7 +9,7 @@ import random
 import attrs
 import numpy as np
 
-from voteens import Breeder, Entity, Prediction, Search, Sentence, Spans, TokenFeature, VoteRule, VoteSpace
+from voteens import Breeder, Entity, Prediction, Search, Sentence, Spans, TokenFeature, VoteRule, VoteSpace, WordFeature
 from voteens.scoring import score
 
 CALLS = itertools.count()
@@ -96,6 +96,8 @@ class Position:
         rows = np.arange(len(text)) - (0 if self.fault == "counts from the batch" else text.offsets[text.sentence_ids])
         values = [state["names"].get(0, "other"), *map(int if self.fault == "numbers" else str, range(len(text)))]
         yield TokenFeature(str(len(text)) if self.fault == "changing name" else "place", values, rows)
+        if self.fault == "finds nothing":
+            yield WordFeature("letters", list, find=lambda words, values: (rows[:0], rows[:0]))
 
 
 @attrs.frozen

@@ -42,6 +42,7 @@ FAULTS = [
     (Climb("borrows the global generator"), "ignores_the_global_generator", "depends on the global"),
     (Position("numbers"), "gives_features_that_core_can_number", "strings"),
     (Position("changing name"), "gives_the_same_features_for_every_text", "names"),
+    (Position("finds nothing"), "finds_what_it_describes", "differ"),
     (Position("counts from the batch"), "never_looks_beyond_a_sentence", "other sentences"),
     (Position("integer keys"), "survives_save_and_load", "integer keys"),
     (Dictator("miscounts"), "counts_what_its_vote_finds", "count says"),

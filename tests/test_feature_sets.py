@@ -1,5 +1,7 @@
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from support import toy_corpus
 from voteens import InputFile, Language, Text, VoteensError, WordFeature
@@ -10,6 +12,7 @@ from voteens.features.gazetteer import Gazetteer
 from voteens.features.ngrams import Ngrams
 from voteens.features.paper import PaperFeatures
 from voteens.features.shape import Shape
+from voteens.features.substrings import find_substrings
 
 
 def text_of(*sentences):
@@ -139,3 +142,27 @@ def test_dot_equals_the_product_with_the_matrix():
     features = FeatureCoder.fit(sets, toy_corpus(20).text, Language()).features(toy_corpus(20, seed=1).text)
     weights = np.random.default_rng(0).normal(size=(features.width, 3))
     assert features.dot(weights) == pytest.approx(features.matrix() @ weights)
+
+
+PIECES = st.text(st.sampled_from("ab \0क\ud800\U0010ffff"), min_size=1, max_size=6)
+
+
+@given(st.lists(PIECES, max_size=6), st.lists(PIECES, unique=True, max_size=20))
+def test_substrings_are_found_as_by_brute_force(texts, patterns):
+    expected = [
+        (row, place)
+        for row, text in enumerate(texts)
+        for place, pattern in enumerate(patterns)
+        for start in range(len(text))
+        if text.startswith(pattern, start)
+    ]
+    assert sorted(zip(*find_substrings(texts, patterns), strict=True)) == expected
+
+
+def test_a_word_has_the_same_ngrams_alone_as_among_many():
+    train = toy_corpus(200).text
+    coder = FeatureCoder.fit({"ngrams": Ngrams(sizes=(1, 5))}, train, Language())
+    words = [*train.words, "aaaaaa", "unseen", "x" * 30 + "".join(train.words[:9])]
+    together = coder.features(Text.from_sentences([word] for word in words)).matrix()
+    for row, word in enumerate(words):
+        assert (coder.features(text_of(word)).matrix() != together[[row]]).nnz == 0

@@ -96,13 +96,15 @@ def greedy(score: Callable[[Ints, Ints], Floats], transitions: Floats, offsets: 
     """
     size = len(transitions) - 1
     labels = np.empty(offsets[-1], dtype=np.int32)
-    is_last = np.zeros(offsets[-1], dtype=bool)
-    is_last[offsets[1:] - 1] = True
+    # A sentence's last token takes its steps from the second half, which also scores the end.
+    steps = np.vstack([transitions[:, :-1], transitions[:, :-1] + transitions[:-1, -1]])
+    half = np.zeros(offsets[-1], dtype=np.intp)
+    half[offsets[1:] - 1] = len(transitions)
     for group in _locksteps(offsets, size * size):
         previous = np.full((group.steps[0][1], history + 1), size, dtype=np.int32)
         for start, end in group.steps:
             tokens, previous = group.tokens[start:end], previous[: end - start]
-            allowed = transitions[previous[:, 0], :-1] + is_last[tokens, None] * transitions[:-1, -1]
+            allowed = steps.take(previous[:, 0] + half[tokens], axis=0)
             labels[tokens] = chosen = (score(tokens, previous[:, :history]) + allowed).argmax(axis=1)
             previous = np.column_stack([chosen, previous[:, :-1]])
     return labels

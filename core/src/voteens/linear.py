@@ -121,9 +121,11 @@ class LinearTagger:
         if not self.decoder.history:
             return self.decoder.viterbi(batch, scores, self.transitions)
         of_history = self.weights[batch.features.width : -1]
-        return self.decoder.greedy(
-            batch, lambda tokens, previous, bias: scores[tokens] + of_history[previous].sum(axis=1) + bias
-        )
+
+        def score(tokens: Ints, previous: Ints, bias: Floats) -> Floats:
+            return np.asarray(scores.take(tokens, axis=0) + of_history.take(previous.T, axis=0).sum(axis=0) + bias)
+
+        return self.decoder.greedy(batch, score)
 
     def marginals(self, batch: Batch) -> Floats:
         """`[tokens, labels]`: each label's probability, if the weights are those of a conditional random field."""

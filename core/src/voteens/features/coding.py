@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, partial
-from itertools import chain, repeat
+from itertools import chain, count, repeat
 from typing import TYPE_CHECKING, Self, cast
 
 import attrs
@@ -18,6 +18,8 @@ from voteens.text import Text
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
+
+_VALUES_A_WORD_REPAYS = 50
 
 
 @attrs.frozen(eq=False)
@@ -37,8 +39,23 @@ class Vocabulary:
         return hashlib.sha256(self.packed.tobytes()).digest()
 
     @cached_property
+    def _values(self) -> list[str]:
+        return list(json.loads(self.packed.tobytes()))
+
+    @cached_property
     def _column_of(self) -> dict[str, int]:
-        return {value: column for column, value in enumerate(json.loads(self.packed.tobytes()), start=1)}
+        return dict(zip(self._values, count(1)))
+
+    def table_of_words(self, feature: WordFeature, words: Sequence[str]) -> tuple["csr_array", Ints | None]:
+        from scipy import sparse
+
+        # `find` reads all values on each call, which a few words do not repay.
+        if feature.find is None or len(words) * _VALUES_A_WORD_REPAYS < len(self._values):
+            return self.table(list(map(feature.describe, words)))
+        rows, found = feature.find(words, self._values)
+        cells = np.append(rows, len(words)).astype(np.int32), np.append(found + 1, 0).astype(np.int32)
+        shape = len(words) + 1, len(self._values) + 1
+        return _binary(sparse.csr_array((np.ones(len(rows) + 1, dtype=np.float32), cells), shape=shape)), None
 
     def table(self, values: Sequence[str | Sequence[str]]) -> tuple["csr_array", Ints | None]:
         """A row for each of `values` and a last one for outside the sentence; and their codes if each is one string."""
@@ -51,10 +68,14 @@ class Vocabulary:
         if lengths is not None:
             row_starts = row_starts[offsets_of([*lengths, 1])]
         parts = np.ones(known.sum(), dtype=np.float32), columns[known], row_starts.astype(np.int32)
-        table = sparse.csr_array(parts, shape=(len(values) + 1, len(self._column_of) + 1))
-        table.sum_duplicates()
-        table.data[:] = 1
-        return table, columns if lengths is None else None
+        table = sparse.csr_array(parts, shape=(len(values) + 1, len(self._values) + 1))
+        return _binary(table), columns if lengths is None else None
+
+
+def _binary(table: "csr_array") -> "csr_array":
+    table.sum_duplicates()
+    table.data[:] = 1
+    return table
 
 
 def _flatten(values: Sequence[str | Sequence[str]]) -> tuple[Sequence[str], list[int] | None]:
@@ -112,9 +133,10 @@ def _vocabulary(feature: WordFeature | TokenFeature, text: Text) -> Vocabulary:
         return Vocabulary.of(feature.values)
 
     def fit_and_keep_table() -> Vocabulary:
-        # The training text's table is wanted next, and describing its words is the costly part.
         vocabulary = Vocabulary.of(values := list(map(feature.describe, text.words)))
-        text.memo(("table", feature.describe, vocabulary.digest), lambda: vocabulary.table(values))
+        if feature.find is None:
+            # The training text's table is wanted next, and describing its words is the costly part.
+            text.memo(("table", feature.describe, vocabulary.digest), lambda: vocabulary.table(values))
         return vocabulary
 
     return text.memo(("vocabulary", feature.describe), fit_and_keep_table)
@@ -124,10 +146,8 @@ def _blocks(feature: WordFeature | TokenFeature, vocabulary: Vocabulary, text: T
     if isinstance(feature, TokenFeature):
         table, codes = vocabulary.table(feature.values)
     else:
-        table, codes = text.memo(
-            ("table", feature.describe, vocabulary.digest),
-            lambda: vocabulary.table(list(map(feature.describe, text.words))),
-        )
+        key = "table", feature.describe, vocabulary.digest
+        table, codes = text.memo(key, partial(vocabulary.table_of_words, feature, text.words))
     for offset in feature.offsets:
         if isinstance(feature, TokenFeature):
             rows = text.shift(feature.rows, offset, len(feature.values)) if offset else feature.rows

@@ -7,7 +7,8 @@ from typing import Any
 
 import attrs
 
-from voteens.arrays import State
+from voteens.arrays import Ints, State
+from voteens.features.substrings import find_substrings
 from voteens.features.window import Window, check_window, places
 from voteens.interfaces.feature_set import WordFeature
 from voteens.interfaces.language import Language
@@ -36,7 +37,7 @@ class Ngrams:
         return {}
 
     def features(self, text: Text, state: State) -> Iterator[WordFeature]:
-        yield WordFeature("characters", _Grams(*self.sizes), places(self.context))
+        yield WordFeature("characters", _Grams(*self.sizes), places(self.context), _find)
 
 
 @attrs.frozen
@@ -45,9 +46,16 @@ class _Grams:
     longest: int
 
     def __call__(self, word: str) -> Sequence[str]:
-        if len(word) > 2 * END_LENGTH:
-            word = f"{word[:END_LENGTH]}…{word[-END_LENGTH:]}"
-        return _cutter(len(word) + 2, self.shortest, self.longest)(f" {word} ")
+        marked = _marked(word)
+        return _cutter(len(marked), self.shortest, self.longest)(marked)
+
+
+def _marked(word: str) -> str:
+    return f" {word} " if len(word) <= 2 * END_LENGTH else f" {word[:END_LENGTH]}…{word[-END_LENGTH:]} "
+
+
+def _find(words: Sequence[str], grams: Sequence[str]) -> tuple[Ints, Ints]:
+    return find_substrings(list(map(_marked, words)), grams)
 
 
 @cache

@@ -22,6 +22,9 @@ class WordFeature:
     """
     offsets: Sequence[int] = (0,)
     """Which words are described: 0 is the token's own, -1 the one before it."""
+    find: Callable[[Sequence[str], Sequence[str]], tuple[Ints, Ints]] | None = None
+    """A faster way, for a feature that gives lists: `find(words, values)` is the places in each list of every word and
+    value that `describe` pairs."""
 
 
 @attrs.frozen(eq=False)

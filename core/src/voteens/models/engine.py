@@ -23,7 +23,7 @@ from voteens.spans import Spans
 from voteens.text import Text
 
 # Large enough that most words repeat within a batch, and small enough that memory stays flat.
-BATCH_TOKENS = 30_000
+BATCH_TOKENS = 100_000
 
 
 @attrs.frozen(eq=False, repr=False)

@@ -61,6 +61,17 @@ def copes_with_unseen_words_and_one_token_sentences(feature_set: FeatureSet) -> 
     _values(feature_set, text, feature_set.fit(text, Language()))
 
 
+def finds_what_it_describes(feature_set: FeatureSet) -> None:
+    text = samples.mixed_text()
+    for feature in feature_set.features(text, _fit(feature_set)):
+        if isinstance(feature, WordFeature) and feature.find:
+            described = [set(feature.describe(word)) for word in text.words]
+            values = sorted(set().union(*described[::2]) - {""})
+            expected = {(row, at) for row, own in enumerate(described) for at, each in enumerate(values) if each in own}
+            rows, found = feature.find(text.words, values)
+            assert set(zip(rows, found, strict=True)) == expected, f"`find` and `describe` of '{feature.name}' differ"
+
+
 def never_looks_beyond_a_sentence(feature_set: FeatureSet) -> None:
     text, state = samples.mixed_text(), _fit(feature_set)
     sentences = np.arange(text.sentence_count)[::-3]
@@ -93,6 +104,7 @@ FEATURE_SET_CHECKS = (
     gives_features_that_core_can_number,
     gives_the_same_features_for_every_text,
     copes_with_unseen_words_and_one_token_sentences,
+    finds_what_it_describes,
     never_looks_beyond_a_sentence,
     survives_save_and_load,
     leaves_its_input_alone,
