@@ -5,14 +5,26 @@ python benchmarks/recipe_speed.py [CORPUS]    one of accuracy.py's; by default i
 
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from accuracy import write_recipe
-from measuring import measure_run
+from measuring import Cost, measure, measure_run
 
 
 def written(folder: Path) -> dict[Path, int]:
     return {path: path.stat().st_mtime_ns for path in (folder / "cache").rglob("*.zip")}
+
+
+def ceiling() -> float:
+    """What two busy processes get done here against one. It is well below 2 where the cores are hardware threads."""
+
+    def loop(_: int) -> Cost:
+        return measure(sys.executable, "-c", "for number in range(10**8): pass")
+
+    alone = loop(0)
+    with ThreadPoolExecutor() as pool:
+        return 2 * alone.wall / max(cost.wall for cost in pool.map(loop, range(2)))
 
 
 def main(folder: Path, corpus: str) -> None:
@@ -20,6 +32,7 @@ def main(folder: Path, corpus: str) -> None:
     one = measure_run(experiment, folder / "one", 1)
     two = measure_run(experiment, folder, 2)
     print(f"cold, one worker: {one}\ncold, two workers: {two}; {one.wall / two.wall:.2f} times as fast")
+    print(f"two plain loops side by side: {ceiling():.2f} times the rate of one")
     entries = written(folder)
     # Votes are not cached, so the last run costs what a first one with lbfgs would after any other optimizer.
     for optimizer in ("nsga2", "lbfgs"):
