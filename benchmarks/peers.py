@@ -15,6 +15,7 @@ from pathlib import Path
 
 import numpy as np
 from accuracy import dataset_of, write_recipe
+from measuring import measure_run
 from sklearn_crfsuite import CRF
 
 from voteens import Corpus, LabelSet, Spans
@@ -89,7 +90,9 @@ def main() -> None:
     arguments = parser.parse_args()
     for corpus in arguments.corpora:
         with tempfile.TemporaryDirectory() as folder:
-            splits = dataset_of(write_recipe(corpus, Path(folder))).splits
+            experiment = write_recipe(corpus, Path(folder))
+            splits = dataset_of(experiment).splits
+            print(f"{corpus}, the recipe with one worker: {measure_run(experiment, Path(folder), 1)}", flush=True)
         found, note = run_crf(splits) if arguments.peer == "crf" else run_spacy(splits, arguments.python)
         print(f"{corpus}, {arguments.peer}: test F1 {score(splits['test'].entities, found).f1:.2f}; {note}", flush=True)
 
