@@ -23,8 +23,11 @@ class WordFeature:
     offsets: Sequence[int] = (0,)
     """Which words are described: 0 is the token's own, -1 the one before it."""
     find: Callable[[Sequence[str], Sequence[str]], tuple[Ints, Ints]] | None = None
-    """A faster way, for a feature that gives lists: `find(words, values)` is the places in each list of every word and
-    value that `describe` pairs."""
+    """A faster way, for a feature that gives lists with no empty string in them.
+
+    `find(words, values)` returns two arrays: a word's place in `words` and a value's place in `values`, for each value
+    that `describe` gives that word.
+    """
 
 
 @attrs.frozen(eq=False)
