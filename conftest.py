@@ -1,7 +1,11 @@
+import json
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -17,10 +21,31 @@ def data_root():
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _private_cache(tmp_path_factory):
+def _private_cache(shared_folder):
+    """One for all the processes of a test run, so that a member is trained once."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("VOTEENS_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("VOTEENS_CACHE", str(shared_folder / "cache"))
         yield
+
+
+@pytest.fixture(scope="session")
+def shared_folder(tmp_path_factory):
+    own = tmp_path_factory.getbasetemp()
+    return own.parent if os.environ.get("PYTEST_XDIST_WORKER") else own
+
+
+@pytest.fixture(scope="session")
+def quickstart(shared_folder):
+    """The finished command, and its run folder. It runs once, and leaves its members in the cache for other tests."""
+    record, experiment = shared_folder / "quickstart.json", Path(__file__).parent / "examples/quickstart.toml"
+    with FileLock(shared_folder / "quickstart.lock"):
+        if not record.exists():
+            command = [sys.executable, "-m", "voteens", "run", str(experiment)]
+            done = subprocess.run(command, cwd=shared_folder, capture_output=True, encoding="utf-8", check=False)
+            record.write_text(json.dumps([done.args, done.returncode, done.stdout, done.stderr]))
+    done = subprocess.CompletedProcess(*json.loads(record.read_text()))
+    assert done.returncode == 0, done.stderr
+    return done, shared_folder / "runs/quickstart"
 
 
 @pytest.fixture(scope="session", autouse=True)

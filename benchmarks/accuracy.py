@@ -11,10 +11,10 @@ import numpy as np
 from measuring import VOTEENS, corpora
 
 import voteens
-from voteens.dataset import Dataset, load_dataset
+from voteens.corpus.scoring import score
+from voteens.experiment.dataset import Dataset, load_dataset
 from voteens.experiment.loading import load_experiment
-from voteens.registry import Registry
-from voteens.scoring import score
+from voteens.plugins.registry import Registry
 
 COMBINED = "wnut-17"
 

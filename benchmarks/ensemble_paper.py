@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from voteens import Results, Run, open_run
-from voteens.significance import paired_bootstrap
+from voteens.corpus.significance import paired_bootstrap
 
 BEST = "best member"
 BASELINES = ("majority", "f1-weighted", "class-weighted")

@@ -13,8 +13,8 @@ from measuring import corpora
 from seqeval.metrics import f1_score
 
 import voteens
-from voteens.registry import Registry
-from voteens.scoring import score
+from voteens.corpus.scoring import score
+from voteens.plugins.registry import Registry
 from voteens.voting.encodings import RealVote
 
 MEMBERS, POPULATION = 45, 100

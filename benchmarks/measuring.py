@@ -14,9 +14,9 @@ import attrs
 import psutil
 
 from voteens import Corpus, Sentence
-from voteens.labels import Scheme
-from voteens.registry import Registry
-from voteens.writing import write_sentences
+from voteens.corpus.labels import Scheme
+from voteens.formats.writing import write_sentences
+from voteens.plugins.registry import Registry
 
 ROOT = Path(__file__).resolve().parent.parent
 VOTEENS = (sys.executable, "-m", "voteens")

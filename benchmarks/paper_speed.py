@@ -12,9 +12,9 @@ from pathlib import Path
 import tomli_w
 from measuring import ROOT, corpora, measure, measure_run, write_columns
 
-from voteens.dataset import load_dataset
+from voteens.experiment.dataset import load_dataset
 from voteens.experiment.loading import load_experiment
-from voteens.registry import Registry
+from voteens.plugins.registry import Registry
 
 JOBS = 2
 

@@ -19,7 +19,7 @@ from measuring import measure_run
 from sklearn_crfsuite import CRF
 
 from voteens import Corpus, LabelSet, Spans
-from voteens.scoring import score
+from voteens.corpus.scoring import score
 
 
 def tutorial_features(tokens: Sequence[str]) -> list[dict[str, object]]:

@@ -12,7 +12,7 @@ from accuracy import INIT_OPTIONS
 from measuring import VOTEENS, corpora
 
 import voteens
-from voteens.significance import paired_bootstrap
+from voteens.corpus.significance import paired_bootstrap
 
 WNUT = "wnut-17"
 WNUT_FILES = {"train": "wnut17train.conll", "dev": "emerging.dev.conll", "test": "emerging.test.annotated"}

@@ -1,5 +1,10 @@
 """A small experiment on made-up data, and reading back what a run wrote."""
 
+import json
+
+import pytest
+from seqeval.metrics import f1_score, precision_score, recall_score
+
 from support import toy_corpus, write_columns
 
 SMALL = """\
@@ -46,3 +51,10 @@ def predicted_columns(folder):
     files = sorted(folder.glob("predictions/*/*.conll"))
     assert files
     return {path.relative_to(folder): columns(path.read_text(encoding="utf-8"))[2] for path in files}
+
+
+def assert_seqeval_agrees(folder, split="test"):
+    for name, system in json.loads((folder / "results.json").read_text(encoding="utf-8"))["systems"].items():
+        _, gold, predicted = columns((folder / f"predictions/{split}/{name}.conll").read_text(encoding="utf-8"))
+        for key, measure in (("precision", precision_score), ("recall", recall_score), ("f1", f1_score)):
+            assert system[split][key] == pytest.approx(100 * measure(gold, predicted, zero_division=0))

@@ -10,7 +10,7 @@ import attrs
 import numpy as np
 
 from voteens import Breeder, Entity, Prediction, Search, Sentence, Spans, TokenFeature, VoteRule, VoteSpace, WordFeature
-from voteens.scoring import score
+from voteens.corpus.scoring import score
 
 CALLS = itertools.count()
 
@@ -157,3 +157,28 @@ class Summary:
         system = run.results.systems[run.results.selected]
         types = (system.test if self.fault == "needs a test set" else system.tuning).types
         return str(list(types) if self.fault == "does not escape" else len(types)).encode()
+
+
+@attrs.frozen
+class Follower:
+    """Follows the member with the most right entities."""
+
+    needs_gold = True
+
+    fault: str = ""
+
+    def learn(self, ballots, gold, rng):
+        if self.fault == "unpacks the gold":
+            _starts, _ends = gold
+        if self.fault == "needs the text":
+            len(ballots.text)
+        right = np.array([member.found_in(gold).sum() for member in ballots.members])
+        chosen = right.argmin() if self.fault == "follows the worst" else right.argmax()
+        source = np.random.default_rng() if self.fault == "unseeded" else rng
+        return VoteRule((int(chosen),), ("all",), source.random((1, 1)))
+
+    def vote(self, rule, ballots):
+        [member] = ballots.members
+        if self.fault == "looks at the batch":
+            return member[member.starts < 20]
+        return list(member) if self.fault == "returns triples" else member

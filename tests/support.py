@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from voteens import Batch, Corpus, Entity, LabelSet, Language, Sentence
-from voteens.archive import pack, unpack
+from voteens.base.archive import pack, unpack
 from voteens.features.coding import FeatureCoder
 
 ROOT = Path(__file__).parent.parent

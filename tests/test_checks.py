@@ -6,7 +6,7 @@ from support import ROOT, toy_corpus, voteens_command, write_columns
 from voteens import Corpus, Entity, Language, Sentence, Spans
 from voteens.checks import all_notices, serious_notices, summarise_splits
 from voteens.checks.inspection import inspect_experiment
-from voteens.registry import Registry
+from voteens.plugins.registry import Registry
 
 
 def prose(count, seed, types=("PER", "LOC"), letters="abcdefgh"):

@@ -9,7 +9,7 @@ from seqeval.metrics import f1_score
 import voteens
 from support import label_lists, toy_corpus, voteens_command, write_columns
 from voteens import VoteensError
-from voteens.names import match_files, names_of_files
+from voteens.base.names import match_files, names_of_files
 
 TYPES = ("PER", "LOC", "ORG")
 

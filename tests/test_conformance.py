@@ -3,7 +3,9 @@
 import pytest
 
 from voteens import InputFile, testing
-from voteens.registry import Registry
+from voteens.experiment.ensembles import resolve_ensembles
+from voteens.plugins.checking import SettingsChecker
+from voteens.plugins.registry import Registry
 
 REGISTRY = Registry.discover()
 # These need a pretrained model. The transformer plugin's own tests make a tiny one and run the same checks.
@@ -39,3 +41,10 @@ def test_every_installed_plugin_loads():
 )
 def test_a_bundled_plugin_conforms(plugin, check):
     check(plugin.value if plugin.kind == "language" else plugin.value(**PARAMETERS.get(plugin.name, {})))
+
+
+@pytest.mark.parametrize("check", testing.COMBINER_CHECKS)
+@pytest.mark.parametrize("entry", [{}, {"encoding": "real", "optimizer": "ga", "params": {"generations": 3}}], ids=str)
+def test_an_encoding_with_an_optimizer_is_a_combiner(entry, check):
+    [spec] = resolve_ensembles([entry], {}, SettingsChecker(REGISTRY))
+    check(spec.combiner)

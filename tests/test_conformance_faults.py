@@ -5,7 +5,7 @@ from contextlib import suppress
 from unittest import SkipTest
 
 import pytest
-from faulty_plugins import Climb, Dictator, Lookup, Position, Rows, Summary
+from faulty_plugins import Climb, Dictator, Follower, Lookup, Position, Rows, Summary
 
 from voteens import Language, testing
 
@@ -14,6 +14,7 @@ CHECKS = {
     Climb: testing.OPTIMIZER_CHECKS,
     Position: testing.FEATURE_SET_CHECKS,
     Dictator: testing.ENCODING_CHECKS,
+    Follower: testing.COMBINER_CHECKS,
     Rows: testing.FORMAT_CHECKS,
     Summary: testing.REPORT_CHECKS,
     Language: testing.LANGUAGE_CHECKS,
@@ -48,6 +49,16 @@ FAULTS = [
     (Dictator("miscounts"), "counts_what_its_vote_finds", "count says"),
     (Dictator("overlaps"), "votes_for_entities_that_do_not_overlap", "overlap"),
     (Dictator("half the gradient"), "gives_the_true_gradient_of_its_loss", "slope"),
+    (Follower("follows the worst"), "beats_the_mean_member", "on average"),
+    (Follower("returns triples"), "beats_the_mean_member", "Spans.from_triples"),
+    (Follower("unpacks the gold"), "beats_the_mean_member", "Combiner.learn(self, ballots: Ballots, gold: Spans"),
+    (Follower("needs the text"), "copes_with_bare_labels", "expected a plugin that copes with bare labels"),
+    (Follower("looks at the batch"), "votes_alike_however_sentences_are_batched", "other sentences"),
+    (Follower("unseeded"), "repeats_under_a_seed", "one seed differ"),
+    (Language("A", split=str.split), "splits_a_line_without_losing_anything", "a list of (start, end)"),
+    (Language("A", split=lambda line: [line.split()]), "keeps_marks_with_their_letters", "a list of (start, end)"),
+    (Language("A", split=lambda line: [(0, len(line))]), "keeps_marks_with_their_letters", "a list of (start, end)"),
+    (Language("A", rules={"list": lambda _, old: list(old)}), "has_rules_that_only_add_entities", "Spans.join"),
     (Rows("splits tokens"), "keeps_or_refuses_odd_tokens", "read back as"),
     (Rows("counts from 0"), "gives_the_line_of_every_token", "not on line 0"),
     (Rows("holds everything"), "writes_as_the_sentences_come", "stream"),
@@ -63,7 +74,9 @@ FAULTS = [
 ]
 
 
-@pytest.mark.parametrize("plugin", [Lookup(), Climb(), Position(), Dictator(), Rows(), Summary(), Language("A")])
+@pytest.mark.parametrize(
+    "plugin", [Lookup(), Climb(), Position(), Dictator(), Follower(), Rows(), Summary(), Language("A")]
+)
 def test_a_sound_plugin_passes_every_check(plugin):
     for check in CHECKS[type(plugin)]:
         with suppress(SkipTest):
@@ -73,5 +86,5 @@ def test_a_sound_plugin_passes_every_check(plugin):
 @pytest.mark.parametrize(("plugin", "name", "message"), FAULTS, ids=[name for _, name, _ in FAULTS])
 def test_a_fault_fails_the_check_that_is_named_for_it(plugin, name, message):
     (check,) = (check for check in CHECKS[type(plugin)] if check.__name__ == name)
-    with pytest.raises(Exception, match=re.escape(message)):
+    with pytest.raises(AssertionError, match=re.escape(message)):
         check(plugin)

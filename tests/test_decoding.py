@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from voteens import decoding
-from voteens.arrays import offsets_of
+from voteens.base.arrays import offsets_of
+from voteens.toolkit import decoding
 
 chains = st.tuples(st.lists(st.integers(1, 4), min_size=1, max_size=5), st.integers(1, 3), st.integers(0, 10**6))
 

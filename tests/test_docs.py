@@ -8,7 +8,9 @@ import sys
 from pathlib import Path
 
 import pytest
+from experiments import assert_seqeval_agrees
 
+import voteens
 from support import ROOT
 
 PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("plugins/*/*/README.md")]
@@ -23,7 +25,7 @@ def blocks(page, language):
 
 
 @pytest.fixture
-def run(tmp_path):
+def run(tmp_path, quickstart):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
 
@@ -54,10 +56,18 @@ def test_the_experiment_pages_example_runs(run, tmp_path):
     assert "moo-real" in run(sys.executable, "-m", "voteens", "run", "example.toml")
 
 
-def test_the_readmes_next_step_runs_on_il_ner(run, data_root, tmp_path):
+def test_the_readmes_next_step_runs_the_papers_four_ensembles_on_il_ner(run, data_root, tmp_path):
     (tmp_path / "IL-NER").symlink_to(data_root / "IL-NER")
     [block] = (block for block in blocks("README.md", "sh") if "IL-NER" in block)
-    assert "on the test set" in run("bash", "-ec", block.partition("\n")[2])
+    # The quickstart has the two on real genes.
+    binary = ' --set \'ensembles.3={encoding="binary",optimizer="ga"}\''
+    binary += binary.replace("3", "4").replace("ga", "nsga2")
+    assert "on the test set" in run("bash", "-ec", block.partition("\n")[2].rstrip() + binary)
+    assert_seqeval_agrees(tmp_path / "runs/telugu")
+    results = voteens.open_run(tmp_path / "runs/telugu").results
+    assert results.systems[results.selected].dev.f1 > 65
+    assert len(results.systems["moo-real"].front) > 5
+    assert {"ga-binary", "nsga2-binary"} < set(results.systems)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))

@@ -9,9 +9,10 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC, LinearSVC
 
 from support import batches, round_trip, toy_corpus
-from voteens import EstimatorClassifier, VoteensError, estimators
+from voteens import EstimatorClassifier, VoteensError
 from voteens.features.paper import PaperFeatures
 from voteens.testing import CLASSIFIER_CHECKS
+from voteens.toolkit import estimators
 
 
 @attrs.frozen

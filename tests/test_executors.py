@@ -14,7 +14,7 @@ from distributed import Client
 
 from clusters import local_cluster
 from voteens import VoteensError
-from voteens.registry import Plugin
+from voteens.plugins.registry import Plugin
 from voteens.work import cluster as cluster_module
 from voteens.work.executor import Job, open_executor
 

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 
 from support import toy_corpus, write_columns
 from voteens import VoteensError
-from voteens.dataset import load_dataset
+from voteens.experiment.dataset import load_dataset
+from voteens.experiment.file import parse_override
 from voteens.experiment.loading import load_experiment
-from voteens.experiment.source import parse_override
-from voteens.registry import Registry
+from voteens.plugins.registry import Registry
 
 GOOD = """\
 seed = 3
@@ -65,16 +65,19 @@ def test_a_grid_makes_a_member_for_each_combination(folder):
 
 
 def test_an_ensembles_own_params_go_on_top_of_the_optimizers(folder):
-    ensemble = load(folder).ensembles[0]
+    ensemble = load(folder).ensembles[0].combiner
     assert (ensemble.optimizer.value.population, ensemble.optimizer.value.generations) == (12, 7)
     assert ensemble.objectives == ("recall", "precision")
-    assert load(folder, **{"ensembles.moo.optimizer": "ga"}).ensembles[0].objectives == ("f1",)
+    assert load(folder, **{"ensembles.moo.optimizer": "ga"}).ensembles[0].combiner.objectives == ("f1",)
 
 
 def test_a_search_of_the_span_encoding_starts_from_lbfgs_unless_told_not_to(folder):
-    assert load(folder).ensembles[0].start is None
-    assert load(folder, **{"ensembles.0.encoding": "span"}).ensembles[0].start.name == "lbfgs"
-    assert load(folder, **{"ensembles.0.encoding": "span", "ensembles.0.start": "random"}).ensembles[0].start is None
+    assert load(folder).ensembles[0].combiner.start is None
+    assert load(folder, **{"ensembles.0.encoding": "span"}).ensembles[0].combiner.start.name == "lbfgs"
+    assert (
+        load(folder, **{"ensembles.0.encoding": "span", "ensembles.0.start": "random"}).ensembles[0].combiner.start
+        is None
+    )
 
 
 def test_the_resolved_settings_are_the_same_experiment(folder):

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from support import toy_corpus
 from voteens import InputFile, Language, Text, VoteensError, WordFeature
-from voteens.arrays import offsets_of
+from voteens.base.arrays import offsets_of
 from voteens.features.coding import FeatureCoder
 from voteens.features.columns import Columns
 from voteens.features.gazetteer import Gazetteer

@@ -10,8 +10,8 @@ from support import toy_corpus, voteens_command, write_columns
 from voteens import VoteensError
 from voteens.cli import app
 from voteens.experiment.loading import load_experiment
-from voteens.recipe import recipe
-from voteens.registry import Registry
+from voteens.experiment.recipe import recipe
+from voteens.plugins.registry import Registry
 
 TRAIN = 'my "data" [1].txt'
 
@@ -114,7 +114,7 @@ def test_what_is_not_installed_is_left_out_with_its_install_command(tmp_path, in
     (tmp_path / "ner.toml").write_text(text)
     experiment = load_experiment(tmp_path / "ner.toml", registry=registry)
     assert {member.classifier.name for member in experiment.members} == {installed[0]}
-    assert [ensemble.optimizer.name for ensemble in experiment.ensembles] == optimizers
+    assert [ensemble.settings["optimizer"] for ensemble in experiment.ensembles] == optimizers
     assert set(missing) <= {notice.message.rpartition("/")[2] for notice in notices}
 
 

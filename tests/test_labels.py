@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 from seqeval.metrics import f1_score, precision_score, recall_score
 
 from voteens import LabelSet, Spans
-from voteens.scoring import oracle_recall, score
-from voteens.seeds import generator
-from voteens.splits import deal_folds, hold_out
+from voteens.base.seeds import generator
+from voteens.corpus.scoring import oracle_recall, score
+from voteens.corpus.splits import deal_folds, hold_out
 
 seeds = st.integers(0, 10**6)
 

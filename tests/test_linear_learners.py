@@ -9,10 +9,10 @@ import pytest
 
 from support import batches, round_trip, toy_corpus
 from voteens import Batch, Corpus, Entity, LabelSet, Language, Sentence, Text
-from voteens.archive import pack
+from voteens.base.archive import pack
+from voteens.corpus.scoring import score
 from voteens.features.coding import FeatureCoder
 from voteens.features.paper import PaperFeatures
-from voteens.scoring import score
 from voteens_crf import Crf
 from voteens_maxent import MaxEnt
 from voteens_naive_bayes import NaiveBayes
@@ -117,10 +117,10 @@ def test_loading_and_tagging_import_no_learning_library(tmp_path):
     states = {name: each.fit(training, labels, np.random.default_rng(0)).save() for name, each in LEARNERS.items()}
     (tmp_path / "states").write_bytes(pack(states))
     script = f"""
-import sys, pathlib, voteens, voteens.archive
+import sys, pathlib, voteens, voteens.base.archive
 from voteens_crf import Crf; from voteens_maxent import MaxEnt; from voteens_naive_bayes import NaiveBayes
 from voteens_svm import Svm
-states = voteens.archive.unpack(pathlib.Path("states"))
+states = voteens.base.archive.unpack(pathlib.Path("states"))
 text = voteens.Text.from_sentences([["a"]])
 batch = voteens.Batch(text, voteens.Features(1, list), voteens.LabelSet(("LOC", "ORG", "PER")))
 for name, learner in {LEARNERS!r}.items():

@@ -14,7 +14,8 @@ from hypothesis import strategies as st
 
 import voteens
 from support import ROOT, toy_corpus, voteens_command
-from voteens import VoteensError, archive
+from voteens import VoteensError
+from voteens.base import archive
 from voteens.models.engine import Engine
 
 FORMAT_1 = ROOT / "tests/fixtures/format-1"
@@ -137,7 +138,7 @@ def with_a_strangers_plugin(content):
         (lambda content: b"", "truncated"),
         (lambda content: rezipped(content, lambda _, part: part.replace(b'"PER"', b'"REP"')), "altered"),
         (lambda content: rezipped(content, lambda name, part: part + b"\0" * name.endswith("npy")), "altered"),
-        (lambda content: rezipped(content, lambda _, part: part.replace(b'"format": 1', b'"format": 2')), "newer"),
+        (lambda content: rezipped(content, lambda _, part: part.replace(b'"format": 2', b'"format": 3')), "newer"),
         (lambda content: restated(content, members=7), "damaged"),
         (lambda content: restated(content, language="klingon"), "klingon"),
         (with_a_strangers_plugin, "acme-tagger"),

@@ -2,7 +2,7 @@ import tomllib
 
 import voteens
 from support import ROOT
-from voteens.registry import BUNDLED, Registry
+from voteens.plugins.registry import BUNDLED, Registry
 
 
 def settings(folder):

@@ -3,9 +3,9 @@ from collections import Counter
 import pytest
 
 from support import ROOT
-from voteens.dataset import load_dataset
+from voteens.experiment.dataset import load_dataset
 from voteens.experiment.loading import load_experiment
-from voteens.registry import Registry
+from voteens.plugins.registry import Registry
 
 EXAMPLES = ROOT / "examples"
 SHARED_MEMBERS = {"naive-bayes": 1, "decision-tree": 1, "memory-based": 3, "hmm": 2, "crf": 9, "svm": 8}
@@ -31,8 +31,9 @@ def test_an_experiment_has_every_member_of_its_table_once(language, total):
 def test_an_experiment_repeats_the_papers_four_searches_ten_times(name):
     experiment = without_corpus(name)
     found = {
-        each.name: (each.encoding.name, each.objectives, search.population, search.generations, each.start)
-        for each in experiment.ensembles
+        spec.name: (each.encoding.name, each.objectives, search.population, search.generations, each.start)
+        for spec in experiment.ensembles
+        for each in [spec.combiner]
         for search in [each.optimizer.value]
     }
     assert found == {

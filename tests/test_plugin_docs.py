@@ -3,6 +3,7 @@
 import importlib
 import os
 import re
+import runpy
 import subprocess
 import sys
 import tomllib
@@ -15,6 +16,9 @@ from voteens import testing
 PAGE = (ROOT / "docs" / "plugins.md").read_text(encoding="utf-8")
 EXAMPLES = {
     "Ridge": testing.CLASSIFIER_CHECKS,
+    "Names": testing.CLASSIFIER_CHECKS,
+    "Precise": testing.COMBINER_CHECKS,
+    "Evolution": testing.OPTIMIZER_CHECKS,
     "Vowels": testing.FEATURE_SET_CHECKS,
     "Favourite": testing.ENCODING_CHECKS,
     "Climb": testing.OPTIMIZER_CHECKS,
@@ -94,3 +98,10 @@ def test_a_run_whose_estimator_cannot_be_saved_finishes_and_says_why_there_is_no
     assert "only pickle could save it" in " ".join(run.stderr.split())
     assert (tutorial / "run" / "results.json").exists()
     assert not (tutorial / "run" / "model.voteens").exists()
+
+
+def test_the_reference_is_what_the_code_says():
+    script = runpy.run_path(str(ROOT / "docs" / "make_reference.py"))
+    assert script["PAGE"].read_text(encoding="utf-8") == script["page"](), "run python docs/make_reference.py"
+    for line in ("def decode(self, labels: Ints, offsets: Ints) -> Spans:", "    binary: bool = False", "class Step:"):
+        assert line in script["page"]()

@@ -6,9 +6,9 @@ import pytest
 
 from typed_corpora import entities_of, read_text
 from voteens import InputFile, ReadOptions, VoteensError, read_corpus
-from voteens.limits import MAX_COLUMNS, MAX_NESTING, MAX_SENTENCE_TOKENS, MAX_TYPES
-from voteens.reading import find_files
-from voteens.registry import Registry
+from voteens.base.limits import MAX_COLUMNS, MAX_NESTING, MAX_SENTENCE_TOKENS, MAX_TYPES
+from voteens.base.paths import find_files
+from voteens.plugins.registry import Registry
 
 CLEAN = "मीरा\tB-PER\nसेन\tI-PER\nगई\tO\n\nPuri\tB-LOC\n.\tO\n"
 TOKENS = [("मीरा", "सेन", "गई"), ("Puri", ".")]

@@ -1,20 +1,24 @@
-import json
 import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
 from ballots import random_ballots
-from experiments import SMALL, columns, predicted_columns, write_experiment
-from seqeval.metrics import f1_score, precision_score, recall_score
+from experiments import SMALL, assert_seqeval_agrees, columns, predicted_columns, write_experiment
 
 import voteens
-from support import ROOT, toy_corpus, voteens_command, write_columns
-from voteens import Ballots, Spans, VoteensError
-from voteens.registry import Registry
-from voteens.running.combining import learn, span_ensemble
-from voteens.running.contest import TuningData
+from support import toy_corpus, voteens_command, write_columns
+from voteens import Spans, VoteensError
+from voteens.experiment.dataset import Dataset
+from voteens.experiment.ensembles import resolve_ensembles
+from voteens.experiment.schema import TuningSettings
+from voteens.models.system import MemberOrigin
+from voteens.plugins.checking import SettingsChecker
+from voteens.plugins.registry import Registry
 from voteens.running.listener import Listener
+from voteens.running.members import Member, Members
+from voteens.running.pipeline import select
+from voteens.running.plan import Plan
 
 FOLDED = {"tuning.folds": 2, "tuning.cross_validate": True}
 
@@ -29,17 +33,8 @@ def first(experiment):
     return voteens.run(experiment, experiment.parent / "first", overrides=FOLDED, jobs=2)
 
 
-def assert_seqeval_agrees(folder, split="test"):
-    for name, system in json.loads((folder / "results.json").read_text(encoding="utf-8"))["systems"].items():
-        _, gold, predicted = columns((folder / f"predictions/{split}/{name}.conll").read_text(encoding="utf-8"))
-        for key, measure in (("precision", precision_score), ("recall", recall_score), ("f1", f1_score)):
-            assert system[split][key] == pytest.approx(100 * measure(gold, predicted, zero_division=0))
-
-
-def test_the_quickstart_runs_from_anywhere_and_seqeval_agrees_with_it(tmp_path):
-    done = voteens_command("run", ROOT / "examples/quickstart.toml", cwd=tmp_path)
-    assert done.returncode == 0, done.stderr
-    folder = tmp_path / "runs/quickstart"
+def test_the_quickstart_runs_from_anywhere_and_seqeval_agrees_with_it(quickstart):
+    done, folder = quickstart
     assert {"experiment.toml", "report.html", "model.voteens"} < {path.name for path in folder.iterdir()}
     assert_seqeval_agrees(folder)
     results = voteens.open_run(folder).results
@@ -117,25 +112,40 @@ def test_one_classifier_needs_no_ensemble_dev_or_test(experiment, tmp_path):
     assert voteens.load(run.folder).tag([next(toy_corpus(90).text.sentences())])[0].entities[0].confidence is None
 
 
+def selection_over(members, gold, offsets):
+    text = voteens.Text(("word",) * offsets[-1], offsets)
+    dataset = Dataset({"dev": voteens.Corpus(text, gold, ("",) * text.sentence_count, np.zeros(len(text), dtype=int))})
+    listed = [Member(MemberOrigin(f"m{place}"), {}, {"dev": member}) for place, member in enumerate(members)]
+    registry = Registry.discover()
+    ensembles = tuple(resolve_ensembles([{"name": "span"}], {}, SettingsChecker(registry)))
+    plan = Plan(0, "entities", ensembles, TuningSettings(cross_validate=True), ())
+    return select(dataset, Members(listed, voteens.LabelSet(gold.types)), plan, registry, None, Listener())
+
+
 def test_a_member_that_no_vote_beats_is_selected():
     ballots, gold = random_ballots(0, sentences=40)
-    gold = gold.with_types(ballots.label_set.types)
-    perfect = Ballots.of([*ballots.members, gold], ballots.offsets, ballots.label_set)
-    data = TuningData(perfect, gold, np.arange(40) % 4, 0)
-    contest, contents = learn(list("abcde"), data, span_ensemble("lbfgs", Registry.discover()), "entities", Listener())
-    assert contest.selected == "e"
-    assert [source.origin for source in contents.system.sources] == ["e"]
+    selection = selection_over([*ballots.members, gold], gold, ballots.offsets)
+    assert selection.selected == "m4"
+    assert [origin.name for origin in selection.system.origins] == ["m4"]
 
 
 def test_cross_validation_is_not_fooled_by_members_that_guess():
     rng, places = np.random.default_rng(0), np.arange(120)
     gold, *members = (Spans(places, places + 1, rng.integers(2, size=120), ("A", "B")) for _ in range(41))
-    data = TuningData(Ballots(tuple(members), np.arange(121), voteens.LabelSet(gold.types)), gold, places % 4, 0)
-    contest, _ = learn(
-        [f"m{i}" for i in range(40)], data, span_ensemble("lbfgs", Registry.discover()), "entities", Listener()
-    )
-    assert contest.in_sample["span-vote"].found_in(gold).mean() > 0.7
-    assert contest.scores["span-vote"].precision < 62
+    selection = selection_over(members, gold, np.arange(121))
+    assert selection.in_sample["span"].found_in(gold).mean() > 0.7
+    assert selection.scores["span"].precision < 62
+
+
+def test_a_combiner_takes_the_place_of_an_encoding_and_an_optimizer(experiment, tmp_path):
+    ensembles = [{"name": "chosen", "combiner": "greedy"}]
+    run = voteens.run(experiment, tmp_path / "run", overrides={"ensembles": ensembles, "tuning.select": "chosen"})
+    assert run.results.systems["chosen"].kind == "ensemble"
+    expected = list(run.predictions["test"]["greedy"])
+    tagged = voteens.load(run.folder).tag(run.gold["test"].text.sentences())
+    assert list(voteens.Corpus.from_sentences(tagged).entities) == list(run.predictions["test"]["chosen"]) == expected
+    with pytest.raises(VoteensError, match=r"ensembles\.0\.optimizer: a combiner takes the place"):
+        voteens.run(experiment, tmp_path / "run", overrides={"ensembles.0.combiner": "greedy"})
 
 
 def test_the_tokens_task_is_scored_by_accuracy(tmp_path):
@@ -188,17 +198,3 @@ def test_bad_data_exits_2_with_its_line_and_makes_no_folder(tmp_path):
     assert "dev.txt:3" in done.stderr
     assert "Traceback" not in done.stderr
     assert not (tmp_path / "run").exists()
-
-
-def test_the_papers_four_ensembles_run_on_raw_il_ner_telugu(data_root, tmp_path):
-    learners = ["naive-bayes", "decision-tree", "maxent", "svm", "crf", "memory-based", "hmm"]
-    data = {split: f"IL-NER/Datasets/Telugu/Telugu-{split}.txt" for split in ("train", "dev", "test")}
-    overrides = {
-        "data": data | {"root": str(data_root), "language": "telugu", "tagset": "coarse"},
-        "classifiers": [{"plugin": learner} for learner in learners],
-        "ensembles": [{"encoding": e, "optimizer": o} for e in ("binary", "real") for o in ("ga", "nsga2")],
-    }
-    run = voteens.run(write_experiment(tmp_path), tmp_path / "run", overrides=overrides)
-    assert_seqeval_agrees(run.folder)
-    assert run.results.systems[run.results.selected].dev.f1 > 65
-    assert len(run.results.systems["nsga2-real"].front) > 5

@@ -7,8 +7,8 @@ from scipy import stats
 
 from support import toy_corpus
 from voteens import Spans
-from voteens.scoring import score
-from voteens.significance import analyse_repeats, paired_bootstrap
+from voteens.corpus.scoring import score
+from voteens.corpus.significance import analyse_repeats, paired_bootstrap
 
 
 def spoiled(gold, share, seed):

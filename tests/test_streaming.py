@@ -3,9 +3,9 @@ from itertools import cycle, islice
 import pytest
 
 from voteens import ReadOptions, VoteensError
+from voteens.base.limits import MAX_SENTENCE_TOKENS
 from voteens.cli.streams import input_lines
-from voteens.limits import MAX_SENTENCE_TOKENS
-from voteens.reading import stream_columns
+from voteens.formats.streaming import stream_columns
 
 WORD = "{}\t{}\t_\tX\t_\t_\t0\t_\t_\t_\n"
 

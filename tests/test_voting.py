@@ -10,18 +10,19 @@ from scipy.optimize import approx_fprime
 from sklearn.metrics import f1_score
 
 from voteens import Ballots, LabelSet, Score, Spans
+from voteens.corpus.scoring import score
 from voteens.models.confidence import Calibration, reliability
-from voteens.scoring import score
+from voteens.plugins.registry import Registry
 from voteens.voting.baselines import baselines
 from voteens.voting.encodings import BinaryVote, RealVote, SpanVote
-from voteens.voting.ensemble import Pick
+from voteens.voting.search import Pick
 
+BASELINES = {spec.name: spec for spec in baselines("entities", Registry.discover())}
 seeds = st.integers(0, 10**6)
 
 
 def tuned(name, ballots, gold, seed=0):
-    baseline = next(each for each in baselines("entities") if each.name == name)
-    return baseline.tune(ballots, gold, np.random.default_rng(seed))
+    return BASELINES[name].learn(ballots, gold, np.random.default_rng(seed))
 
 
 def f1s(ballots, gold):
@@ -90,7 +91,7 @@ def test_in_the_tokens_task_every_token_gets_one_label(encoding, seed):
     assert [each[0] for each in space.count(genes[None])] == [voted.found_in(gold).sum(), len(voted)]
 
 
-@pytest.mark.parametrize("name", [baseline.name for baseline in baselines("entities")])
+@pytest.mark.parametrize("name", BASELINES)
 def test_members_that_find_nothing_vote_for_nothing(name):
     ballots, gold = random_ballots(0)
     silent = Ballots.of([Spans.from_triples([])] * 3, ballots.offsets, ballots.label_set)

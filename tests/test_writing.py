@@ -13,7 +13,7 @@ from seqeval.scheme import BILOU, IOB1, IOB2, IOBES, Entities
 from support import toy_corpus
 from typed_corpora import entities_of, installed, read_text
 from voteens import Entity, InputFile, ReadOptions, Sentence, VoteensError, read_corpus
-from voteens.writing import write_sentences
+from voteens.formats.writing import write_sentences
 
 FORMATS = ["conll", "conllu", "csv", "jsonl", "ssf"]
 NESTING = ["jsonl", "ssf"]

@@ -3,7 +3,7 @@
 from functools import cache
 
 from voteens import InputFile, ReadOptions, read_corpus
-from voteens.registry import Registry
+from voteens.plugins.registry import Registry
 
 installed = cache(Registry.discover)
 

@@ -4,35 +4,38 @@
 """
 
 from voteens.api import combine, learn_vote, load, open_run, run
-from voteens.arrays import Floats, Ints, State
-from voteens.corpus import Corpus, Entity, Sentence
-from voteens.errors import Notice, VoteensError
-from voteens.estimators import EstimatorClassifier
-from voteens.features.table import Features
-from voteens.files import InputFile
-from voteens.genes import Breeder, pareto_front
-from voteens.hookspecs import hookimpl
+from voteens.base.arrays import Floats, Ints, State
+from voteens.base.errors import Notice, VoteensError
+from voteens.base.files import InputFile
+from voteens.corpus.corpus import Corpus, Entity, Sentence
+from voteens.corpus.labels import LabelSet, Scheme, Task
+from voteens.corpus.scoring import Score
+from voteens.corpus.spans import Spans
+from voteens.corpus.text import Text
+from voteens.formats.reading import read_corpus
+from voteens.interfaces.ballots import Ballots, VoteRule
 from voteens.interfaces.classifier import Batch, Classifier, OutsideClassifier, Prediction, Tagger
-from voteens.interfaces.encoding import Ballots, Encoding, VoteRule, VoteSpace
+from voteens.interfaces.combiner import Combiner
+from voteens.interfaces.encoding import Encoding, VoteSpace
 from voteens.interfaces.feature_set import FeatureSet, TokenFeature, WordFeature
+from voteens.interfaces.features import Features
 from voteens.interfaces.format import Format, ReadOptions, Source
+from voteens.interfaces.hooks import hookimpl
 from voteens.interfaces.language import Language
 from voteens.interfaces.optimizer import Optimizer, Problem, Search
 from voteens.interfaces.report import Report
-from voteens.labels import LabelSet, Scheme, Task
-from voteens.linear import Decoder, LinearTagger
+from voteens.interfaces.results import Results, Run, System
 from voteens.models.model import Model
-from voteens.reading import read_corpus
-from voteens.results import Results, Run, System
-from voteens.scoring import Score
-from voteens.spans import Spans
-from voteens.text import Text
+from voteens.toolkit.breeding import Breeder, pareto_front
+from voteens.toolkit.estimators import EstimatorClassifier
+from voteens.toolkit.linear import Decoder, LinearTagger
 
 __all__ = [
     "Ballots",
     "Batch",
     "Breeder",
     "Classifier",
+    "Combiner",
     "Corpus",
     "Decoder",
     "Encoding",

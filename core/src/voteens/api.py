@@ -9,13 +9,13 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
-from voteens.errors import Notice, VoteensError
+from voteens.base.errors import Notice
+from voteens.corpus.labels import Task
+from voteens.formats.label_lists import LabelLists
 from voteens.interfaces.format import ReadOptions
-from voteens.label_lists import LabelLists, read_labels
-from voteens.labels import Task
+from voteens.interfaces.results import Run
 from voteens.models.model import Model
-from voteens.registry import Registry
-from voteens.results import Run
+from voteens.plugins.registry import Registry
 from voteens.running.listener import Listener
 
 AnyPath: TypeAlias = str | PathLike[str]
@@ -36,7 +36,7 @@ def run(
 
     `overrides` maps dotted keys to values, as `--set` does. `on_progress` gets a stage, the steps done and the total.
     """
-    from voteens.running.runner import run_experiment
+    from voteens.running.experimenting import run_experiment
     from voteens.work.cache import Cache, default_folder
 
     folder = Path("runs", Path(experiment).stem) if output is None else Path(output)
@@ -73,18 +73,11 @@ def learn_vote(
     seed: int = 0,
 ) -> Model:
     """As `combine`, over lists of labels by sentence. Apply the result with `Model.vote`."""
-    from voteens.alignment import align
     from voteens.models.engine import Engine
-    from voteens.names import BASELINE_NAMES
-    from voteens.running.combining import VOTE_NAME, learn, span_ensemble, tuning_data
+    from voteens.running.combining import combine_labels
 
-    if taken := sorted(set(outputs) & {VOTE_NAME, *BASELINE_NAMES}):
-        raise VoteensError(f"'{taken[0]}' is the name of a vote. Give that tagger another.")
-    registry, listener = Registry.discover(), Listener(lambda notice: warnings.warn(str(notice), stacklevel=5))
-    truth = read_labels("gold", gold, task, registry)
-    found = {name: align(truth, read_labels(name, labels, task, registry)) for name, labels in outputs.items()}
-    data = tuning_data(truth, found, task, seed, listener)
-    _, contents = learn(list(found), data, span_ensemble(optimizer, registry), task, listener)
+    registry, listener = Registry.discover(), Listener(lambda notice: warnings.warn(str(notice), stacklevel=6))
+    contents = combine_labels(gold, outputs, task, optimizer, seed, registry, listener)
     return Model(Engine(contents, {}, registry))
 
 

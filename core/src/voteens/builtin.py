@@ -9,7 +9,8 @@ from voteens.formats.conll import Conll
 from voteens.formats.conllu import Conllu
 from voteens.formats.jsonl import Jsonl
 from voteens.formats.spreadsheet import Spreadsheet
-from voteens.hookspecs import hookimpl
+from voteens.interfaces.hooks import hookimpl
+from voteens.voting.baselines import ClassWeighted, F1Weighted, Greedy, Majority, SpanMajority
 from voteens.voting.encodings import BinaryVote, RealVote, SpanVote
 
 VOTEENS_INTERFACE = 1
@@ -18,6 +19,17 @@ VOTEENS_INTERFACE = 1
 @hookimpl
 def voteens_feature_sets() -> dict[str, type]:
     return {"paper": PaperFeatures, "ngrams": Ngrams, "shape": Shape, "gazetteer": Gazetteer, "columns": Columns}
+
+
+@hookimpl
+def voteens_combiners() -> dict[str, type]:
+    return {
+        "majority": Majority,
+        "f1-weighted": F1Weighted,
+        "class-weighted": ClassWeighted,
+        "greedy": Greedy,
+        "span-majority": SpanMajority,
+    }
 
 
 @hookimpl

@@ -5,15 +5,15 @@ Splits are given by name. The first is the one that the others are compared with
 
 from collections.abc import Collection, Iterator, Mapping
 
+from voteens.base.errors import Notice
 from voteens.checks.leaks import leak_notices
 from voteens.checks.scripts import script_notices
 from voteens.checks.summary import summarise_splits
 from voteens.checks.types import misspelt_type_notices, rare_type_notices, shift_notices
-from voteens.corpus import Corpus
-from voteens.errors import Notice
+from voteens.corpus.corpus import Corpus
+from voteens.corpus.labels import Task
+from voteens.corpus.serials import numbered_sentences
 from voteens.interfaces.language import Language
-from voteens.labels import Task
-from voteens.serials import numbered_sentences
 
 __all__ = ["all_notices", "serious_notices", "summarise_splits", "types_of"]
 

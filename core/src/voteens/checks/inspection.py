@@ -6,15 +6,16 @@ from typing import Any
 
 import attrs
 
+from voteens.base.errors import Notice
+from voteens.base.files import InputFile
 from voteens.checks import all_notices, summarise_splits, types_of
-from voteens.dataset import load_dataset, untrained_types
-from voteens.errors import Notice
+from voteens.corpus.labels import Task
+from voteens.experiment.dataset import load_dataset, untrained_types
 from voteens.experiment.loading import load_experiment
-from voteens.files import InputFile
-from voteens.labels import Task
-from voteens.reading import ReadOptions, read_corpus
-from voteens.registry import Registry
-from voteens.results import SplitSummary
+from voteens.formats.reading import read_corpus
+from voteens.interfaces.format import ReadOptions
+from voteens.interfaces.results import SplitSummary
+from voteens.plugins.registry import Registry
 
 
 @attrs.frozen

@@ -6,10 +6,10 @@ from itertools import combinations, pairwise
 import attrs
 import numpy as np
 
-from voteens.arrays import Ints
-from voteens.corpus import Corpus
-from voteens.errors import Notice
-from voteens.text import Text
+from voteens.base.arrays import Ints
+from voteens.base.errors import Notice
+from voteens.corpus.corpus import Corpus
+from voteens.corpus.text import Text
 
 # Separate texts share short sentences, such as headings, and a few set phrases by chance.
 _SHORTEST_TELLING_SENTENCE = 4

@@ -7,10 +7,10 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 import regex
 
-from voteens.corpus import Corpus
-from voteens.errors import Notice
+from voteens.base.errors import Notice
+from voteens.corpus.corpus import Corpus
+from voteens.corpus.text import Text
 from voteens.interfaces.language import Language
-from voteens.text import Text
 
 _LETTER = regex.compile(r"\p{Letter}")
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from voteens.corpus import Corpus
-from voteens.results import SplitSummary
+from voteens.corpus.corpus import Corpus
+from voteens.interfaces.results import SplitSummary
 
 
 def summarise_splits(splits: Mapping[str, Corpus]) -> dict[str, SplitSummary]:

@@ -4,9 +4,9 @@ import difflib
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 
-from voteens.corpus import Corpus
-from voteens.errors import Notice
-from voteens.labels import Task
+from voteens.base.errors import Notice
+from voteens.corpus.corpus import Corpus
+from voteens.corpus.labels import Task
 
 _RARE_BELOW = 5
 _MISSPELLING_RATIO = 10

@@ -7,6 +7,7 @@ import sys
 
 import typer
 
+from voteens.base.errors import VoteensError
 from voteens.cli.cache import cache
 from voteens.cli.check import check
 from voteens.cli.combine import combine
@@ -18,7 +19,6 @@ from voteens.cli.score import score
 from voteens.cli.tag import tag
 from voteens.cli.terminal import tell
 from voteens.cli.vote import vote
-from voteens.errors import VoteensError
 
 USER_MISTAKE = 2
 

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
+from voteens.base.errors import VoteensError
 from voteens.cli.terminal import say
-from voteens.errors import VoteensError
 from voteens.work.cache import Cache, default_folder
 
 

@@ -7,12 +7,12 @@ from typing import Annotated
 import attrs
 import typer
 
+from voteens.base.errors import Notice, VoteensError
 from voteens.cli import options
 from voteens.cli.terminal import say, say_table
-from voteens.errors import Notice, VoteensError
 from voteens.interfaces.format import ReadOptions
-from voteens.registry import Registry
-from voteens.results import SplitSummary
+from voteens.interfaces.results import SplitSummary
+from voteens.plugins.registry import Registry
 
 
 def check(
@@ -35,7 +35,7 @@ def check(
 ) -> None:
     """Describe a corpus or an experiment's data, and say what is wrong with it."""
     from voteens.checks.inspection import inspect_corpus, inspect_experiment
-    from voteens.experiment.source import parse_override
+    from voteens.experiment.file import parse_override
 
     reading = options.read_options(format, scheme, columns, encoding, strict, task)
     registry = Registry.discover()

@@ -8,9 +8,9 @@ import typer
 from voteens.cli import options
 from voteens.cli.streams import OutputOption, write_stream
 from voteens.cli.terminal import warn
-from voteens.reading import read_corpus
-from voteens.registry import Registry
-from voteens.writing import losses, write_sentences
+from voteens.formats.reading import read_corpus
+from voteens.formats.writing import losses, write_sentences
+from voteens.plugins.registry import Registry
 
 
 def convert(

@@ -9,12 +9,12 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
+from voteens.base.errors import VoteensError, nearest_hint
+from voteens.base.files import write_output
+from voteens.base.paths import find_files
 from voteens.cli.options import EncodingOption, TaskOption, choice
 from voteens.cli.terminal import say, warn
-from voteens.errors import VoteensError, nearest_hint
-from voteens.files import write_output
-from voteens.reading import find_files
-from voteens.registry import Registry
+from voteens.plugins.registry import Registry
 
 _SHARE = re.compile(r"0|0?\.[0-9]+")
 
@@ -48,7 +48,7 @@ def init(
     force: Annotated[bool, typer.Option("--force", help="Replace EXPERIMENT if it exists.")] = False,
 ) -> None:
     """Write the recommended experiment for your data."""
-    from voteens.recipe import recipe
+    from voteens.experiment.recipe import recipe
 
     if os.path.lexists(experiment) and not force:
         raise VoteensError(f"{experiment}: this exists already. Name another file, or add --force to replace it.")

@@ -6,11 +6,11 @@ from typing import Annotated, cast
 
 import typer
 
-from voteens.alignment import Alignment
-from voteens.errors import VoteensError, nearest_hint
-from voteens.files import InputFile
+from voteens.base.errors import VoteensError, nearest_hint
+from voteens.base.files import InputFile
+from voteens.corpus.alignment import Alignment
+from voteens.corpus.labels import Scheme, Task
 from voteens.interfaces.format import ENTITY_SCHEMES, ReadOptions
-from voteens.labels import Scheme, Task
 
 SCHEME_NAMES = "|".join(ENTITY_SCHEMES)
 

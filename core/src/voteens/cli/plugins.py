@@ -8,8 +8,8 @@ import attrs
 import typer
 
 from voteens.cli.terminal import say, warn
-from voteens.experiment.component import as_settings
-from voteens.registry import Kind, Plugin, Registry
+from voteens.plugins.component import as_settings
+from voteens.plugins.registry import Kind, Plugin, Registry
 
 
 def plugins(as_json: Annotated[bool, typer.Option("--json", help="Print a JSON list.")] = False) -> None:

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 
+from voteens.base.errors import Notice
 from voteens.cli.terminal import tell
-from voteens.errors import Notice
 
 _LOG_STEPS = 5
 

@@ -23,7 +23,7 @@ def run(
     cache: Annotated[Path | None, typer.Option(metavar="DIR", help="Where fitted members are kept.")] = None,
 ) -> None:
     """Train the members, tune the votes, and score them."""
-    from voteens.experiment.source import parse_override
+    from voteens.experiment.file import parse_override
 
     with progress_bars() as show_progress:
         finished = api.run(

@@ -7,14 +7,14 @@ from typing import Annotated, Any, cast, get_args
 import attrs
 import typer
 
-from voteens import scoring
-from voteens.alignment import align
+from voteens.base.errors import Notice
 from voteens.cli import options
 from voteens.cli.terminal import say, say_table, warn
-from voteens.errors import Notice
-from voteens.reading import read_corpus, read_pair
-from voteens.registry import Registry
-from voteens.scoring import Match, Score
+from voteens.corpus import scoring
+from voteens.corpus.alignment import align
+from voteens.corpus.scoring import Match, Score
+from voteens.formats.reading import read_corpus, read_pair
+from voteens.plugins.registry import Registry
 
 
 def score(

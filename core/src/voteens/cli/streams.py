@@ -10,9 +10,9 @@ from typing import Annotated
 
 import typer
 
+from voteens.base.errors import VoteensError
+from voteens.base.files import ENCODING_REMEDY, write_output
 from voteens.cli.terminal import printable
-from voteens.errors import VoteensError
-from voteens.files import ENCODING_REMEDY, write_output
 
 OutputOption = Annotated[
     Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write here, not to standard output.")

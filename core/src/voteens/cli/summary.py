@@ -1,8 +1,8 @@
 """The tables and the verdict that end a run."""
 
 from voteens.cli.terminal import say, say_table
-from voteens.results import Results, Run
-from voteens.scoring import Score
+from voteens.corpus.scoring import Score
+from voteens.interfaces.results import Results, Run
 
 _TITLES = {"tuning": "tuning", "cross_validated": "CV", "test": "test"}
 

@@ -7,12 +7,12 @@ from typing import Annotated
 
 import typer
 
+from voteens.base.errors import VoteensError
 from voteens.cli import options
 from voteens.cli.streams import ConfidenceOption, OutputOption, input_lines, write_stream
-from voteens.errors import VoteensError
+from voteens.formats.reading import stream_sentences
+from voteens.formats.writing import write_sentences
 from voteens.models.raw_text import split_at_spaces
-from voteens.reading import stream_columns
-from voteens.writing import write_sentences
 
 _LABELLED_ROW = re.compile(r"\S+([\t ]\S+){0,3}[\t ](O|[BI]-\w[\w-]*)\s*|-DOCSTART-.*\s*")
 
@@ -41,8 +41,8 @@ def tag(
     with input_lines(file, encoding) as (name, lines, is_typed):
         batch = 1 if is_typed else BATCH_TOKENS
         if kind == "conll":
-            reading = options.read_options(None, None, columns, encoding, False, engine.task)
-            sentences = engine.tag(stream_columns(lines, name, reading), min_confidence, batch)
+            reading = options.read_options(kind, None, columns, encoding, False, engine.task)
+            sentences = engine.tag(stream_sentences(lines, name, reading, engine.registry), min_confidence, batch)
         else:
             lines = lines if source else _refusing_columns(name, lines)
             sentences = engine.tag_lines(lines, min_confidence, batch, split_at_spaces if kind == "tokens" else None)

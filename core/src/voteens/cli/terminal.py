@@ -4,7 +4,7 @@ import re
 import sys
 from collections.abc import Iterable, Sequence
 
-from voteens.errors import Notice
+from voteens.base.errors import Notice
 
 # Control codes and direction overrides could rewrite what a terminal shows.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")

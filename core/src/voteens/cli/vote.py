@@ -6,12 +6,12 @@ from typing import Annotated
 import attrs
 import typer
 
+from voteens.base.names import match_files
 from voteens.cli import options
 from voteens.cli.streams import ConfidenceOption, OutputOption, write_stream
 from voteens.cli.terminal import tell, warn
-from voteens.names import match_files
-from voteens.reading import read_corpus
-from voteens.writing import write_sentences
+from voteens.formats.reading import read_corpus
+from voteens.formats.writing import write_sentences
 
 
 def vote(

@@ -8,19 +8,19 @@ from typing import Any
 
 import attrs
 
-from voteens.errors import VoteensError, nearest_hint
-from voteens.experiment.component import as_settings
+from voteens.base.errors import VoteensError, nearest_hint
+from voteens.base.files import InputFile, read_file
+from voteens.base.names import BASELINE_NAMES
+from voteens.base.paths import find_files
+from voteens.corpus.labels import Scheme
 from voteens.experiment.ensembles import resolve_ensembles
+from voteens.experiment.file import PATH_HINT, ExperimentFile
 from voteens.experiment.members import MemberSpec, resolve_members
 from voteens.experiment.schema import DataSettings, TopSettings, TuningSettings
-from voteens.experiment.source import PATH_HINT, Source
-from voteens.experiment.structuring import Structurer
-from voteens.files import InputFile, read_file
-from voteens.labels import Scheme
-from voteens.names import BASELINE_NAMES
-from voteens.reading import find_files
-from voteens.registry import Plugin, Registry
-from voteens.voting.ensemble import Ensemble
+from voteens.plugins.checking import SettingsChecker
+from voteens.plugins.component import as_settings
+from voteens.plugins.registry import Plugin, Registry
+from voteens.voting.vote import VoteSpec
 
 SPLITS = ("train", "dev", "test")
 
@@ -34,25 +34,25 @@ class Experiment:
     """For each split that is not a share of the training data."""
     language: Plugin | None
     members: tuple[MemberSpec, ...]
-    ensembles: tuple[Ensemble, ...]
+    ensembles: tuple[VoteSpec, ...]
     tuning: TuningSettings
 
     def settings(self) -> dict[str, Any]:
         """An experiment file for the same run, with grids expanded and every default spelt out."""
-        starts = {each.start.name: each.start.params() for each in self.ensembles if each.start}
+        starts = {t.name: t.params() for each in self.ensembles for t in each.tools if t.name == each.settings["start"]}
         return {
             "seed": self.seed,
             **({} if self.labels == "plain" else {"labels": self.labels}),
             "data": as_settings(self.data),
             "classifiers": [{"name": member.name, **member.settings()} for member in self.members],
-            "ensembles": [{"name": ensemble.name, **ensemble.settings()} for ensemble in self.ensembles],
+            "ensembles": [{"name": ensemble.name, **ensemble.settings} for ensemble in self.ensembles],
             "optimizers": starts,
             "tuning": as_settings(self.tuning),
         }
 
     def plugins(self) -> list[Plugin]:
         components = [c for m in self.members for c in (m.classifier, *m.features.values())]
-        components += [c for e in self.ensembles for c in (e.encoding, e.optimizer, e.start) if c]
+        components += [c for e in self.ensembles for c in (e.voter, *e.tools)]
         plugins = [component.plugin for component in components] + ([self.language] if self.language else [])
         return list({(plugin.kind, plugin.name): plugin for plugin in plugins}.values())
 
@@ -61,29 +61,29 @@ def load_experiment(
     path: Path, overrides: Mapping[str, Any] | None = None, registry: Registry | None = None
 ) -> Experiment:
     """Raises one VoteensError that lists every fault."""
-    source = Source.read(path, overrides or {})
-    structurer = Structurer(registry or Registry.discover())
-    top = structurer.instance(TopSettings, source.table, ()) or TopSettings()
+    file = ExperimentFile.read(path, overrides or {})
+    checker = SettingsChecker(registry or Registry.discover())
+    top = checker.instance(TopSettings, file.table, ()) or TopSettings()
     # A stand-in for a missing or faulty `train` lets the other keys be checked.
-    data = structurer.instance(DataSettings, top.data, ("data",))
-    data = data or Structurer(structurer.registry).instance(DataSettings, top.data | {"train": []}, ())
+    data = checker.instance(DataSettings, top.data, ("data",))
+    data = data or SettingsChecker(checker.registry).instance(DataSettings, top.data | {"train": []}, ())
     assert data is not None
-    base = Path() if source.is_overridden(("data", "root")) else path.parent
+    base = Path() if file.is_overridden(("data", "root")) else path.parent
     root = base / Path(data.root).expanduser() if data.root.startswith("~/") else base / data.root
-    structurer.open_file = cache(partial(_open_under, root))
+    checker.open_file = cache(partial(_open_under, root))
 
-    files = _split_files(data, root, structurer)
-    language = _language(data, structurer)
+    files = _split_files(data, root, checker)
+    language = _language(data, checker)
     labels: Scheme = "plain" if data.task == "tokens" else top.labels
-    members = resolve_members(top.classifiers, labels, structurer)
-    ensembles = resolve_ensembles(top.ensembles, top.optimizers, structurer)
-    if not source.table.get("classifiers"):
-        structurer.fault(("classifiers",), 'there are none. Add [[classifiers]] and under it, say, plugin = "crf".')
+    members = resolve_members(top.classifiers, labels, checker)
+    ensembles = resolve_ensembles(top.ensembles, top.optimizers, checker)
+    if not file.table.get("classifiers"):
+        checker.fault(("classifiers",), 'there are none. Add [[classifiers]] and under it, say, plugin = "crf".')
     data = attrs.evolve(data, root=str(root.absolute()))
     experiment = Experiment(top.seed, labels, data, files, language, tuple(members), tuple(ensembles), top.tuning)
-    _check_whole(experiment, structurer)
+    _check_whole(experiment, checker)
 
-    if faults := list(dict.fromkeys(source.describe(*fault) for fault in structurer.faults)):
+    if faults := list(dict.fromkeys(file.describe(*fault) for fault in checker.faults)):
         heading = [f"{len(faults)} faults in the experiment:"] if len(faults) > 1 else []
         raise VoteensError("\n  ".join(heading + faults))
     return experiment
@@ -102,13 +102,13 @@ def _open_under(root: Path, name: str) -> InputFile:
     return InputFile(name, read_file(found[0]).content)
 
 
-def _split_files(data: DataSettings, root: Path, structurer: Structurer) -> dict[str, list[Path]]:
+def _split_files(data: DataSettings, root: Path, checker: SettingsChecker) -> dict[str, list[Path]]:
     try:
         _refuse_escapes(data.root)
         if not root.is_dir():
             raise VoteensError(f"there is no folder {root}. Set it here, or with --set data.root=FOLDER.")
     except (VoteensError, OSError) as error:
-        structurer.fault(("data", "root"), str(error))
+        checker.fault(("data", "root"), str(error))
         return {}
     files: dict[str, list[Path]] = {}
     for split in SPLITS:
@@ -123,31 +123,31 @@ def _split_files(data: DataSettings, root: Path, structurer: Structurer) -> dict
                     )
                 files[split] = list(dict.fromkeys([*files.get(split, []), *find_files(root, [pattern])]))
             except VoteensError as error:
-                structurer.fault(("data", split), str(error))
-    if data.train == () and not any(key[:2] == ("data", "train") for key, _ in structurer.faults):
-        structurer.fault(("data", "train"), "the list is empty. Name a file, a folder or a glob.")
+                checker.fault(("data", split), str(error))
+    if data.train == () and not any(key[:2] == ("data", "train") for key, _ in checker.faults):
+        checker.fault(("data", "train"), "the list is empty. Name a file, a folder or a glob.")
     return files
 
 
-def _language(data: DataSettings, structurer: Structurer) -> Plugin | None:
+def _language(data: DataSettings, checker: SettingsChecker) -> Plugin | None:
     if data.language is None:
         for key in ("tagset", "rules"):
             if getattr(data, key):
-                structurer.fault(("data", key), "this comes from a language. Set data.language too.")
+                checker.fault(("data", key), "this comes from a language. Set data.language too.")
         return None
     try:
-        plugin = structurer.registry.find("language", data.language)
+        plugin = checker.registry.find("language", data.language)
     except VoteensError as error:
-        structurer.fault(("data", "language"), str(error))
+        checker.fault(("data", "language"), str(error))
         return None
     wanted = [("tagset", "tagset", data.tagset, plugin.value.tagsets)] if data.tagset else []
     for key, noun, name, offered in wanted + [("rules", "rule", rule, plugin.value.rules) for rule in data.rules]:
         if name not in offered:
-            structurer.fault(("data", key), f"{plugin.name} has no {noun} '{name}'. {nearest_hint(name, offered)}")
+            checker.fault(("data", key), f"{plugin.name} has no {noun} '{name}'. {nearest_hint(name, offered)}")
     return plugin
 
 
-def _check_whole(experiment: Experiment, structurer: Structurer) -> None:
+def _check_whole(experiment: Experiment, checker: SettingsChecker) -> None:
     """The faults that no one key has alone."""
     data, members = experiment.data, experiment.members
     names = [*BASELINE_NAMES, *(system.name for system in members), *(system.name for system in experiment.ensembles)]
@@ -156,19 +156,19 @@ def _check_whole(experiment: Experiment, structurer: Structurer) -> None:
         for system in systems:
             if counts[system.name.casefold()] > 1:
                 clash = "is a baseline's name" if system.name in BASELINE_NAMES else "names more than one system"
-                structurer.fault((section, 0), f"'{system.name}' {clash}. Give each a name of its own.")
+                checker.fault((section, 0), f"'{system.name}' {clash}. Give each a name of its own.")
     # A fit's variants are known only once it is trained, so those are checked then.
-    if (wanted := experiment.tuning.select) and wanted.partition(".")[0] not in names and not structurer.faults:
-        structurer.fault(("tuning", "select"), f"no system is named '{wanted}'. {nearest_hint(wanted, names)}")
+    if (wanted := experiment.tuning.select) and wanted.partition(".")[0] not in names and not checker.faults:
+        checker.fault(("tuning", "select"), f"no system is named '{wanted}'. {nearest_hint(wanted, names)}")
     if sum(share for share in (data.dev, data.test) if isinstance(share, float)) >= 1:
-        structurer.fault(("data", "test"), "the dev and test shares leave nothing to train on. Make them smaller.")
+        checker.fault(("data", "test"), "the dev and test shares leave nothing to train on. Make them smaller.")
     if data.task == "tokens" and (data.tagset or data.rules or "O" in data.map.values()):
-        structurer.fault(("data", "task"), "every token keeps a label, so remove tagset, rules and any map to O.")
+        checker.fault(("data", "task"), "every token keeps a label, so remove tagset, rules and any map to O.")
     if not data.dev and experiment.tuning.folds == 1 and (experiment.ensembles or len(members) > 1):
-        structurer.fault(("data", "dev"), "there is nothing to tune on. Give a dev set, or set tuning.folds above 1.")
+        checker.fault(("data", "dev"), "there is nothing to tune on. Give a dev set, or set tuning.folds above 1.")
     if any(member.is_outside for member in members):
         for split, given in (("dev", data.dev), ("test", data.test or "none")):
             if isinstance(given, float):
-                structurer.fault(("data", split), f"outside outputs need the {split} set as a file of its own.")
+                checker.fault(("data", split), f"outside outputs need the {split} set as a file of its own.")
     if data.format:
-        structurer.component("format", data.format, {}, ("data", "format"), ("data", "format"))
+        checker.component("format", data.format, {}, ("data", "format"), ("data", "format"))

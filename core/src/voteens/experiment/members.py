@@ -9,15 +9,15 @@ from typing import Any
 
 import attrs
 
-from voteens.experiment.component import Component
+from voteens.base.limits import MAX_GRID_MEMBERS
+from voteens.base.names import NAME_RULE, is_valid_name
+from voteens.corpus.labels import Scheme
+from voteens.experiment.file import split_key
 from voteens.experiment.schema import ClassifierSettings, Table
-from voteens.experiment.source import split_key
-from voteens.experiment.structuring import Key, Structurer
 from voteens.interfaces.classifier import OutsideClassifier
 from voteens.interfaces.feature_set import FeatureSet
-from voteens.labels import Scheme
-from voteens.limits import MAX_GRID_MEMBERS
-from voteens.names import NAME_RULE, is_valid_name
+from voteens.plugins.checking import Key, SettingsChecker
+from voteens.plugins.component import Component
 
 PAPER_FEATURES = "paper"
 
@@ -40,21 +40,21 @@ class MemberSpec:
         return {"plugin": self.classifier.name, **labels, "features": features, "params": self.classifier.params()}
 
 
-def resolve_members(entries: Sequence[Table], labels: Scheme, structurer: Structurer) -> list[MemberSpec]:
-    grids = [_axes(entry.get("grid", {}), ("classifiers", i, "grid"), structurer) for i, entry in enumerate(entries)]
+def resolve_members(entries: Sequence[Table], labels: Scheme, checker: SettingsChecker) -> list[MemberSpec]:
+    grids = [_axes(entry.get("grid", {}), ("classifiers", i, "grid"), checker) for i, entry in enumerate(entries)]
     total = sum(math.prod(map(len, axes.values())) for grid in grids for axes in grid)
     if total > MAX_GRID_MEMBERS:
         message = f"the grids make {total:,} members, over the limit of {MAX_GRID_MEMBERS:,}. List fewer values."
-        structurer.fault(("classifiers", 0), message)
+        checker.fault(("classifiers", 0), message)
         return []
     members, numbers = [], Counter[str]()
     for index, (entry, grid) in enumerate(zip(entries, grids, strict=True)):
         combinations = [dict(zip(a, values, strict=True)) for a in grid for values in itertools.product(*a.values())]
         for combination in combinations:
-            first_fault = len(structurer.faults)
-            member = resolve_member(_with(entry, combination), labels, ("classifiers", index), structurer)
-            structurer.faults[first_fault:] = [
-                (_in_grid(key, combination), message) for key, message in structurer.faults[first_fault:]
+            first_fault = len(checker.faults)
+            member = resolve_member(_with(entry, combination), labels, ("classifiers", index), checker)
+            checker.faults[first_fault:] = [
+                (_in_grid(key, combination), message) for key, message in checker.faults[first_fault:]
             ]
             if member and (len(combinations) > 1 or "name" not in entry):
                 numbers[member.name] += 1
@@ -63,62 +63,60 @@ def resolve_members(entries: Sequence[Table], labels: Scheme, structurer: Struct
     return members
 
 
-def resolve_member(table: Table, labels: Scheme, key: Key, structurer: Structurer) -> MemberSpec | None:
-    settings = structurer.instance(ClassifierSettings, table, key, other_keys=["grid"])
+def resolve_member(table: Table, labels: Scheme, key: Key, checker: SettingsChecker) -> MemberSpec | None:
+    settings = checker.instance(ClassifierSettings, table, key, other_keys=["grid"])
     if settings is None:
         return None
     name = settings.name or settings.plugin
-    classifier = structurer.component(
-        "classifier", settings.plugin, settings.params, (*key, "plugin"), (*key, "params")
-    )
+    classifier = checker.component("classifier", settings.plugin, settings.params, (*key, "plugin"), (*key, "params"))
     if classifier and not is_valid_name(name):
-        structurer.fault((*key, "name"), f"'{name}' cannot name a file: {NAME_RULE}.")
-    features = dict(_feature_sets(settings.features, (*key, "features"), structurer))
+        checker.fault((*key, "name"), f"'{name}' cannot name a file: {NAME_RULE}.")
+    features = dict(_feature_sets(settings.features, (*key, "features"), checker))
     scheme = labels if labels == "plain" else settings.labels or labels
     return MemberSpec(name, classifier, dict(sorted(features.items())), scheme) if classifier else None
 
 
-def _feature_sets(table: Table, key: Key, structurer: Structurer) -> Iterator[tuple[str, Component[FeatureSet]]]:
+def _feature_sets(table: Table, key: Key, checker: SettingsChecker) -> Iterator[tuple[str, Component[FeatureSet]]]:
     """A key that names a feature set adds it. The other keys are parameters of the paper's set."""
-    installed = structurer.registry.of_kind("feature_set")
-    paper = structurer.registry.find("feature_set", PAPER_FEATURES)
+    installed = checker.registry.of_kind("feature_set")
+    paper = checker.registry.find("feature_set", PAPER_FEATURES)
     own_keys = attrs.fields_dict(paper.value)
     named = {k: v for k, v in table.items() if k not in own_keys and (k in installed or isinstance(v, dict))}
     loose = {name: value for name, value in table.items() if name not in named}
     paper_table = named.pop(PAPER_FEATURES, True)
     if paper_table is not False:
         merged = loose if paper_table is True else paper_table | loose if isinstance(paper_table, dict) else paper_table
-        if (value := structurer.instance(paper.value, merged, key, other_keys=list(installed))) is not None:
+        if (value := checker.instance(paper.value, merged, key, other_keys=list(installed))) is not None:
             yield PAPER_FEATURES, Component(paper, value)
     elif loose:
-        structurer.fault((*key, next(iter(loose))), "this sets the paper's features, which paper = false turns off.")
+        checker.fault((*key, next(iter(loose))), "this sets the paper's features, which paper = false turns off.")
     for name, params in named.items():
         if params is not False:
             where = (*key, name)
-            if found := structurer.component("feature_set", name, {} if params is True else params, where, where):
+            if found := checker.component("feature_set", name, {} if params is True else params, where, where):
                 yield name, found
 
 
-def _axes(grid: Any, key: Key, structurer: Structurer) -> list[dict[tuple[str, ...], list[Any]]]:
+def _axes(grid: Any, key: Key, checker: SettingsChecker) -> list[dict[tuple[str, ...], list[Any]]]:
     """A grid is one table of axes, or a list of such tables."""
     tables = grid if isinstance(grid, list) and grid else [grid]
     if not all(isinstance(table, dict) for table in tables):
-        structurer.fault(key, 'expected a table such as { "params.c2" = [0.1, 1] }, or a list of them.')
+        checker.fault(key, 'expected a table such as { "params.c2" = [0.1, 1] }, or a list of them.')
         return [{}]
-    return [dict(_flattened(table, (), key, structurer)) for table in tables]
+    return [dict(_flattened(table, (), key, checker)) for table in tables]
 
 
 def _flattened(
-    table: Table, prefix: tuple[str, ...], key: Key, structurer: Structurer
+    table: Table, prefix: tuple[str, ...], key: Key, checker: SettingsChecker
 ) -> Iterator[tuple[tuple[str, ...], list[Any]]]:
     for name, values in table.items():
         path = (*prefix, *split_key(name))
         if isinstance(values, dict):  # An unquoted dotted key.
-            yield from _flattened(values, path, key, structurer)
+            yield from _flattened(values, path, key, checker)
         elif not path or path[0] not in ("features", "params", "labels", "plugin"):
-            structurer.fault((*key, name), f'a grid key says where it belongs: "features.{name}" or "params.{name}".')
+            checker.fault((*key, name), f'a grid key says where it belongs: "features.{name}" or "params.{name}".')
         elif not (isinstance(values, list) and values):
-            structurer.fault((*key, name), "expected a list of one or more values to try.")
+            checker.fault((*key, name), "expected a list of one or more values to try.")
         else:
             yield path, values
 

@@ -5,8 +5,8 @@ from typing import Any, Literal, TypeAlias
 import attrs
 from attrs.validators import and_, ge, le
 
-from voteens.labels import Scheme, Task
-from voteens.voting.ensemble import Objective, Pick
+from voteens.corpus.labels import Scheme, Task
+from voteens.voting.search import Objective, Pick
 
 MAX_FOLDS = 20
 MAX_REPEATS = 1000
@@ -57,6 +57,7 @@ class ClassifierSettings:
 @attrs.frozen
 class EnsembleSettings:
     name: str | None = None
+    combiner: str | None = None
     encoding: str = "span"
     optimizer: str = "lbfgs"
     params: Table = attrs.field(factory=dict)

@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Self, cast
 import attrs
 import numpy as np
 
-from voteens.arrays import Ints, State, offsets_of
-from voteens.features.table import Block, Features
+from voteens.base.arrays import Ints, State, offsets_of
+from voteens.corpus.text import Text
 from voteens.interfaces.feature_set import FeatureSet, TokenFeature, WordFeature
+from voteens.interfaces.features import Block, Features
 from voteens.interfaces.language import Language
-from voteens.text import Text
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

@@ -6,12 +6,12 @@ from functools import partial
 import attrs
 import numpy as np
 
-from voteens.arrays import Ints, State
-from voteens.errors import VoteensError, nearest_hint
+from voteens.base.arrays import Ints, State
+from voteens.base.errors import VoteensError, nearest_hint
+from voteens.corpus.text import Text
 from voteens.features.window import Window, check_window, places
 from voteens.interfaces.feature_set import TokenFeature
 from voteens.interfaces.language import Language
-from voteens.text import Text
 
 
 @attrs.frozen

@@ -9,13 +9,13 @@ from typing import Any
 import attrs
 import numpy as np
 
-from voteens.arrays import Ints, State
-from voteens.errors import VoteensError
+from voteens.base.arrays import Ints, State
+from voteens.base.errors import VoteensError
+from voteens.base.files import InputFile
+from voteens.corpus.text import Text
 from voteens.features.window import Window, check_window, places
-from voteens.files import InputFile
 from voteens.interfaces.feature_set import TokenFeature
 from voteens.interfaces.language import Language
-from voteens.text import Text
 
 MAX_NAME_WORDS = 30
 

@@ -7,12 +7,12 @@ from typing import Any
 
 import attrs
 
-from voteens.arrays import Ints, State
+from voteens.base.arrays import Ints, State
+from voteens.corpus.text import Text
 from voteens.features.substrings import find_substrings
 from voteens.features.window import Window, check_window, places
 from voteens.interfaces.feature_set import WordFeature
 from voteens.interfaces.language import Language
-from voteens.text import Text
 
 MAX_SIZE = 10
 END_LENGTH = 20

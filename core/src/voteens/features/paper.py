@@ -12,11 +12,11 @@ import numpy as np
 import regex
 from attrs.validators import ge, le
 
-from voteens.arrays import Ints, State
+from voteens.base.arrays import Ints, State
+from voteens.corpus.text import Text
 from voteens.features.window import Window, check_window, places
 from voteens.interfaces.feature_set import TokenFeature, WordFeature
 from voteens.interfaces.language import Language
-from voteens.text import Text
 
 DigitPattern: TypeAlias = Literal["comma", "percent", "period", "slash", "hyphen", "four", "any"]
 

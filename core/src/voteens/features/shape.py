@@ -7,11 +7,11 @@ from itertools import groupby
 
 import attrs
 
-from voteens.arrays import State
+from voteens.base.arrays import State
+from voteens.corpus.text import Text
 from voteens.features.window import Window, check_window, places
 from voteens.interfaces.feature_set import WordFeature
 from voteens.interfaces.language import Language
-from voteens.text import Text
 
 _CLASS_OF_CATEGORY = {"Lu": "X", "Lt": "X", "Ll": "x", "Lo": "a", "Nd": "9"} | dict.fromkeys(
     ("Lm", "Mn", "Mc", "Me", "Cf"), ""

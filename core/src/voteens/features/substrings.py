@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from voteens.arrays import Ints, offsets_of
+from voteens.base.arrays import Ints, offsets_of
 
 _CODE_POINT_BITS = 21
 

@@ -3,12 +3,12 @@
 import re
 from functools import lru_cache
 
-from voteens.arrays import offsets_of
-from voteens.corpus import Sentence
-from voteens.errors import VoteensError
-from voteens.labels import LabelSet, Scheme
-from voteens.repairs import shown
-from voteens.spans import OUTSIDE, Spans
+from voteens.base.arrays import offsets_of
+from voteens.base.errors import VoteensError
+from voteens.base.repairs import shown
+from voteens.corpus.corpus import Sentence
+from voteens.corpus.labels import LabelSet, Scheme
+from voteens.corpus.spans import OUTSIDE, Spans
 
 DOCUMENT_MARKER = "-DOCSTART-"
 NO_VALUE = "_"

@@ -5,15 +5,15 @@ from typing import ClassVar
 
 import attrs
 
-from voteens.corpus import Sentence
+from voteens.corpus.corpus import Sentence
+from voteens.corpus.labels import Scheme
+from voteens.corpus.spans import OUTSIDE
 from voteens.formats.cells import DOCUMENT_MARKER, rows_of
 from voteens.formats.layout import is_header, positional_name
+from voteens.formats.lines import split_line, uses_tabs
+from voteens.formats.streaming import stream_columns
 from voteens.formats.table import read_table
 from voteens.interfaces.format import Source
-from voteens.labels import Scheme
-from voteens.spans import OUTSIDE
-
-_BLANK = " \t\xa0\ufeff\u200b\f\x1a"
 
 
 @attrs.frozen
@@ -21,6 +21,12 @@ class Conll:
     """A token to a line, in columns that tabs or spaces separate."""
 
     keeps_nesting: ClassVar[bool] = False
+
+    def recognise(self, source: Source) -> float:
+        return 0.1  # Any file that no other format claims.
+
+    def stream(self, lines: Iterable[str], source: Source) -> Iterator[Sentence]:
+        return stream_columns(lines, source.name, source.options)
 
     def read(self, source: Source) -> Iterator[Sentence]:
         lines = source.text.split("\n")
@@ -45,20 +51,3 @@ def _opening(first_row: Sequence[str]) -> str:
     if is_header(first_row, None):
         return "\t".join(["token", *map(positional_name, range(1, len(first_row) - 1)), "label"]) + "\n"
     return "\n" if first_row[0].startswith("\ufeff") else ""
-
-
-def uses_tabs(lines: Sequence[str]) -> bool:
-    """Whether more lines have tabs between their cells than have spaces alone."""
-    filled = [stripped for line in lines if (stripped := line.strip(" \t"))]
-    tabbed = sum("\t" in line for line in filled)
-    spaced = sum(" " in line and "\t" not in line and not line.startswith(("#", DOCUMENT_MARKER)) for line in filled)
-    return tabbed > 0 and tabbed >= spaced
-
-
-def split_line(line: str, delimiter: str) -> list[str]:
-    """The cells, without the spaces round them. Only tabs and plain spaces separate: other spaces are text."""
-    if not line.strip(_BLANK):
-        return []
-    if delimiter == " " or line.startswith(f"{DOCUMENT_MARKER} "):
-        return [cell for cell in line.replace("\t", " ").split(" ") if cell]
-    return [cell.strip(" ") for cell in line.split("\t")] if " " in line else line.split("\t")

@@ -6,15 +6,15 @@ from typing import ClassVar
 
 import attrs
 
-from voteens.corpus import Sentence
+from voteens.base.repairs import shown
+from voteens.corpus.corpus import Sentence
+from voteens.corpus.labels import Scheme
 from voteens.formats.cells import DOCUMENT_MARKER, NO_VALUE, rows_of
-from voteens.formats.conll import split_line
 from voteens.formats.layout import COLUMNS_OPTION, Layout, find_layout
+from voteens.formats.lines import split_line, without_comments
 from voteens.formats.table import Row, group_rows
 from voteens.formats.tags import looks_like_label, with_entities, with_token_labels
 from voteens.interfaces.format import Source
-from voteens.labels import Scheme
-from voteens.repairs import shown
 
 FIELDS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
 WORD_ID = re.compile(r"[0-9]+([-.][0-9]+)?")
@@ -29,6 +29,9 @@ class Conllu:
     """Universal Dependencies: the label is UPOS, or an entity label that MISC gives as NER=."""
 
     keeps_nesting: ClassVar[bool] = False
+
+    def recognise(self, source: Source) -> float:
+        return 0.4 if source.extension == "conllu" or looks_like_conllu(without_comments(source.opening)) else 0
 
     def read(self, source: Source) -> Iterator[Sentence]:
         rows = list(_rows(source))

@@ -7,16 +7,17 @@ from typing import Any, ClassVar
 
 import attrs
 
-from voteens.corpus import Entity, Sentence
+from voteens.base.repairs import shown
+from voteens.corpus.corpus import Entity, Sentence
+from voteens.corpus.labels import Scheme
 from voteens.formats.layout import COLUMNS_OPTION, TOKEN_NAMES, find_name, label_names, plain_name
 from voteens.formats.tags import trimmed_type, with_entities
 from voteens.interfaces.format import Source
-from voteens.labels import Scheme
-from voteens.repairs import shown
 
 _SHAPE = '{"tokens": ["Patna"], "entities": [{"type": "LOC", "token_start": 0, "token_end": 1}]}'
 # What may stand between sentences, so that one array of them reads as lines of them do.
 _BETWEEN = re.compile(r"[\s,\ufeff\x1a]*(?:(?:\[(?=\s*[{\]])|\])[\s,]*)*")
+_OPENS_AN_OBJECT = re.compile(r'\s*(\[\s*)?\{\s*"[^\n"]*"\s*:')
 _SURROGATE = re.compile("[\ud800-\udfff]")
 # Valid inside a JSON string, but some programs end a line at them.
 _LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
@@ -27,6 +28,11 @@ class Jsonl:
     """A JSON object to a line, with tokens and either entities or a label for each token."""
 
     keeps_nesting: ClassVar[bool] = True
+
+    def recognise(self, source: Source) -> float:
+        if _OPENS_AN_OBJECT.match(source.opening):
+            return 0.8
+        return 0.6 if source.extension in ("jsonl", "ndjson", "json") else 0
 
     def read(self, source: Source) -> Iterator[Sentence]:
         read = [_sentence(source, line, record) for line, record in _records(source)]

@@ -7,7 +7,7 @@ from typing import Any
 
 import attrs
 
-from voteens.errors import VoteensError
+from voteens.base.errors import VoteensError
 from voteens.formats.tags import looks_like_label
 from voteens.interfaces.format import Source
 

@@ -8,11 +8,12 @@ from typing import ClassVar
 
 import attrs
 
-from voteens.corpus import Sentence
+from voteens.corpus.corpus import Sentence
+from voteens.corpus.labels import Scheme
 from voteens.formats.cells import rows_of
+from voteens.formats.lines import uses_tabs, without_comments
 from voteens.formats.table import Row, read_table
 from voteens.interfaces.format import Source
-from voteens.labels import Scheme
 
 _DELIMITERS = "\t,;|"
 _SAMPLE_LINES = 200
@@ -20,6 +21,7 @@ _OWN_HEADER = ["document", "sentence", "token"]
 _NAMED_DELIMITER = re.compile(r'"?sep=([\t,;|])"?\n', re.IGNORECASE)
 # A spreadsheet takes such a cell for a formula, unless an apostrophe comes first.
 _FORMULA = re.compile(r"'*[=+\-@]")
+_ENDS_IN_A_LABEL = re.compile(r'[,;|] ?"?(O|[BIESLU]-[^\s,;|"]+)"?[,;]*$')
 _QUOTED = re.compile(r'"(?:[^"]|"")*+"')
 
 
@@ -28,6 +30,16 @@ class Spreadsheet:
     """A token to a row, with commas, semicolons or tabs between cells that may be quoted."""
 
     keeps_nesting: ClassVar[bool] = False
+
+    def recognise(self, source: Source) -> float:
+        lines = without_comments(source.opening)
+        untabbed = [line for line in lines if "\t" not in line]
+        if source.extension in ("csv", "tsv"):
+            delimited = sum(any(mark in line for mark in ",;|") for line in untabbed)
+        else:
+            delimited = sum(bool(_ENDS_IN_A_LABEL.search(line[-200:])) for line in untabbed)
+        is_quoted = source.extension != "conll" and uses_tabs(lines) and has_quoted_cells(source.text)
+        return 0.3 if delimited > len(lines) / 2 or is_quoted else 0
 
     def read(self, source: Source) -> Iterator[Sentence]:
         named = _NAMED_DELIMITER.match(source.text)

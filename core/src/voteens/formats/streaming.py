@@ -5,10 +5,10 @@ from itertools import chain, islice
 
 import attrs
 
-from voteens.corpus import Sentence
-from voteens.formats.conll import split_line, uses_tabs
+from voteens.corpus.corpus import Sentence
 from voteens.formats.conllu import FIELDS, WORD_ID, looks_like_conllu
 from voteens.formats.layout import Layout, find_layout, is_header, positional_name
+from voteens.formats.lines import split_line, uses_tabs
 from voteens.formats.table import METADATA, Row, counts_tokens, group_rows, holds_data
 from voteens.formats.tags import looks_like_label
 from voteens.interfaces.format import DEFAULT_OPTIONS, ReadOptions, Source

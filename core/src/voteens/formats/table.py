@@ -7,14 +7,14 @@ from typing import TypeAlias
 
 import regex
 
-from voteens.corpus import Sentence
-from voteens.errors import VoteensError
+from voteens.base.errors import VoteensError
+from voteens.base.limits import MAX_SENTENCE_TOKENS
+from voteens.corpus.corpus import Sentence
 from voteens.formats.cells import DOCUMENT_MARKER
 from voteens.formats.layout import COLUMNS_OPTION, Layout, find_layout, is_header
-from voteens.formats.squaring import filled_cells, no_label, square
+from voteens.formats.row_widths import filled_cells, fit_rows_to_columns, no_label
 from voteens.formats.tags import looks_like_label, with_entities
 from voteens.interfaces.format import Source
-from voteens.limits import MAX_SENTENCE_TOKENS
 
 Row: TypeAlias = tuple[int, list[str]]
 """A line's number and its cells. A blank line has none."""
@@ -31,7 +31,7 @@ def read_table(source: Source, rows: list[Row], delimiter: str) -> Iterator[Sent
     rows = _without_comments(source, rows, delimiter, header)
     if not (data := [row for row in rows if holds_data(row[1])]):
         return iter(())
-    square(source, data, header, delimiter)
+    fit_rows_to_columns(source, data, header, delimiter)
     if not header and _opens_with_odd_header(source, [cells[-1] for _, cells in data]):
         line, cells = data.pop(0)
         source.repair(line, "the first row looks like a header or a title", "it is left out", " ".join(cells))

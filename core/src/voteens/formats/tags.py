@@ -8,13 +8,13 @@ from typing import NamedTuple
 import attrs
 import regex
 
-from voteens.corpus import Entity, Sentence
-from voteens.errors import VoteensError
+from voteens.base.errors import VoteensError
+from voteens.base.limits import MAX_TYPES
+from voteens.base.repairs import shown
+from voteens.corpus.corpus import Entity, Sentence
+from voteens.corpus.labels import Scheme
+from voteens.corpus.spans import OUTSIDE
 from voteens.interfaces.format import Source
-from voteens.labels import Scheme
-from voteens.limits import MAX_TYPES
-from voteens.repairs import shown
-from voteens.spans import OUTSIDE
 
 UNTYPED = "ENTITY"
 

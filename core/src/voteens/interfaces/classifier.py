@@ -7,11 +7,11 @@ from typing import Protocol, runtime_checkable
 import attrs
 import numpy as np
 
-from voteens.arrays import Floats, Ints, State
-from voteens.corpus import Corpus
-from voteens.features.table import Features
-from voteens.labels import LabelSet, Task
-from voteens.text import Text
+from voteens.base.arrays import Floats, Ints, State
+from voteens.corpus.corpus import Corpus
+from voteens.corpus.labels import LabelSet, Task
+from voteens.corpus.text import Text
+from voteens.interfaces.features import Features
 
 
 @attrs.frozen(eq=False)
@@ -61,7 +61,8 @@ class Classifier(Protocol):
     def fit(self, batch: Batch, labels: Ints, rng: np.random.Generator) -> Tagger:
         """Learn each token's label. All randomness comes from `rng`."""
 
-    def load(self, state: State) -> Tagger: ...
+    def load(self, state: State) -> Tagger:
+        """The tagger whose `save` gave this state. Tuples have become lists."""
 
 
 @runtime_checkable

@@ -5,9 +5,9 @@ from typing import Protocol
 
 import attrs
 
-from voteens.arrays import Ints, State
+from voteens.base.arrays import Ints, State
+from voteens.corpus.text import Text
 from voteens.interfaces.language import Language
-from voteens.text import Text
 
 
 @attrs.frozen(eq=False)

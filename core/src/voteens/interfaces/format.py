@@ -1,16 +1,18 @@
 """A format reads and writes a corpus."""
 
 from collections.abc import Iterable, Iterator
+from pathlib import PurePath
 from typing import ClassVar, Literal, Protocol, get_args
 
 import attrs
 
-from voteens.corpus import Sentence
-from voteens.errors import VoteensError, nearest_hint
-from voteens.labels import Scheme, Task
-from voteens.repairs import Repairs, shown
+from voteens.base.errors import VoteensError, nearest_hint
+from voteens.base.repairs import Repairs, shown
+from voteens.corpus.corpus import Sentence
+from voteens.corpus.labels import Scheme, Task
 
 ENTITY_SCHEMES: tuple[Scheme, ...] = tuple(scheme for scheme in get_args(Scheme) if scheme != "plain")
+_OPENING_CHARACTERS = 50_000
 
 
 @attrs.frozen
@@ -49,6 +51,16 @@ class Source:
     paired: bool = False
     """The file is said to hold both gold and predicted labels."""
 
+    @property
+    def extension(self) -> str:
+        """Of the file's name, in small letters and without its dot."""
+        return PurePath(self.name).suffix.removeprefix(".").lower()
+
+    @property
+    def opening(self) -> str:
+        """As much of the text as it should take to recognise a format."""
+        return self.text[:_OPENING_CHARACTERS]
+
     def error(self, line: int, message: str) -> VoteensError:
         return VoteensError(f"{self.name}:{line}: {message}")
 
@@ -61,7 +73,15 @@ class Source:
 
 
 class Format(Protocol):
-    """An attrs class with no required fields. It reads the files that have its name as their extension."""
+    """An attrs class with no required fields.
+
+    It may also have `recognise(self, source) -> float`: how sure it is, from 0 to 1, that the file is in this format.
+    The surest format reads it. Column files have 0.1, and JSON with tokens 0.8. A format without this method reads the
+    files that have its name as their extension.
+
+    And it may have `stream(self, lines, source) -> Iterator[Sentence]`, for text that is to be tagged: each sentence
+    as soon as it ends, with no need of labels. `source.text` is then empty. Without it, `tag` reads the file whole.
+    """
 
     keeps_nesting: ClassVar[bool]
     """If not, `write` is given the outermost entities alone."""

@@ -6,7 +6,7 @@ from typing import ClassVar, Protocol
 import attrs
 import numpy as np
 
-from voteens.arrays import Floats
+from voteens.base.arrays import Floats
 
 
 @attrs.frozen(eq=False)
@@ -14,10 +14,13 @@ class Problem:
     """Genes are float arrays. Binary ones hold 0 and 1 alone."""
 
     lower: Floats
+    """`[genes]`: the least value of each gene. Every candidate and solution must lie within the bounds."""
     upper: Floats
+    """`[genes]`: the greatest value of each gene."""
     evaluate: Callable[[Floats], Floats]
     """`[candidates, genes]` to `[candidates, objectives]`, from 0 to 1 and to be maximised. Batches are cheaper."""
     binary: bool = False
+    """If so, the bounds are 0 and 1, and candidates and solutions must be rounded to them."""
     starts: Floats = attrs.field()
     """`[points, genes]`: known good points, best first, or none. No answer is worse, by objective or by loss."""
     loss: Callable[[Floats], tuple[float, Floats]] | None = None
@@ -29,6 +32,7 @@ class Problem:
 
     @property
     def size(self) -> int:
+        """The number of genes."""
         return len(self.lower)
 
 
@@ -39,7 +43,10 @@ class Search:
     solutions: Floats
     """`[solutions, genes]`: the best one, or for two objectives the whole non-dominated front."""
     history: Sequence[tuple[int, Sequence[float]]] = ()
-    """After each step: the evaluations so far, and the best value so far of each objective."""
+    """After each step: the evaluations so far, and the best value so far of each objective, as `(200, [0.71])`.
+
+    The evaluations rise with each step, and the values never fall. It may be left empty.
+    """
 
 
 class Optimizer(Protocol):

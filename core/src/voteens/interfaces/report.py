@@ -2,7 +2,7 @@
 
 from typing import ClassVar, Protocol
 
-from voteens.results import Run
+from voteens.interfaces.results import Run
 
 
 class Report(Protocol):
@@ -10,4 +10,5 @@ class Report(Protocol):
 
     file_name: ClassVar[str]
 
-    def render(self, run: Run) -> bytes: ...
+    def render(self, run: Run) -> bytes:
+        """The content of the file. It writes nothing itself."""

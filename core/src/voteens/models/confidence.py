@@ -5,9 +5,9 @@ from typing import Self
 import attrs
 import numpy as np
 
-from voteens.arrays import Floats
-from voteens.results import CalibrationBin
-from voteens.spans import Spans
+from voteens.base.arrays import Floats
+from voteens.corpus.spans import Spans
+from voteens.interfaces.results import CalibrationBin
 
 _NEWTON_STEPS = 25
 _BINS = 10

@@ -1,25 +1,25 @@
-"""The model file's format. docs/models.md describes it; what format 1 stored must open in every later release."""
+"""The model file's format. docs/models.md describes it; what any release stored must open in every later release."""
 
 from pathlib import Path
 from typing import Self
 
 import attrs
 
-from voteens.archive import ArchiveError, pack, unpack
-from voteens.arrays import State
-from voteens.errors import VoteensError
-from voteens.experiment.component import as_settings
+from voteens.base.archive import ArchiveError, pack, unpack
+from voteens.base.arrays import State
+from voteens.base.errors import VoteensError
+from voteens.corpus.labels import LabelSet
+from voteens.corpus.preparation import Preparation
 from voteens.experiment.members import MemberSpec, resolve_member
-from voteens.experiment.structuring import Structurer
-from voteens.interfaces.encoding import VoteRule
-from voteens.labels import LabelSet
+from voteens.interfaces.ballots import VoteRule
 from voteens.models.confidence import Calibration
-from voteens.models.system import SelectedSystem, Source
-from voteens.preparation import Preparation
-from voteens.registry import Registry
+from voteens.models.migrations import migrated
+from voteens.models.system import MemberOrigin, SelectedSystem
+from voteens.plugins.checking import SettingsChecker
+from voteens.plugins.registry import Kind, Registry
 from voteens.voting.vote import Vote
 
-MODEL_FORMAT = 1
+MODEL_FORMAT = 2
 MODEL_FILE = "model.voteens"
 
 
@@ -54,7 +54,7 @@ class ModelContents:
             "map": dict(self.preparation.own_map),
             "drop_serial_numbers": self.preparation.drops_serial_numbers,
             "inputs": self.inputs,
-            "members": [[source.origin, source.variant] for source in system.sources],
+            "members": [[origin.name, origin.variant] for origin in system.origins],
             "fits": [
                 {
                     "settings": {"name": fit.spec.name, **fit.spec.settings()},
@@ -65,8 +65,9 @@ class ModelContents:
             ],
             "vote": vote
             and {
-                "encoding": vote.encoding_name,
-                "params": as_settings(vote.encoding),
+                "kind": vote.voter.plugin.kind,
+                "plugin": vote.voter.name,
+                "params": vote.voter.params(),
                 "classes": vote.rule.classes,
                 "weights": vote.rule.weights,
                 "state": vote.rule.state,
@@ -80,24 +81,24 @@ class ModelContents:
         if not path.is_file():
             raise VoteensError(f"{path}: there is no such model file. A run writes model.voteens into its folder.")
         try:
-            state = unpack(path, newest_format=MODEL_FORMAT)
+            state = migrated(unpack(path, newest_format=MODEL_FORMAT))
         except ArchiveError as error:
             raise VoteensError(f"{path}: cannot load this model: {error}.") from None
-        structurer = Structurer(registry)
+        checker = SettingsChecker(registry)
         label_set = LabelSet(tuple(state["types"]), state["labels"])
-        sources = tuple(Source(*member) for member in state["members"])
-        fits = [_fit(stored, label_set, structurer) for stored in state["fits"]]
-        vote = state["vote"] and _vote(state["vote"], len(sources), structurer)
+        origins = tuple(MemberOrigin(*member) for member in state["members"])
+        fits = [_fit(stored, label_set, checker) for stored in state["fits"]]
+        vote = state["vote"] and _vote(state["vote"], len(origins), checker)
         if state["language"]:
             try:
                 registry.find("language", state["language"])
             except VoteensError as error:
-                structurer.fault((), str(error))
-        if faults := list(dict.fromkeys(_described(key, message) for key, message in structurer.faults)):
+                checker.fault((), str(error))
+        if faults := list(dict.fromkeys(_described(key, message) for key, message in checker.faults)):
             raise VoteensError("\n  ".join([f"{path}: the installed plugins cannot load this model:", *faults]))
         calibration = state["confidence"] and Calibration(label_set.types, **state["confidence"])
         return cls(
-            SelectedSystem(str(state["selected"]), label_set, sources, vote, calibration),
+            SelectedSystem(str(state["selected"]), label_set, origins, vote, calibration),
             tuple(fit for fit in fits if fit),
             tuple(state["inputs"]),
             state["language"],
@@ -106,17 +107,18 @@ class ModelContents:
         )
 
 
-def _fit(stored: State, label_set: LabelSet, structurer: Structurer) -> SavedFit | None:
-    spec = resolve_member(stored["settings"], label_set.scheme, (), structurer)
+def _fit(stored: State, label_set: LabelSet, checker: SettingsChecker) -> SavedFit | None:
+    spec = resolve_member(stored["settings"], label_set.scheme, (), checker)
     if spec is None and stored["distribution"] != "voteens":
-        structurer.fault((), f"'{stored['settings']['plugin']}' came from {stored['distribution']}.")
+        checker.fault((), f"'{stored['settings']['plugin']}' came from {stored['distribution']}.")
     return SavedFit(spec, stored["state"]) if spec else None
 
 
-def _vote(stored: State, member_count: int, structurer: Structurer) -> Vote | None:
-    encoding = structurer.component("encoding", stored["encoding"], stored["params"], (), ("encoding_params",))
+def _vote(stored: State, member_count: int, checker: SettingsChecker) -> Vote | None:
+    kind: Kind = "encoding" if stored["kind"] == "encoding" else "combiner"
+    voter = checker.component(kind, stored["plugin"], stored["params"], (), (f"{kind}_params",))
     rule = VoteRule(tuple(range(member_count)), tuple(stored["classes"]), stored["weights"], stored["state"])
-    return Vote(encoding.name, encoding.value, rule) if encoding else None
+    return Vote(voter, rule) if voter else None
 
 
 def _described(key: tuple[str | int, ...], message: str) -> str:

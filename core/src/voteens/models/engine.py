@@ -9,18 +9,18 @@ from typing import Self
 import attrs
 import numpy as np
 
-from voteens.alignment import Alignment, align
-from voteens.arrays import offsets_of
-from voteens.corpus import Corpus, Entity, Sentence
-from voteens.errors import Notice, VoteensError
-from voteens.labels import Task
-from voteens.member import MAIN_OUTPUT, Fit
+from voteens.base.arrays import offsets_of
+from voteens.base.errors import Notice, VoteensError
+from voteens.corpus.alignment import Alignment, align
+from voteens.corpus.corpus import Corpus, Entity, Sentence
+from voteens.corpus.labels import Task
+from voteens.corpus.spans import Spans
+from voteens.corpus.text import Text
 from voteens.models.contents import MODEL_FILE, ModelContents
+from voteens.models.fit import MAIN_OUTPUT, Fit
 from voteens.models.raw_text import Splitter, located, split_lines
 from voteens.models.system import apply_rules
-from voteens.registry import Registry
-from voteens.spans import Spans
-from voteens.text import Text
+from voteens.plugins.registry import Registry
 
 # Large enough that most words repeat within a batch, and small enough that memory stays flat.
 BATCH_TOKENS = 100_000
@@ -55,7 +55,7 @@ class Engine:
     def tag(
         self, sentences: Iterable[Sentence], min_confidence: float, batch: int = BATCH_TOKENS
     ) -> Iterator[Sentence]:
-        if any(source.origin not in self.fits for source in self.contents.system.sources):
+        if any(origin.name not in self.fits for origin in self.contents.system.origins):
             raise VoteensError(
                 f"{self.origin} votes over the outputs of {', '.join(self.contents.inputs)}, so it cannot tag text by "
                 "itself. Use `voteens vote` with their files."
@@ -102,7 +102,7 @@ class Engine:
         contents = self.contents
         with _blaming(f"{self.origin} failed on this text: it is damaged, or a plugin that it uses has a fault"):
             outputs = {name: fit.outputs(text) for name, fit in self.fits.items()}
-            entities = contents.system.decide({**outside, **outputs}, text.offsets)
+            entities = contents.system.decide({**outside, **outputs}, text)
             entities = attrs.evolve(entities, scores=entities.scores.round(4))
             entities = entities[entities.scores >= least] if least else entities
             entities = apply_rules(self.registry.language(contents.language), contents.rules, text, entities)

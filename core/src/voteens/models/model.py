@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 
 import attrs
 
-from voteens.arrays import offsets_of
-from voteens.corpus import Corpus, Sentence
-from voteens.errors import VoteensError
-from voteens.files import write_output
-from voteens.label_lists import LabelLists, read_labels, write_labels
+from voteens.base.arrays import offsets_of
+from voteens.base.errors import VoteensError
+from voteens.base.files import write_output
+from voteens.corpus.corpus import Corpus, Sentence
+from voteens.formats.label_lists import LabelLists, read_labels, write_labels
 
 if TYPE_CHECKING:
     from voteens.models.engine import Engine
@@ -48,7 +48,7 @@ class Model:
         engine = self._engine
         if engine.fits:
             raise VoteensError(f"{engine.origin} has trained members, which need the tokens. Use `voteens vote`.")
-        corpora = {name: read_labels(name, labels, engine.task, engine.registry) for name, labels in outputs.items()}
+        corpora = {name: read_labels(name, labels, engine.task) for name, labels in outputs.items()}
         sentences, notices = engine.vote(corpora, "position", min_confidence)
         for notice in notices:
             warnings.warn(str(notice), stacklevel=2)

@@ -6,8 +6,8 @@ from typing import TypeAlias
 
 import attrs
 
-from voteens.corpus import Sentence
-from voteens.limits import MAX_SENTENCE_TOKENS
+from voteens.base.limits import MAX_SENTENCE_TOKENS
+from voteens.corpus.corpus import Sentence
 
 # Every sentence repeats its line, so past this length the output would grow with the square of the line.
 MAX_REPEATED_LINE = 10_000

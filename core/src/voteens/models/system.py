@@ -5,38 +5,44 @@ from collections.abc import Mapping, Sequence
 import attrs
 import numpy as np
 
-from voteens.arrays import Ints, ranges
-from voteens.interfaces.encoding import Ballots
+from voteens.base.arrays import ranges
+from voteens.corpus.labels import LabelSet
+from voteens.corpus.spans import Spans
+from voteens.corpus.text import Text
+from voteens.interfaces.ballots import Ballots
 from voteens.interfaces.language import Language
-from voteens.labels import LabelSet
-from voteens.member import MAIN_OUTPUT
 from voteens.models.confidence import Calibration
-from voteens.spans import Spans
-from voteens.text import Text
+from voteens.models.fit import MAIN_OUTPUT
 from voteens.voting.vote import Vote
 
 
 @attrs.frozen
-class Source:
+class MemberOrigin:
     """Where a member's entities come from: a variant of a fit, or an outside tagger."""
 
-    origin: str
+    name: str
     variant: str = MAIN_OUTPUT
+
+    @property
+    def member_name(self) -> str:
+        return self.name if self.variant == MAIN_OUTPUT else f"{self.name}.{self.variant}"
 
 
 @attrs.frozen(eq=False)
 class SelectedSystem:
     name: str
     label_set: LabelSet
-    sources: tuple[Source, ...]
+    origins: tuple[MemberOrigin, ...]
     vote: Vote | None
     """None when one member was selected."""
     calibration: Calibration | None
     """None when there was no tuning data."""
 
-    def decide(self, outputs: Mapping[str, Mapping[str, Spans]], offsets: Ints) -> Spans:
+    def decide(self, outputs: Mapping[str, Mapping[str, Spans]], text: Text) -> Spans:
         """From entities by origin and variant to the answer, with confidences as its scores."""
-        ballots = Ballots.of([outputs[each.origin][each.variant] for each in self.sources], offsets, self.label_set)
+        ballots = Ballots.of(
+            [outputs[each.name][each.variant] for each in self.origins], text.offsets, self.label_set, text
+        )
         entities = self.vote.apply(ballots) if self.vote else ballots.members[0]
         return self.calibration.apply(entities) if self.calibration else entities
 

@@ -1,1 +1,1 @@
-"""From an experiment, or from other taggers' outputs, to a run folder."""
+"""The stages of a run. `pipeline.py` has their order."""

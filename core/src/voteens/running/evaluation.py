@@ -1,135 +1,154 @@
 """Scoring every system once the selection is made. This is the one place that reads test labels."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
+from functools import partial
 from statistics import fmean, stdev
-from typing import Any, Literal
+from typing import Literal
 
 import attrs
 import numpy as np
 
-from voteens.corpus import Corpus
-from voteens.interfaces.encoding import Ballots
-from voteens.models.confidence import Calibration, reliability
-from voteens.names import BASELINE_NAMES
-from voteens.results import Repeats, Results, System
-from voteens.running.contest import Contest
+from voteens.base.seeds import generator
+from voteens.checks import summarise_splits
+from voteens.corpus.corpus import Corpus
+from voteens.corpus.scoring import oracle_recall, score, score_every_match
+from voteens.corpus.significance import Anova, Comparison, analyse_repeats, paired_bootstrap
+from voteens.corpus.spans import Spans
+from voteens.experiment.dataset import Dataset
+from voteens.interfaces.ballots import Ballots
+from voteens.interfaces.results import Repeats, Results, System
+from voteens.models.confidence import reliability
+from voteens.models.system import apply_rules
+from voteens.running.plan import Plan
+from voteens.running.selection import Selection
+from voteens.running.tuning import TunedVote
 from voteens.running.verdict import verdict
-from voteens.scoring import Score, oracle_recall, score, score_every_match
-from voteens.seeds import generator
-from voteens.significance import analyse_repeats, paired_bootstrap
-from voteens.spans import Spans
-from voteens.text import Text
 from voteens.voting.baselines import MAJORITY
 from voteens.voting.candidates import Candidates
 
 
 @attrs.frozen(eq=False)
-class HeldOut:
-    corpus: Corpus
+class Answers:
+    """Every system's entities on one text, beside the right ones."""
+
+    gold: Spans
     ballots: Ballots
+    voted: Mapping[str, Spans]
+    finish: Callable[[Spans], Spans] = lambda entities: entities
+    """Runs the language's rules."""
+    finished: Mapping[str, Spans] = attrs.field(init=False)
+
+    @finished.default
+    def _finish_all(self) -> Mapping[str, Spans]:
+        return {name: self.finish(entities) for name, entities in self.voted.items()}
 
 
-def evaluate(
-    contest: Contest,
-    settings: Mapping[str, dict[str, Any]],
-    held_out: Mapping[str, HeldOut],
-    finish: Callable[[Text, Spans], Spans],
-    calibration: Calibration | None,
-) -> tuple[Results, dict[str, dict[str, Spans]]]:
-    """The results, and the predictions by split and system. `finish` runs the language's rules."""
-    voted = {split: contest.predict(each.ballots) for split, each in held_out.items()}
-    predictions = {
-        split: {name: finish(held_out[split].corpus.text, entities) for name, entities in by_system.items()}
-        for split, by_system in voted.items()
-    }
-    test = held_out.get("test")
-    selected_by: Literal["tuning", "cross_validated"] = "cross_validated" if contest.out_of_part else "tuning"
-    ballots, gold = (test.ballots, test.corpus.entities.outermost()) if test else _tuning(contest)
-    judged = predictions["test"] if test else contest.deciding
+def answer(selection: Selection, dataset: Dataset, plan: Plan) -> dict[str, Answers]:
+    """On `dev` and `test`, from the votes that were tuned on all of the tuning data."""
 
-    def repeated(name: str) -> Repeats | None:
-        if len(votes := contest.votes.get(name, ())) < 2:
-            return None
-        found = (vote.apply(ballots) for vote in votes)
-        return _repeats([score(gold, finish(test.corpus.text, each) if test else each) for each in found])
+    def on(split: str, corpus: Corpus) -> Answers:
+        ballots = selection.members.ballots(split, corpus.text)
+        rules = partial(apply_rules, dataset.language, plan.rules, corpus.text)
+        return Answers(corpus.entities, ballots, selection.predict(ballots), rules)
 
-    systems = {}
-    for name, own_settings in settings.items():
-        scores = {
-            split: score_every_match(held_out[split].corpus.entities, predictions[split][name]) for split in voted
-        }
-        system = System(
-            "classifier",
-            tuning=score(contest.data.gold, contest.in_sample[name]),
-            cross_validated=contest.scores[name] if contest.out_of_part else None,
-            dev=scores.get("dev"),
-            test=scores.get("test"),
-            settings=own_settings,
-            repeats=repeated(name),
-        )
-        systems[name] = _with_vote(system, name, contest) if name in contest.votes else system
+    return {split: on(split, corpus) for split, corpus in dataset.held_out.items()}
 
-    selected, best = contest.selected, contest.best_member
-    comparisons = tuple(
-        paired_bootstrap(
-            gold,
-            ballots.offsets,
-            (selected, judged[selected]),
-            (name, judged[name]),
-            generator(contest.data.seed, name),
-        )
-        for name in (best, MAJORITY)
-        if name in judged and name != selected
-    )
-    f1s = {name: system.repeats.f1 for name, system in systems.items() if system.repeats}
-    if f1s:
-        f1s[best] = (score(gold, judged[best]).f1,) * len(next(iter(f1s.values())))
-    unfinished = voted["test"] if test else contest.deciding
+
+def evaluate(selection: Selection, answers: Mapping[str, Answers], dataset: Dataset, plan: Plan) -> Results:
+    selected_by: Literal["tuning", "cross_validated"] = "cross_validated" if selection.is_cross_validated else "tuning"
+    judged = answers.get("test") or Answers(selection.data.gold, selection.data.ballots, selection.deciding)
+    gold, calibration = judged.gold.outermost(), selection.system.calibration
+    systems = _systems(selection, answers, judged)
     results = Results(
-        selected=selected,
-        best_classifier=best,
+        selected=selection.selected,
+        best_classifier=selection.best_member,
         selected_by=selected_by,
-        judged_on="test" if test else selected_by,
+        judged_on="test" if "test" in answers else selected_by,
         verdict=(),
         systems=systems,
-        comparisons=comparisons,
-        oracle_recall=oracle_recall(gold, ballots.members),
-        agreement=_agreement(contest.members, ballots),
-        calibration=reliability(calibration.apply(unfinished[selected]), gold) if calibration else (),
-        anova=analyse_repeats(f1s) if f1s else None,
-        task="entities" if ballots.label_set.has_outside else "tokens",
+        comparisons=_comparisons(selection, judged),
+        oracle_recall=oracle_recall(gold, judged.ballots.members),
+        agreement=_agreement(selection.members.names, judged.ballots),
+        calibration=reliability(calibration.apply(judged.voted[selection.selected]), gold) if calibration else (),
+        anova=_anova(systems, selection.best_member, judged),
+        task=plan.task,
+        language=plan.language,
+        right_to_left=dataset.language.right_to_left,
+        data=summarise_splits(dataset.splits),
+        experiment=plan.experiment,
     )
-    return attrs.evolve(results, verdict=verdict(results, asked_for=bool(contest.asked_for))), predictions
+    return attrs.evolve(results, verdict=verdict(results, asked_for=bool(selection.asked_for)))
 
 
-def _tuning(contest: Contest) -> tuple[Ballots, Spans]:
-    return contest.data.ballots, contest.data.gold
+def _systems(selection: Selection, answers: Mapping[str, Answers], judged: Answers) -> dict[str, System]:
+    """The members, then the baselines, then the ensembles."""
+
+    def scored(name: str, settings: Mapping[str, object]) -> System:
+        by_split = {split: score_every_match(each.gold, each.finished[name]) for split, each in answers.items()}
+        return System(
+            "classifier",
+            tuning=score(selection.data.gold, selection.in_sample[name]),
+            cross_validated=selection.scores[name] if selection.is_cross_validated else None,
+            dev=by_split.get("dev"),
+            test=by_split.get("test"),
+            settings=dict(settings),
+        )
+
+    systems = {member.name: scored(member.name, member.settings) for member in selection.members.listed}
+    for name, tuned in sorted(selection.votes.items(), key=lambda item: item[1].spec.kind != "baseline"):
+        systems[name] = _as_vote(scored(name, tuned.spec.settings), tuned, selection.members.names, judged)
+    return systems
 
 
-def _with_vote(system: System, name: str, contest: Contest) -> System:
-    vote = contest.votes[name][0]
-    weights = {
-        contest.members[member]: dict(zip(vote.rule.classes, row, strict=True))
-        for member, row in zip(vote.rule.members, np.round(vote.rule.weights, 4).tolist(), strict=True)
-    }
+def _as_vote(system: System, tuned: TunedVote, members: tuple[str, ...], judged: Answers) -> System:
+    rule = tuned.vote.rule
+    rows = zip(rule.members, np.round(rule.weights, 4).tolist(), strict=True)
     return attrs.evolve(
         system,
-        kind="baseline" if name in BASELINE_NAMES else "ensemble",
-        weights=weights,
+        kind=tuned.spec.kind,
+        weights={members[member]: dict(zip(rule.classes, row, strict=True)) for member, row in rows},
         objectives=tuple(system.settings.get("objectives", ())),
-        front=vote.front,
-        history=vote.history,
+        front=rule.front,
+        history=rule.history,
+        repeats=_repeats(tuned, judged) if len(tuned.repeats) > 1 else None,
     )
 
 
-def _repeats(scores: Sequence[Score]) -> Repeats:
+def _repeats(tuned: TunedVote, judged: Answers) -> Repeats:
+    scores = [score(judged.gold, judged.finish(vote.apply(judged.ballots))) for vote in tuned.repeats]
     precision, recall, f1 = zip(*((each.precision, each.recall, each.f1) for each in scores), strict=True)
     return Repeats(precision, recall, f1, fmean(f1), stdev(f1))
 
 
-def _agreement(names: Sequence[str], ballots: Ballots) -> dict[str, dict[str, float]]:
+def _comparisons(selection: Selection, judged: Answers) -> tuple[Comparison, ...]:
+    """The selected system against the best member and the majority vote."""
+    found, selected = judged.finished, selection.selected
+    return tuple(
+        paired_bootstrap(
+            judged.gold,
+            judged.ballots.offsets,
+            (selected, found[selected]),
+            (rival, found[rival]),
+            generator(selection.data.seed, rival),
+        )
+        for rival in (selection.best_member, MAJORITY)
+        if rival in found and rival != selected
+    )
+
+
+def _anova(systems: Mapping[str, System], best_member: str, judged: Answers) -> Anova | None:
+    f1s = {name: system.repeats.f1 for name, system in systems.items() if system.repeats}
+    if not f1s:
+        return None
+    # A member is fitted once, so it has the same score in every repeat.
+    unchanging = (score(judged.gold, judged.finished[best_member]).f1,) * len(next(iter(f1s.values())))
+    return analyse_repeats(f1s | {best_member: unchanging})
+
+
+def _agreement(names: tuple[str, ...], ballots: Ballots) -> dict[str, dict[str, float]]:
+    """F1 of each member against each other one."""
     proposed = Candidates.of(ballots.members).proposed_by.astype(np.float32)
     shared = (proposed.T @ proposed).astype(np.float64)
-    both = np.diag(shared)[:, None] + np.diag(shared)
-    f1 = np.where(both > 0, 200 * shared / np.maximum(both, 1), 100).round(2)
+    sum_of_both = np.diag(shared)[:, None] + np.diag(shared)
+    f1 = np.where(sum_of_both > 0, 200 * shared / np.maximum(sum_of_both, 1), 100).round(2)
     return {name: dict(zip(names, row, strict=True)) for name, row in zip(names, f1.tolist(), strict=True)}

@@ -6,14 +6,14 @@ from pathlib import Path
 import attrs
 import numpy as np
 
-from voteens.archive import pack, unpack
-from voteens.arrays import Ints, State
+from voteens.base.archive import pack, unpack
+from voteens.base.arrays import Ints, State
+from voteens.base.seeds import generator
+from voteens.corpus.spans import Spans
+from voteens.corpus.text import Text
 from voteens.experiment.members import MemberSpec
 from voteens.interfaces.language import Language
-from voteens.member import Fit
-from voteens.seeds import generator
-from voteens.spans import Spans
-from voteens.text import Text
+from voteens.models.fit import Fit
 from voteens.work.cache import Cache, default_folder
 
 OUT_OF_FOLD = "out-of-fold"

@@ -11,10 +11,10 @@ from typing import Any
 
 import attrs
 
-from voteens.errors import VoteensError
-from voteens.files import read_file, write_atomically
-from voteens.registry import Registry
-from voteens.results import RESULTS_FORMAT, Results, Run
+from voteens.base.errors import VoteensError
+from voteens.base.files import read_file, write_atomically
+from voteens.interfaces.results import RESULTS_FORMAT, Results, Run
+from voteens.plugins.registry import Registry
 from voteens.running.prediction_files import prediction_files, read_predictions
 
 RESULTS_FILE, EXPERIMENT_FILE = "results.json", "experiment.toml"

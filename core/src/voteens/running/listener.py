@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 import attrs
 
-from voteens.errors import Notice
+from voteens.base.errors import Notice
 
 
 @attrs.frozen

@@ -7,16 +7,17 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from voteens.arrays import Ints
-from voteens.corpus import Corpus, Sentence
-from voteens.errors import VoteensError
-from voteens.files import read_file
-from voteens.labels import LabelSet, Task
-from voteens.reading import ReadOptions, read_corpus
-from voteens.registry import Registry
-from voteens.results import Run
-from voteens.spans import OUTSIDE, Spans
-from voteens.writing import write_sentences
+from voteens.base.arrays import Ints
+from voteens.base.errors import VoteensError
+from voteens.base.files import read_file
+from voteens.corpus.corpus import Corpus, Sentence
+from voteens.corpus.labels import LabelSet, Task
+from voteens.corpus.spans import OUTSIDE, Spans
+from voteens.formats.reading import read_corpus
+from voteens.formats.writing import write_sentences
+from voteens.interfaces.format import ReadOptions
+from voteens.interfaces.results import Run
+from voteens.plugins.registry import Registry
 
 _SPLITS = ("cross_validated", "dev", "test")
 _FIELD_BREAKS = str.maketrans("\t\n\r", "   ")

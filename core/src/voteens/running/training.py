@@ -1,94 +1,78 @@
-"""Training every member on every fold, or finding it in the cache."""
+"""From an experiment's classifiers to its members."""
 
-from collections.abc import Sequence
-from functools import cache as once
+from collections.abc import Iterator, Mapping, Sequence
 
-import attrs
+import numpy as np
 
-from voteens.arrays import State
-from voteens.errors import Notice
+from voteens.base.errors import Notice, VoteensError
+from voteens.base.seeds import generator
+from voteens.corpus.labels import LabelSet
+from voteens.corpus.spans import Spans
+from voteens.corpus.splits import deal_folds
+from voteens.experiment.dataset import Dataset
+from voteens.experiment.loading import Experiment
 from voteens.experiment.members import MemberSpec
-from voteens.running.fitting import FitOrder, FitResult, TrainingData, fit_and_tag
+from voteens.models.contents import SavedFit
+from voteens.models.fit import MAIN_OUTPUT
+from voteens.models.system import MemberOrigin
+from voteens.running.fit_jobs import fit_all
+from voteens.running.fitting import OUT_OF_FOLD, FitResult, TrainingData
 from voteens.running.listener import Listener
-from voteens.spans import Spans
+from voteens.running.members import Member, Members
 from voteens.work.cache import Cache
-from voteens.work.executor import Executor, Job
-from voteens.work.fingerprint import code_digest, digest
-
-
-@attrs.frozen
-class _Keys:
-    fit: str
-    outputs: str
+from voteens.work.executor import Executor
 
 
 def train_members(
-    specs: Sequence[MemberSpec],
-    data: TrainingData,
-    folds: Sequence[int],
-    language_module: str,
+    experiment: Experiment,
+    dataset: Dataset,
+    outside: Mapping[str, Mapping[str, Spans]],
     executor: Executor,
     cache: Cache,
     listener: Listener,
-) -> dict[tuple[str, int | None], FitResult]:
-    """Results by member name and fold. None stands for the fit on all of the training data."""
-    code = once(code_digest)
-    common = digest(data.text, data.entities, data.language, data.seed, code("voteens"), code(language_module))
-    held_out, dealing = digest(dict(data.held_out)), digest(data.fold_of_sentence)
-    members = {spec.name: _member_digest(spec, common, [code(module) for module in _modules(spec)]) for spec in specs}
-    keys = {
-        (name, fold): _Keys(member, digest(member, fold, held_out if fold is None else dealing))
-        for fold in (None, *folds)
-        for name, member in members.items()
-    }
+) -> Members:
+    """`outside` has the entities of the members that were run elsewhere, by name and split."""
+    fold_count = experiment.tuning.folds
+    if outside and fold_count > 1:
+        listener.notify([Notice("outside outputs do not cover the training set, so votes are tuned on dev alone.")])
+        fold_count = 1
+    train = dataset.splits["train"]
+    entities = train.entities.outermost()
+    data = TrainingData(
+        train.text,
+        entities.with_types(list(entities.type_counts())),
+        deal_folds(train.text.sentence_count, fold_count, generator(experiment.seed, "folds")),
+        {split: corpus.text for split, corpus in dataset.held_out.items()},
+        dataset.language,
+        experiment.seed,
+        None if executor.remote else cache.folder.absolute(),
+    )
+    folds = range(fold_count if fold_count > 1 else 0)
+    trained = [spec for spec in experiment.members if not spec.is_outside]
+    language_module = experiment.language.module if experiment.language else "voteens"
+    fits = fit_all(trained, data, folds, language_module, executor, cache, listener)
 
-    # Members with equal settings have equal keys, and share one job.
-    results: dict[_Keys, FitResult] = {}
-    jobs: dict[_Keys, Job] = {}
-    spec_named = {spec.name: spec for spec in specs}
-    for (name, fold), key in keys.items():
-        if key not in results and key not in jobs:
-            saved, entry = cache.get(key.fit) if fold is None else None, cache.get(key.outputs)
-            if entry is not None and (fold is not None or saved is not None or entry["why_unsaved"]):
-                results[key] = _restored(entry, saved)
-            else:
-                label = name if fold is None else f"{name} (fold {fold + 1})"
-                jobs[key] = Job(label, FitOrder(spec_named[name], fold, saved))
-
-    pending, total = list(jobs), len(results) + len(jobs)
-    stage = f"Training ({len(results)} of {total} fits from the cache)" if results else "Training"
-    listener.progress(stage, len(results), total)
-    for index, result in executor.run(fit_and_tag, data, list(jobs.values())):
-        key = pending[index]
-        results[key] = result
-        if not ((result.saved is None or cache.put(key.fit, result.saved)) and cache.put(key.outputs, _entry(result))):
-            listener.notify([Notice("the cache cannot be written, so later runs will train again.", str(cache.folder))])
-        listener.progress(stage, len(results), total)
-    return {order: results[key] for order, key in keys.items()}
+    members: list[Member] = []
+    for spec in experiment.members:
+        if spec.is_outside:
+            members.append(Member(MemberOrigin(spec.name), spec.settings(), outside[spec.name]))
+        else:
+            members += _variants(spec, fits[spec.name, None], [fits[spec.name, fold] for fold in folds], data)
+    types = set(data.entities.types).union(*(s.type_counts() for each in outside.values() for s in each.values()))
+    return Members(members, LabelSet(tuple(sorted(types)), experiment.labels), data.fold_of_sentence if folds else None)
 
 
-def _modules(spec: MemberSpec) -> list[str]:
-    return [component.plugin.module for component in (spec.classifier, *spec.features.values())]
-
-
-def _member_digest(spec: MemberSpec, common: str, code: Sequence[str]) -> str:
-    classifier = spec.classifier.value
-    outside = classifier.fingerprint() if hasattr(classifier, "fingerprint") else ""
-    # The values hold the content of gazetteers and other files, which the settings only name.
-    return digest(common, code, spec.settings(), classifier, [each.value for each in spec.features.values()], outside)
-
-
-def _entry(result: FitResult) -> State:
-    outputs = {
-        name: {variant: attrs.asdict(spans, recurse=False) for variant, spans in variants.items()}
-        for name, variants in result.outputs.items()
-    }
-    return {"outputs": outputs, "why_unsaved": result.why_unsaved}
-
-
-def _restored(entry: State, saved: State | None) -> FitResult:
-    outputs = {
-        name: {variant: Spans(**fields | {"types": tuple(fields["types"])}) for variant, fields in variants.items()}
-        for name, variants in entry["outputs"].items()
-    }
-    return FitResult(outputs, saved, entry["why_unsaved"])
+def _variants(spec: MemberSpec, whole: FitResult, by_fold: Sequence[FitResult], data: TrainingData) -> Iterator[Member]:
+    """A member for each output of one classifier's fits."""
+    held_out = [fit.outputs[OUT_OF_FOLD] for fit in by_fold]
+    variants, *others = [list(outputs) for outputs in (*whole.outputs.values(), *held_out)] or [[MAIN_OUTPUT]]
+    if any(set(other) != set(variants) for other in others):
+        raise VoteensError(f"{spec.name} failed: its tagger must return the same variants for every text.")
+    places = [data.text.token_positions(np.flatnonzero(data.fold_of_sentence == f)) for f in range(len(by_fold))]
+    saved = None if whole.saved is None else SavedFit(spec, whole.saved)
+    for variant in variants:
+        entities = {split: outputs[variant] for split, outputs in whole.outputs.items()}
+        if by_fold:
+            pieces = zip(held_out, places, strict=True)
+            entities["train"] = Spans.join([outputs[variant].placed_at(tokens) for outputs, tokens in pieces])
+        yield Member(MemberOrigin(spec.name, variant), spec.settings(), entities, saved, whole.why_unsaved)

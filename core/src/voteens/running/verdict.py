@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from voteens.results import Comparison, Results
-from voteens.scoring import Score
+from voteens.corpus.scoring import Score
+from voteens.corpus.significance import Comparison
+from voteens.interfaces.results import Results
 
 _DATA = {"test": "on the test set", "cross_validated": "in cross-validation", "tuning": "on the tuning data"}
 

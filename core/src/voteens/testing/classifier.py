@@ -7,26 +7,28 @@ from unittest import SkipTest
 import attrs
 import numpy as np
 
-from voteens.arrays import Ints
-from voteens.corpus import Corpus
+from voteens.base.arrays import Ints
+from voteens.corpus.corpus import Corpus
+from voteens.corpus.labels import LabelSet, Scheme
+from voteens.corpus.scoring import score
+from voteens.corpus.spans import Spans
+from voteens.corpus.text import Text
 from voteens.features.coding import FeatureCoder
 from voteens.features.paper import PaperFeatures
 from voteens.interfaces.classifier import Batch, Classifier, OutsideClassifier, Prediction, Tagger
 from voteens.interfaces.language import Language
-from voteens.labels import LabelSet, Scheme
-from voteens.scoring import score
-from voteens.spans import Spans
 from voteens.testing import samples
 from voteens.testing.common import (
     as_in_a_model,
     assert_well_formed,
+    brief,
     describes_itself,
     in_worker,
     parts_of,
     saved_and_read,
     unchanged,
 )
-from voteens.text import Text
+from voteens.testing.explaining import explained
 
 _LEAST_F1 = 90
 
@@ -55,17 +57,23 @@ class _Lesson:
         return Batch(text, self.coder.features(text), self.label_set, self.cache)
 
     def fit(self, classifier: Classifier) -> Tagger:
-        return classifier.fit(self.batch(self.corpus.text), self.labels(), np.random.default_rng(0))
+        tagger = classifier.fit(self.batch(self.corpus.text), self.labels(), np.random.default_rng(0))
+        assert hasattr(tagger, "tag"), f"fit must return a tagger, with `tag` and `save`, not {brief(tagger)}"
+        return tagger
 
     def tag(self, tagger: Tagger, text: Text) -> Prediction:
         prediction = tagger.tag(self.batch(text))
         assert isinstance(prediction, Prediction), "tag must return a voteens.Prediction"
         for labels in (prediction.labels, *prediction.variants.values()):
-            assert isinstance(labels, np.ndarray), "labels must be a numpy array"
+            assert isinstance(labels, np.ndarray), (
+                f"labels must be a numpy array with an integer for each token, not {brief(labels)}. "
+                "`label_set.encode(entities, text.offsets)` makes one from Spans"
+            )
             assert labels.dtype.kind in "iu", f"labels must be integers, not {labels.dtype}"
             assert labels.shape == (len(text),), f"there are {len(text)} tokens, but labels of shape {labels.shape}"
             assert np.isin(labels, range(len(self.label_set))).all(), "a label is not a place in label_set.names"
         if (scores := prediction.scores) is not None:
+            assert isinstance(scores, np.ndarray), f"scores must be a numpy array or None, not {brief(scores)}"
             assert scores.shape == (len(text),), f"there are {len(text)} tokens, but scores of shape {scores.shape}"
             assert ((scores >= 0) & (scores <= 1)).all(), "scores must be from 0 to 1"
         return prediction
@@ -206,7 +214,7 @@ def _assert_same(first: Prediction, second: Prediction, fault: str) -> None:
         assert np.allclose(first.scores, second.scores, atol=0.01), f"{fault} (in the scores)"
 
 
-CLASSIFIER_CHECKS = (
+CLASSIFIER_CHECKS = explained(
     describes_itself,
     learns_a_learnable_corpus,
     learns_under_other_label_schemes,
@@ -221,5 +229,8 @@ CLASSIFIER_CHECKS = (
     survives_save_and_load,
     tags_alike_with_and_without_a_cache,
     runs_in_a_worker_process,
+    interfaces=(Classifier, Tagger),
 )
-OUTSIDE_CLASSIFIER_CHECKS = (describes_itself, says_how_to_align, gives_the_same_dev_output_each_time)
+OUTSIDE_CLASSIFIER_CHECKS = explained(
+    describes_itself, says_how_to_align, gives_the_same_dev_output_each_time, interfaces=(OutsideClassifier,)
+)

@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import reprlib
 import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor
@@ -11,13 +12,17 @@ from pathlib import Path
 from typing import Any, TypeVar, cast, get_type_hints
 
 import attrs
+import numpy as np
 from joblib.externals.loky import ProcessPoolExecutor
 
-from voteens.archive import pack, unpack
-from voteens.arrays import State
-from voteens.files import InputFile
-from voteens.spans import Spans
-from voteens.text import Text
+from voteens.base.archive import pack, unpack
+from voteens.base.arrays import State
+from voteens.base.files import InputFile
+from voteens.corpus.spans import Spans
+from voteens.corpus.text import Text
+from voteens.interfaces.ballots import Ballots, VoteRule
+from voteens.interfaces.combiner import Combiner
+from voteens.interfaces.encoding import Encoding
 
 T = TypeVar("T")
 
@@ -84,11 +89,37 @@ def parts_of(text: Text) -> tuple[object, ...]:
     return text.offsets, text.documents, text.columns, text.word_ids, text.sentence_ids
 
 
-def assert_well_formed(spans: Spans, text: Text) -> None:
+def brief(value: object) -> str:
+    return f"the {type(value).__name__} {reprlib.repr(value)}"
+
+
+def is_pair(value: Any) -> bool:
+    return isinstance(value, tuple | list | np.ndarray) and len(value) == 2
+
+
+def well_formed_rule(rule: VoteRule, ballots: Ballots) -> VoteRule:
+    assert isinstance(rule, VoteRule), f"expected a voteens.VoteRule, not {brief(rule)}"
+    assert set(rule.members) <= set(range(len(ballots.members))), "rule.members must be places in ballots.members"
+    assert np.shape(rule.weights) == (len(rule.members), len(rule.classes)), "weights must be [members, classes]"
+    return rule
+
+
+def checked_vote(voter: Combiner | Encoding, rule: VoteRule, ballots: Ballots) -> Spans:
+    voted = voter.vote(rule, ballots.of_members(rule.members))
+    assert_well_formed(voted, ballots)
+    assert not voted.nests, "two entities overlap"
+    assert np.isfinite(voted.scores).all(), "scores must be finite"
+    return voted
+
+
+def assert_well_formed(spans: Spans, text: Text | Ballots) -> None:
+    assert isinstance(spans, Spans), (
+        f"entities must be voteens.Spans, not {brief(spans)}. Spans.from_triples makes them from (type, start, end)"
+    )
     assert list(spans) == list(spans.in_order()), "entities must be ordered by start, and outer before inner"
-    assert ((spans.starts >= 0) & (spans.starts < spans.ends) & (spans.ends <= len(text))).all(), (
+    assert ((spans.starts >= 0) & (spans.starts < spans.ends) & (spans.ends <= text.offsets[-1])).all(), (
         "an entity is empty or lies outside the text"
     )
-    assert (text.sentence_ids[spans.starts] == text.sentence_ids[spans.ends - 1]).all(), (
+    assert (spans.ends <= text.offsets[np.searchsorted(text.offsets, spans.starts, side="right")]).all(), (
         "an entity crosses the end of a sentence"
     )

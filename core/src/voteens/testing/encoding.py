@@ -1,37 +1,44 @@
 """Checks of a vote encoding, on the ballots of made-up members."""
 
-from collections.abc import Sequence
 from unittest import SkipTest
 
 import attrs
 import numpy as np
 
-from voteens.arrays import Floats
-from voteens.corpus import Corpus
-from voteens.genes import Breeder
-from voteens.interfaces.encoding import Ballots, Encoding, VoteRule, VoteSpace
+from voteens.base.arrays import Floats
+from voteens.corpus.scoring import score
+from voteens.corpus.spans import Spans
+from voteens.interfaces.ballots import Ballots, VoteRule
+from voteens.interfaces.encoding import Encoding, VoteSpace
 from voteens.interfaces.optimizer import Problem
-from voteens.labels import LabelSet, Scheme
-from voteens.scoring import score
-from voteens.spans import Spans
 from voteens.testing import samples
-from voteens.testing.common import assert_well_formed, describes_itself, in_worker, saved_and_read, unchanged
-
-
-def _ballots(corpus: Corpus, members: Sequence[Spans] = (), scheme: Scheme = "bio") -> Ballots:
-    members = members or [samples.spoiled(corpus.entities, 0.05 * seed, seed) for seed in range(1, 6)]
-    return Ballots(tuple(members), corpus.text.offsets, LabelSet(members[0].types, scheme))
+from voteens.testing.common import (
+    brief,
+    checked_vote,
+    describes_itself,
+    in_worker,
+    is_pair,
+    saved_and_read,
+    unchanged,
+    well_formed_rule,
+)
+from voteens.testing.explaining import explained
+from voteens.testing.samples import ballots_of
+from voteens.toolkit.breeding import Breeder
 
 
 def _candidates(space: VoteSpace) -> Floats:
     """The starts, both corners, and some at random."""
+    assert isinstance(space, VoteSpace), f"space must return a voteens.VoteSpace, not {brief(space)}"
     problem = Problem(space.lower, space.upper, lambda genes: genes, space.binary)
     starts = problem.starts if space.starts is None else space.starts
     return np.vstack([starts, space.lower, space.upper, Breeder(problem, np.random.default_rng(0)).first(8)])
 
 
 def _vote(encoding: Encoding, rule: VoteRule, ballots: Ballots) -> Spans:
-    return encoding.vote(rule, ballots.of_members(rule.members))
+    voted = encoding.vote(well_formed_rule(rule, ballots), ballots.of_members(rule.members))
+    assert isinstance(voted, Spans), f"vote must return voteens.Spans, not {brief(voted)}"
+    return voted
 
 
 def _rules(encoding: Encoding, ballots: Ballots, gold: Spans) -> list[VoteRule]:
@@ -42,7 +49,11 @@ def _rules(encoding: Encoding, ballots: Ballots, gold: Spans) -> list[VoteRule]:
 def _assert_counts_are_true(encoding: Encoding, ballots: Ballots, gold: Spans) -> None:
     space = encoding.space(ballots, gold)
     candidates = _candidates(space)
-    for genes, *counted in zip(candidates, *space.count(candidates), strict=True):
+    counts = space.count(candidates)
+    assert is_pair(counts) and all(np.shape(each) == (len(candidates),) for each in counts), (  # noqa: PT018
+        f"count must return two arrays, the right and the proposed entities of each candidate, not {brief(counts)}"
+    )
+    for genes, *counted in zip(candidates, *counts, strict=True):
         scored = score(gold, _vote(encoding, space.rule(genes), ballots))
         alone = [count[0] for count in space.count(genes[None])]
         assert counted == alone, "a candidate's counts depend on the other candidates"
@@ -53,7 +64,7 @@ def _assert_counts_are_true(encoding: Encoding, ballots: Ballots, gold: Spans) -
 
 def describes_its_genes(encoding: Encoding) -> None:
     corpus = samples.held_out_corpus()
-    space = encoding.space(_ballots(corpus), corpus.entities)
+    space = encoding.space(ballots_of(corpus), corpus.entities)
     candidates = _candidates(space)
     assert np.isfinite(candidates).all(), "the bounds and starts must be finite"
     assert ((candidates >= space.lower) & (candidates <= space.upper)).all(), "the starts must lie within the bounds"
@@ -65,16 +76,13 @@ def describes_its_genes(encoding: Encoding) -> None:
 
 def counts_what_its_vote_finds(encoding: Encoding) -> None:
     corpus = samples.held_out_corpus()
-    _assert_counts_are_true(encoding, _ballots(corpus), corpus.entities)
-    _assert_counts_are_true(encoding, _ballots(corpus, scheme="iob1"), corpus.entities)
+    _assert_counts_are_true(encoding, ballots_of(corpus), corpus.entities)
+    _assert_counts_are_true(encoding, ballots_of(corpus, scheme="iob1"), corpus.entities)
 
 
 def counts_a_label_for_every_token(encoding: Encoding) -> None:
     corpus = samples.as_token_task(samples.held_out_corpus())
-    gold, rng = corpus.entities, np.random.default_rng(0)
-    mistyped = (gold.type_ids + (rng.random((4, len(gold))) < 0.2)) % len(gold.types)
-    members = [attrs.evolve(gold, type_ids=type_ids) for type_ids in mistyped]
-    _assert_counts_are_true(encoding, _ballots(corpus, members, "plain"), gold)
+    _assert_counts_are_true(encoding, ballots_of(corpus, samples.mistyped(corpus.entities), "plain"), corpus.entities)
 
 
 def copes_with_few_or_silent_members_and_unknown_types(encoding: Encoding) -> None:
@@ -82,28 +90,25 @@ def copes_with_few_or_silent_members_and_unknown_types(encoding: Encoding) -> No
     known = corpus.entities.with_types(corpus.entities.types[1:])
     nothing = known[known.starts < 0]
     for members in ([known], [known, nothing], [nothing, nothing]):
-        _assert_counts_are_true(encoding, _ballots(corpus, members), corpus.entities)
+        _assert_counts_are_true(encoding, ballots_of(corpus, members), corpus.entities)
 
 
 def can_follow_members_that_are_always_right(encoding: Encoding) -> None:
     corpus = samples.held_out_corpus()
-    ballots = _ballots(corpus, [corpus.entities] * 3)
+    ballots = ballots_of(corpus, [corpus.entities] * 3)
     votes = [list(_vote(encoding, rule, ballots)) for rule in _rules(encoding, ballots, corpus.entities)]
     assert list(corpus.entities) in votes, "no start, corner or random candidate finds what all members agree on"
 
 
 def votes_for_entities_that_do_not_overlap(encoding: Encoding) -> None:
     tuning, new = samples.held_out_corpus(), samples.learnable_corpus(40, seed=3)
-    for rule in _rules(encoding, _ballots(tuning), tuning.entities):
-        voted = _vote(encoding, rule, _ballots(new))
-        assert_well_formed(voted, new.text)
-        assert not voted.nests, "two entities overlap"
-        assert np.isfinite(voted.scores).all(), "scores must be finite"
+    for rule in _rules(encoding, ballots_of(tuning), tuning.entities):
+        checked_vote(encoding, rule, ballots_of(new))
 
 
 def votes_alike_however_sentences_are_batched(encoding: Encoding) -> None:
     corpus = samples.held_out_corpus()
-    ballots = _ballots(corpus)
+    ballots = ballots_of(corpus)
     for rule in _rules(encoding, ballots, corpus.entities):
         some, expected = ballots.of_sentences(
             np.arange(corpus.text.sentence_count)[::-3], _vote(encoding, rule, ballots)
@@ -113,7 +118,7 @@ def votes_alike_however_sentences_are_batched(encoding: Encoding) -> None:
 
 def survives_save_and_load(encoding: Encoding) -> None:
     corpus = samples.held_out_corpus()
-    ballots = _ballots(corpus)
+    ballots = ballots_of(corpus)
     for rule in _rules(encoding, ballots, corpus.entities):
         loaded = attrs.evolve(rule, **saved_and_read({"weights": rule.weights, "state": rule.state}))
         assert list(_vote(encoding, loaded, ballots)) == list(_vote(encoding, rule, ballots)), "a loaded rule differs"
@@ -121,11 +126,12 @@ def survives_save_and_load(encoding: Encoding) -> None:
 
 def gives_the_true_gradient_of_its_loss(encoding: Encoding) -> None:
     corpus = samples.held_out_corpus()
-    space = encoding.space(_ballots(corpus), corpus.entities)
+    space = encoding.space(ballots_of(corpus), corpus.entities)
     if space.loss is None:
         raise SkipTest("it has no loss")
     rng, width = np.random.default_rng(0), space.upper - space.lower
     genes = space.lower + width * rng.uniform(0.4, 0.6, len(width))
+    assert is_pair(space.loss(genes)), "loss must return the loss and its gradient"
     for step in 1e-4 * width * rng.normal(size=(3, len(width))):
         measured = (space.loss(genes + step)[0] - space.loss(genes - step)[0]) / 2
         assert np.isclose(space.loss(genes)[1] @ step, measured, rtol=0.02), "the gradient is not the loss's slope"
@@ -133,7 +139,7 @@ def gives_the_true_gradient_of_its_loss(encoding: Encoding) -> None:
 
 def leaves_its_input_alone(encoding: Encoding) -> None:
     corpus = samples.held_out_corpus()
-    ballots = _ballots(corpus)
+    ballots = ballots_of(corpus)
     with unchanged(ballots=(ballots.members, ballots.offsets), gold=corpus.entities):
         space = encoding.space(ballots, corpus.entities)
         with unchanged(genes=(candidates := _candidates(space))):
@@ -147,11 +153,11 @@ def runs_in_a_worker_process(encoding: Encoding) -> None:
 
 def _votes(encoding: Encoding) -> list[list[tuple[str, int, int]]]:
     corpus = samples.held_out_corpus()
-    ballots = _ballots(corpus)
+    ballots = ballots_of(corpus)
     return [list(_vote(encoding, rule, ballots)) for rule in _rules(encoding, ballots, corpus.entities)]
 
 
-ENCODING_CHECKS = (
+ENCODING_CHECKS = explained(
     describes_itself,
     describes_its_genes,
     counts_what_its_vote_finds,
@@ -164,4 +170,5 @@ ENCODING_CHECKS = (
     gives_the_true_gradient_of_its_loss,
     leaves_its_input_alone,
     runs_in_a_worker_process,
+    interfaces=(Encoding,),
 )

@@ -4,13 +4,23 @@ from typing import TypeAlias
 
 import numpy as np
 
-from voteens.arrays import State
+from voteens.base.arrays import State
+from voteens.corpus.text import Text
 from voteens.features.coding import FeatureCoder
-from voteens.interfaces.feature_set import FeatureSet, WordFeature
+from voteens.interfaces.feature_set import FeatureSet, TokenFeature, WordFeature
 from voteens.interfaces.language import Language
 from voteens.testing import samples
-from voteens.testing.common import as_in_a_model, describes_itself, in_worker, parts_of, saved_and_read, unchanged
-from voteens.text import Text
+from voteens.testing.common import (
+    as_in_a_model,
+    brief,
+    describes_itself,
+    in_worker,
+    is_pair,
+    parts_of,
+    saved_and_read,
+    unchanged,
+)
+from voteens.testing.explaining import explained
 
 _Values: TypeAlias = list[list[list[str]]]
 """By feature, then by token."""
@@ -23,6 +33,9 @@ def _fit(feature_set: FeatureSet) -> State:
 def _values(feature_set: FeatureSet, text: Text, state: State) -> _Values:
     table = []
     for feature in feature_set.features(text, state):
+        assert isinstance(feature, WordFeature | TokenFeature), (
+            f"features must yield WordFeature or TokenFeature values, not {brief(feature)}"
+        )
         if isinstance(feature, WordFeature):
             values = [feature.describe(text.words[word]) for word in text.word_ids]
         else:
@@ -68,7 +81,9 @@ def finds_what_it_describes(feature_set: FeatureSet) -> None:
             described = [set(feature.describe(word)) for word in text.words]
             values = sorted(set().union(*described[::2]) - {""})
             expected = {(row, at) for row, own in enumerate(described) for at, each in enumerate(values) if each in own}
-            rows, found = feature.find(text.words, values)
+            matches = feature.find(text.words, values)
+            assert is_pair(matches), f"`find` must return two arrays, of words and of values, not {brief(matches)}"
+            rows, found = matches
             assert set(zip(rows, found, strict=True)) == expected, f"`find` and `describe` of '{feature.name}' differ"
 
 
@@ -99,7 +114,7 @@ def runs_in_a_worker_process(feature_set: FeatureSet) -> None:
     assert _fitted_values(feature_set) == in_worker(_fitted_values, feature_set), fault
 
 
-FEATURE_SET_CHECKS = (
+FEATURE_SET_CHECKS = explained(
     describes_itself,
     gives_features_that_core_can_number,
     gives_the_same_features_for_every_text,
@@ -109,4 +124,5 @@ FEATURE_SET_CHECKS = (
     survives_save_and_load,
     leaves_its_input_alone,
     runs_in_a_worker_process,
+    interfaces=(FeatureSet,),
 )

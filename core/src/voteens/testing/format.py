@@ -3,12 +3,13 @@
 from collections.abc import Iterable
 from unittest import SkipTest
 
-from voteens.corpus import Entity, Sentence
-from voteens.errors import VoteensError
+from voteens.base.errors import VoteensError
+from voteens.corpus.corpus import Entity, Sentence
+from voteens.corpus.labels import Task
 from voteens.interfaces.format import Format, ReadOptions, Source
-from voteens.labels import Task
 from voteens.testing import samples
-from voteens.testing.common import describes_itself
+from voteens.testing.common import brief, describes_itself
+from voteens.testing.explaining import explained
 
 
 def _bare(sentences: Iterable[Sentence]) -> list[Sentence]:
@@ -20,7 +21,10 @@ def _bare(sentences: Iterable[Sentence]) -> list[Sentence]:
 
 
 def _read(format: Format, text: str, task: Task = "entities") -> list[Sentence]:
-    return [each for each in format.read(Source("sample", text, ReadOptions(task=task))) if each.tokens]
+    sentences = list(format.read(Source("sample", text, ReadOptions(task=task))))
+    for sentence in sentences:
+        assert isinstance(sentence, Sentence), f"read must yield voteens.Sentence values, not {brief(sentence)}"
+    return [each for each in sentences if each.tokens]
 
 
 def _assert_reads_back(format: Format, sentences: list[Sentence], task: Task = "entities") -> None:
@@ -81,6 +85,13 @@ def writes_as_the_sentences_come(format: Format) -> None:
     assert list(sentences), "write took every sentence before it gave the first: `voteens tag` could not stream"
 
 
+def recognises_what_it_writes(format: Format) -> None:
+    if not hasattr(format, "recognise"):
+        raise SkipTest("it is known by its extension alone")
+    sureness = format.recognise(Source("sample", "".join(format.write(_usual(), "bio"))))
+    assert 0 < sureness <= 1, f"recognise must give its own output a number above 0 and at most 1, not {sureness!r}"
+
+
 def meets_a_damaged_file_with_a_message(format: Format) -> None:
     text = "".join(format.write(_usual()[:3], "bio"))
     cuts = range(0, len(text), max(1, len(text) // 40))
@@ -93,7 +104,7 @@ def meets_a_damaged_file_with_a_message(format: Format) -> None:
             raise AssertionError(f"{damaged!r} raised {error!r}, and not source.error(...)") from error
 
 
-FORMAT_CHECKS = (
+FORMAT_CHECKS = explained(
     describes_itself,
     reads_back_what_it_writes,
     reads_back_a_label_for_every_token,
@@ -101,5 +112,7 @@ FORMAT_CHECKS = (
     keeps_or_refuses_odd_tokens,
     gives_the_line_of_every_token,
     writes_as_the_sentences_come,
+    recognises_what_it_writes,
     meets_a_damaged_file_with_a_message,
+    interfaces=(Format,),
 )

@@ -6,10 +6,11 @@ from unittest import SkipTest
 import attrs
 import numpy as np
 
-from voteens.arrays import Floats
-from voteens.genes import Breeder, pareto_front
+from voteens.base.arrays import Floats
 from voteens.interfaces.optimizer import Optimizer, Problem, Search
-from voteens.testing.common import describes_itself, in_worker, unchanged
+from voteens.testing.common import brief, describes_itself, in_worker, is_pair, unchanged
+from voteens.testing.explaining import explained
+from voteens.toolkit.breeding import Breeder, pareto_front
 
 
 def _problem(optimizer: Optimizer, size: int = 30, *, binary: bool = False) -> tuple[Problem, Floats]:
@@ -46,10 +47,17 @@ def _search(optimizer: Optimizer, problem: Problem) -> tuple[Search, int]:
 
 
 def _assert_legal(genes: Floats, problem: Problem, what: str) -> None:
-    assert genes.shape[1:] == (problem.size,), f"{what} must have the shape [count, {problem.size}], not {genes.shape}"
+    assert isinstance(genes, np.ndarray), f"{what} must be a numpy array, not {brief(genes)}"
+    assert genes.shape[1:] == (problem.size,), (
+        f"{what} must have the shape [count, {problem.size}], not {genes.shape}. For one, write genes[None]"
+    )
     assert len(genes), f"there are no {what}"
-    assert ((genes >= problem.lower) & (genes <= problem.upper)).all(), f"{what} must stay within the bounds"
-    assert not problem.binary or (genes == genes.round()).all(), f"binary {what} must hold 0 and 1 alone"
+    assert ((genes >= problem.lower) & (genes <= problem.upper)).all(), (
+        f"{what} must stay within the bounds, problem.lower and problem.upper"
+    )
+    assert not problem.binary or (genes == genes.round()).all(), (
+        f"binary {what} must hold 0 and 1 alone: where problem.binary is true, round them"
+    )
 
 
 def _assert_beats_random_search(optimizer: Optimizer, problem: Problem) -> None:
@@ -95,6 +103,10 @@ def keeps_a_true_history(optimizer: Optimizer) -> None:
     search, _ = _search(optimizer, _problem(optimizer)[0])
     if not search.history:
         raise SkipTest("it keeps no history")
+    for step in search.history:
+        assert is_pair(step) and np.ndim(step[1]) == 1, (  # noqa: PT018
+            f"a step of history must be (evaluations so far, [the best value of each objective]), not {brief(step)}"
+        )
     counts, best = (np.array(column) for column in zip(*search.history, strict=True))
     assert best.shape[1:] == (optimizer.objective_count,), "each step needs one value for each objective"
     assert (np.diff(counts) > 0).all(), "the evaluations so far must rise with each step"
@@ -144,7 +156,7 @@ def _solutions(optimizer: Optimizer) -> Floats:
     return _search(optimizer, _problem(optimizer)[0])[0].solutions
 
 
-OPTIMIZER_CHECKS = (
+OPTIMIZER_CHECKS = explained(
     describes_itself,
     declares_what_it_needs,
     beats_random_search_on_real_genes,
@@ -158,4 +170,5 @@ OPTIMIZER_CHECKS = (
     leaves_its_input_alone,
     ignores_the_global_generator,
     runs_in_a_worker_process,
+    interfaces=(Optimizer,),
 )

@@ -7,15 +7,16 @@ import attrs
 import numpy as np
 import regex
 
-from voteens.corpus import Corpus
-from voteens.errors import Notice
+from voteens.base.errors import Notice
+from voteens.corpus.corpus import Corpus
+from voteens.corpus.scoring import oracle_recall, score
+from voteens.corpus.significance import analyse_repeats, paired_bootstrap
+from voteens.corpus.spans import Spans
 from voteens.interfaces.report import Report
-from voteens.results import CalibrationBin, FrontPoint, Repeats, Results, Run, SplitSummary, Step, System
-from voteens.scoring import oracle_recall, score
-from voteens.significance import analyse_repeats, paired_bootstrap
-from voteens.spans import Spans
+from voteens.interfaces.results import CalibrationBin, FrontPoint, Repeats, Results, Run, SplitSummary, Step, System
 from voteens.testing import samples
 from voteens.testing.common import describes_itself, parts_of, unchanged
+from voteens.testing.explaining import explained
 
 _TAKEN = ("experiment.toml", "model.voteens", "predictions", "results.json")
 _MARKUP = "<script>alert(1)</script>"
@@ -115,10 +116,11 @@ def keeps_the_users_text_from_becoming_markup(report: Report) -> None:
         assert _MARKUP.encode() not in content, "tokens and types must be escaped"
 
 
-REPORT_CHECKS = (
+REPORT_CHECKS = explained(
     describes_itself,
     has_a_file_name_of_its_own,
     renders_a_run_with_everything,
     renders_a_run_with_one_system_that_found_nothing,
     keeps_the_users_text_from_becoming_markup,
+    interfaces=(Report,),
 )

@@ -7,9 +7,11 @@ from functools import cache
 import attrs
 import numpy as np
 
-from voteens.corpus import Corpus, Entity, Sentence
-from voteens.spans import Spans
-from voteens.text import Text
+from voteens.corpus.corpus import Corpus, Entity, Sentence
+from voteens.corpus.labels import LabelSet, Scheme
+from voteens.corpus.spans import Spans
+from voteens.corpus.text import Text
+from voteens.interfaces.ballots import Ballots
 
 # For each type: the word before its names, and the names. No word has two labels under any scheme.
 _NAMES = {
@@ -81,6 +83,18 @@ def spoiled(gold: Spans, share: float, seed: int) -> Spans:
     faults = np.random.default_rng(seed).random((3, len(gold))) < share
     type_ids = (gold.type_ids + faults[0]) % len(gold.types)
     return attrs.evolve(gold, type_ids=type_ids, ends=np.where(faults[1], gold.starts + 1, gold.ends))[~faults[2]]
+
+
+def mistyped(gold: Spans) -> list[Spans]:
+    """Four members that each give a fifth of the entities a wrong type."""
+    type_ids = (gold.type_ids + (np.random.default_rng(0).random((4, len(gold))) < 0.2)) % len(gold.types)
+    return [attrs.evolve(gold, type_ids=each) for each in type_ids]
+
+
+def ballots_of(corpus: Corpus, members: Sequence[Spans] = (), scheme: Scheme = "bio") -> Ballots:
+    """By default, of five members that are ever more spoiled."""
+    members = members or [spoiled(corpus.entities, 0.05 * seed, seed) for seed in range(1, 6)]
+    return Ballots(tuple(members), corpus.text.offsets, LabelSet(members[0].types, scheme), corpus.text)
 
 
 def _sentence(tokens: Sequence[str], entities: Sequence[Entity] = (), starts_document: bool = False) -> Sentence:

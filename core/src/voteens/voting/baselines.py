@@ -1,99 +1,127 @@
-"""The votes that need no optimizer: the paper's three, greedy selection and span majority."""
+"""The votes that need no optimizer: the paper's three, greedy selection and span majority.
 
-from collections.abc import Callable
-from typing import Any
+Their work is in modules that import scipy, which is slow to load.
+"""
+
+from typing import ClassVar
 
 import attrs
 import numpy as np
 
-from voteens.arrays import Floats
-from voteens.interfaces.encoding import Ballots, VoteRule
-from voteens.labels import Task
-from voteens.spans import Spans
+from voteens.base.arrays import Floats
+from voteens.base.names import BASELINE_NAMES
+from voteens.corpus.labels import Task
+from voteens.corpus.spans import Spans
+from voteens.interfaces.ballots import Ballots, VoteRule
+from voteens.plugins.component import Component
+from voteens.plugins.registry import Registry
 from voteens.voting.encodings import RealVote, SpanVote
-from voteens.voting.span_vote import span_majority
-from voteens.voting.token_fitness import TokenFitness
-from voteens.voting.token_vote import member_f1, ranking_by, token_rule
-from voteens.voting.vote import Vote
+from voteens.voting.token_rules import member_f1, ranking_by, token_rule
+from voteens.voting.vote import VoteSpec
 
-MAJORITY = "majority"
+MAJORITY, SPAN_MAJORITY = "majority", "span-majority"
 _RANDOM_PICKS = 251
 _GREEDY_STEPS = 25
 
 
+def baselines(task: Task, registry: Registry) -> list[VoteSpec]:
+    specs = []
+    for name in BASELINE_NAMES:
+        if task == "entities" or name != SPAN_MAJORITY:
+            plugin = registry.find("combiner", name)
+            combiner = Component(plugin, plugin.value())
+            specs.append(
+                VoteSpec(name, "baseline", {"baseline": name}, combiner.value, combiner, is_random=name == MAJORITY)
+            )
+    return specs
+
+
+class _ByToken:
+    needs_gold: ClassVar[bool] = True
+
+    def vote(self, rule: VoteRule, ballots: Ballots) -> Spans:
+        return RealVote().vote(rule, ballots)
+
+
 @attrs.frozen
-class Baseline:
-    name: str
-    tune: Callable[[Ballots, Spans, np.random.Generator], Vote]
-    is_random: bool = False
+class Majority(_ByToken):
+    """One vote each for every token, with a seeded random pick where all members differ."""
 
-    def settings(self) -> dict[str, Any]:
-        return {"baseline": self.name}
+    needs_gold: ClassVar[bool] = False
 
-
-def baselines(task: Task) -> list[Baseline]:
-    by_token = [
-        Baseline(MAJORITY, _majority, is_random=True),
-        Baseline("f1-weighted", _f1_weighted),
-        Baseline("class-weighted", _class_weighted),
-        Baseline("greedy", _greedy),
-    ]
-    return by_token if task == "tokens" else [*by_token, Baseline("span-majority", _span_majority)]
+    def learn(self, ballots: Ballots, gold: Spans, rng: np.random.Generator) -> VoteRule:
+        f1 = member_f1(ballots, gold)
+        picks = {"random_picks": rng.integers(len(f1), size=_RANDOM_PICKS)}
+        return token_rule(ballots, _on_every_label(ballots, np.ones(len(f1))), f1, picks)
 
 
-def _majority(ballots: Ballots, gold: Spans, rng: np.random.Generator) -> Vote:
-    f1 = member_f1(ballots, gold)
-    picks = {"random_picks": rng.integers(len(f1), size=_RANDOM_PICKS)}
-    return _by_token(token_rule(ballots, _on_every_label(ballots, np.ones(len(f1))), f1, picks))
+@attrs.frozen
+class F1Weighted(_ByToken):
+    """Each member votes on every token with its F1."""
+
+    def learn(self, ballots: Ballots, gold: Spans, rng: np.random.Generator) -> VoteRule:
+        f1 = member_f1(ballots, gold)
+        return token_rule(ballots, _on_every_label(ballots, f1), f1)
 
 
-def _f1_weighted(ballots: Ballots, gold: Spans, _: np.random.Generator) -> Vote:
-    f1 = member_f1(ballots, gold)
-    return _by_token(token_rule(ballots, _on_every_label(ballots, f1), f1))
+@attrs.frozen
+class ClassWeighted(_ByToken):
+    """Each member votes with its token-level F1 on the label that it proposes."""
+
+    def learn(self, ballots: Ballots, gold: Spans, rng: np.random.Generator) -> VoteRule:
+        label_set = ballots.label_set
+        # Types that no member knows are numbered last, so that their tokens are wrong for everyone.
+        unknown = tuple(name for name in gold.types if name not in label_set.types)
+        truth = attrs.evolve(label_set, types=label_set.types + unknown).encode(gold, ballots.offsets)
+        weights = []
+        for member in ballots.members:
+            labels = label_set.encode(member, ballots.offsets)
+            right, proposed, wanted = (
+                np.bincount(each, minlength=len(label_set))[: len(label_set)]
+                for each in (labels[labels == truth], labels, truth)
+            )
+            weights.append(2 * right / np.maximum(proposed + wanted, 1))
+        return token_rule(ballots, np.array(weights), member_f1(ballots, gold))
 
 
-def _class_weighted(ballots: Ballots, gold: Spans, _: np.random.Generator) -> Vote:
-    label_set = ballots.label_set
-    # Types that no member knows are numbered last, so that their tokens are wrong for everyone.
-    unknown = tuple(name for name in gold.types if name not in label_set.types)
-    truth = attrs.evolve(label_set, types=label_set.types + unknown).encode(gold, ballots.offsets)
-    weights = []
-    for member in ballots.members:
-        labels = label_set.encode(member, ballots.offsets)
-        right, proposed, wanted = (
-            np.bincount(each, minlength=len(label_set))[: len(label_set)]
-            for each in (labels[labels == truth], labels, truth)
-        )
-        weights.append(2 * right / np.maximum(proposed + wanted, 1))
-    return _by_token(token_rule(ballots, np.array(weights), member_f1(ballots, gold)))
-
-
-def _greedy(ballots: Ballots, gold: Spans, _: np.random.Generator) -> Vote:
+@attrs.frozen
+class Greedy(_ByToken):
     """Caruana's forward selection with replacement, cut at its best step."""
-    f1 = member_f1(ballots, gold)
-    fitness = TokenFitness(ballots, gold, ranking_by(f1))
-    # The slight edge settles ties among the chosen, so that members left out have no say in them.
-    one_more = np.diag(1 + f1 / 1000)
-    weights, steps = np.zeros(len(f1)), []
-    for _step in range(_GREEDY_STEPS):
-        correct, proposed = fitness.count(_on_every_label(ballots, weights + one_more))
-        gains = correct / np.maximum(proposed + len(gold), 1)
-        # While one member outvotes any newcomer all additions tie; the least used then widens the choice.
-        weights = weights + one_more[np.lexsort((-f1, weights, -gains))[0]]
-        steps.append((gains.max(), weights))
-    weights = max(steps, key=lambda step: step[0])[1]
-    chosen = np.flatnonzero(weights)
-    rule = token_rule(ballots, _on_every_label(ballots, weights[chosen]), f1[chosen])
-    return _by_token(attrs.evolve(rule, members=tuple(chosen.tolist())))
+
+    def learn(self, ballots: Ballots, gold: Spans, rng: np.random.Generator) -> VoteRule:
+        from voteens.voting.token_fitness import TokenFitness
+
+        f1 = member_f1(ballots, gold)
+        fitness = TokenFitness(ballots, gold, ranking_by(f1))
+        # The slight edge settles ties among the chosen, so that members left out have no say in them.
+        one_more = np.diag(1 + f1 / 1000)
+        weights, steps = np.zeros(len(f1)), []
+        for _ in range(_GREEDY_STEPS):
+            correct, proposed = fitness.count(_on_every_label(ballots, weights + one_more))
+            gains = correct / np.maximum(proposed + len(gold), 1)
+            # While one member outvotes any newcomer all additions tie; the least used then widens the choice.
+            weights = weights + one_more[np.lexsort((-f1, weights, -gains))[0]]
+            steps.append((gains.max(), weights))
+        weights = max(steps, key=lambda step: step[0])[1]
+        chosen = np.flatnonzero(weights)
+        rule = token_rule(ballots, _on_every_label(ballots, weights[chosen]), f1[chosen])
+        return attrs.evolve(rule, members=tuple(chosen.tolist()))
 
 
-def _span_majority(ballots: Ballots, _gold: Spans, _: np.random.Generator) -> Vote:
-    return Vote("span", SpanVote(), span_majority(ballots))
+@attrs.frozen
+class SpanMajority:
+    """The entities that more than half of the members proposed."""
+
+    needs_gold: ClassVar[bool] = False
+
+    def learn(self, ballots: Ballots, gold: Spans, rng: np.random.Generator) -> VoteRule:
+        from voteens.voting.span_vote import span_majority
+
+        return span_majority(ballots)
+
+    def vote(self, rule: VoteRule, ballots: Ballots) -> Spans:
+        return SpanVote().vote(rule, ballots)
 
 
 def _on_every_label(ballots: Ballots, weights: Floats) -> Floats:
     return np.repeat(weights[..., None], len(ballots.label_set), axis=-1)
-
-
-def _by_token(rule: VoteRule) -> Vote:
-    return Vote("real", RealVote(), rule)

@@ -5,8 +5,8 @@ from typing import Self
 import attrs
 import numpy as np
 
-from voteens.arrays import Bools, Floats, Ints, ranges
-from voteens.spans import Spans
+from voteens.base.arrays import Bools, Floats, Ints, ranges
+from voteens.corpus.spans import Spans
 
 
 @attrs.frozen(eq=False)

@@ -4,8 +4,9 @@ from typing import ClassVar
 
 import attrs
 
-from voteens.interfaces.encoding import Ballots, VoteRule, VoteSpace
-from voteens.spans import Spans
+from voteens.corpus.spans import Spans
+from voteens.interfaces.ballots import Ballots, VoteRule
+from voteens.interfaces.encoding import VoteSpace
 
 
 @attrs.frozen

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import sparse
 
-from voteens.arrays import Floats, Ints
-from voteens.interfaces.encoding import Ballots
+from voteens.base.arrays import Floats, Ints, offsets_of
+from voteens.interfaces.ballots import Ballots
 
 # On this grid sums are exact, so a tie is a tie in whatever order it was added up.
 _WEIGHT_GRID = 2.0**30
@@ -13,52 +13,47 @@ _WEIGHT_GRID = 2.0**30
 class Patterns:
     """A pattern has a slot for each label proposed in it, in the order in which they win ties.
 
-    Patterns with more slots come first, so those that have an nth slot are always a prefix.
+    Patterns with more slots come first, so those that have an nth slot are always a prefix. The tallies of a vote are
+    laid out in layers: the first slot of every contested pattern, then the second of those that have one, and so on.
     """
 
     def __init__(self, ballots: Ballots, ranking: Ints) -> None:
         """`ranking` lists the members, the one that wins a tie first."""
-        label_count, member_count = len(ballots.label_set), len(ballots.members)
-        self.labels = np.stack(
-            [ballots.label_set.encode(member, ballots.offsets).astype(np.int16) for member in ballots.members], axis=1
-        )
+        label_count = len(ballots.label_set)
+        self.labels = _labels_by_member(ballots)
         """`[tokens, members]`."""
         patterns, of_token = _distinct_rows(self.labels, label_count)
-        rows = np.arange(len(patterns))
-        best_rank = np.full((len(patterns), label_count), member_count, dtype=np.int16)
-        for rank in reversed(range(member_count)):
-            best_rank[rows, patterns[:, ranking[rank]]] = rank
-        slot_counts = (best_rank < member_count).sum(axis=1)
-        order = np.argsort(-slot_counts, kind="stable")
-        patterns, best_rank, self.slot_counts = patterns[order], best_rank[order], slot_counts[order]
-        self.of_token: Ints = np.argsort(order)[of_token]
-        self._slot_labels = np.argsort(best_rank, axis=1, kind="stable").astype(np.int16)
-
-        # A unanimous pattern needs no tally.
-        self._layer_sizes = [int((self.slot_counts > max(slot, 1)).sum()) for slot in range(self.slot_counts[0])]
-        contested = patterns[: self._layer_sizes[0]]
-        slot_of_vote = np.take_along_axis(np.argsort(self._slot_labels[: len(contested)], axis=1), contested, axis=1)
-        tally_rows = np.cumsum([0, *self._layer_sizes])[slot_of_vote] + rows[: len(contested), None]
-        genes = np.arange(member_count) * label_count + contested
-        self._tally = sparse.csr_array(
-            (np.ones(genes.size), (tally_rows.ravel(), genes.ravel())),
-            shape=(sum(self._layer_sizes), member_count * label_count),
-        )
+        slot_labels, slot_counts = _slots(patterns, ranking, label_count)
+        most_slots_first = np.argsort(-slot_counts, kind="stable")
+        self.of_token: Ints = np.argsort(most_slots_first)[of_token]
+        """Each token's pattern."""
+        self.slot_counts = slot_counts[most_slots_first]
+        self._slot_labels = slot_labels[most_slots_first]
+        self._layer_sizes = _layer_sizes(self.slot_counts)
+        contested = patterns[most_slots_first[: self._layer_sizes[0]]]
+        self._tally = _tally_matrix(contested, self._slot_labels[: len(contested)], self._layer_sizes)
 
     def __len__(self) -> int:
         return len(self.slot_counts)
 
     def winners(self, weights: Floats) -> Ints:
         """`[candidates, members, labels]` weights to the `[patterns, candidates]` winning labels."""
-        tallies = self._tally @ np.ascontiguousarray(np.rint(weights.reshape(len(weights), -1) * _WEIGHT_GRID).T)
+        on_grid = np.rint(weights.reshape(len(weights), -1) * _WEIGHT_GRID)
+        leading, *later_layers = np.split(
+            self._tally @ np.ascontiguousarray(on_grid.T), np.cumsum(self._layer_sizes[:-1])
+        )
         winners = np.repeat(self._slot_labels[:, :1], len(weights), axis=1)
-        start = self._layer_sizes[0]
-        for slot, size in enumerate(self._layer_sizes[1:], start=1):
-            challenger, leader = tallies[start : start + size], tallies[:size]
-            winners[:size] += (challenger > leader) * (self._slot_labels[:size, slot, None] - winners[:size])
+        for slot, challenger in enumerate(later_layers, start=1):
+            leader, holders = leading[: len(challenger)], winners[: len(challenger)]
+            # Arithmetic in place of a masked assignment, which is several times slower.
+            holders += (challenger > leader) * (self._slot_labels[: len(challenger), slot, None] - holders)
             np.maximum(leader, challenger, out=leader)
-            start += size
         return winners
+
+
+def _labels_by_member(ballots: Ballots) -> Ints:
+    encoded = [ballots.label_set.encode(member, ballots.offsets).astype(np.int16) for member in ballots.members]
+    return np.stack(encoded, axis=1)
 
 
 def _distinct_rows(labels: Ints, label_count: int) -> tuple[Ints, Ints]:
@@ -70,3 +65,29 @@ def _distinct_rows(labels: Ints, label_count: int) -> tuple[Ints, Ints]:
     of_token = labels[:, 0].astype(np.int64)
     of_token[disputed] = label_count + inverse
     return np.concatenate([unanimous, labels[disputed[first]]]), of_token
+
+
+def _slots(patterns: Ints, ranking: Ints, label_count: int) -> tuple[Ints, Ints]:
+    """`[patterns, slots]`: all labels, by the rank of their best proposer. And how many of them were proposed."""
+    rows, unproposed = np.arange(len(patterns)), len(ranking)
+    best_rank = np.full((len(patterns), label_count), unproposed, dtype=np.int16)
+    for rank in reversed(range(len(ranking))):
+        best_rank[rows, patterns[:, ranking[rank]]] = rank
+    return np.argsort(best_rank, axis=1, kind="stable").astype(np.int16), (best_rank < unproposed).sum(axis=1)
+
+
+def _layer_sizes(slot_counts: Ints) -> list[int]:
+    """How many patterns have each slot. A unanimous pattern needs no tally, so it is in no layer."""
+    return [int((slot_counts > max(slot, 1)).sum()) for slot in range(slot_counts.max())]
+
+
+def _tally_matrix(patterns: Ints, slot_labels: Ints, layer_sizes: list[int]) -> sparse.csr_array:
+    """`[slots in layers, members * labels]`: which weights are added up for each slot."""
+    member_count, label_count = patterns.shape[1], slot_labels.shape[1]
+    slot_of_vote = np.take_along_axis(np.argsort(slot_labels, axis=1), patterns, axis=1)
+    tally_of_vote = offsets_of(layer_sizes)[slot_of_vote] + np.arange(len(patterns))[:, None]
+    weight_of_vote = np.arange(member_count) * label_count + patterns
+    return sparse.csr_array(
+        (np.ones(patterns.size), (tally_of_vote.ravel(), weight_of_vote.ravel())),
+        shape=(sum(layer_sizes), member_count * label_count),
+    )

@@ -12,11 +12,12 @@ import attrs
 import numpy as np
 from scipy import sparse, special
 
-from voteens.arrays import Bools, Floats, Ints, ranges
-from voteens.interfaces.encoding import Ballots, VoteRule, VoteSpace
-from voteens.spans import Spans
+from voteens.base.arrays import Bools, Floats, Ints, ranges
+from voteens.corpus.spans import Spans
+from voteens.interfaces.ballots import Ballots, VoteRule
+from voteens.interfaces.encoding import VoteSpace
 from voteens.voting.candidates import Candidates, Overlaps
-from voteens.voting.token_vote import member_f1
+from voteens.voting.token_rules import member_f1
 
 _GENE_BOUND = 8.0
 _RIVAL_KINDS = 2

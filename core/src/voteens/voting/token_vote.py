@@ -2,27 +2,13 @@
 
 import numpy as np
 
-from voteens.arrays import Floats, Ints, State
-from voteens.interfaces.encoding import Ballots, VoteRule, VoteSpace
-from voteens.scoring import score
-from voteens.spans import Spans
+from voteens.base.arrays import Floats
+from voteens.corpus.spans import Spans
+from voteens.interfaces.ballots import Ballots, VoteRule
+from voteens.interfaces.encoding import VoteSpace
 from voteens.voting.patterns import Patterns
 from voteens.voting.token_fitness import TokenFitness
-
-
-def member_f1(ballots: Ballots, gold: Spans) -> Floats:
-    """As shares of 1."""
-    return np.array([score(gold, member).f1 / 100 for member in ballots.members])
-
-
-def ranking_by(f1: Floats) -> Ints:
-    return np.argsort(-f1, kind="stable")
-
-
-def token_rule(ballots: Ballots, weights: Floats, f1: Floats, extra: State | None = None) -> VoteRule:
-    """A vote with these `[members, labels]` weights, whose ties go to the member with the higher F1."""
-    state = {"ranking": ranking_by(f1), **(extra or {})}
-    return VoteRule(tuple(range(len(f1))), ballots.label_set.names, weights, state)
+from voteens.voting.token_rules import member_f1, ranking_by, token_rule
 
 
 def token_space(ballots: Ballots, gold: Spans, *, binary: bool) -> VoteSpace:

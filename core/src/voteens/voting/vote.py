@@ -1,40 +1,47 @@
-"""A tuned vote, and what tunes one."""
+"""A vote before it has seen any data, and after."""
 
-from typing import Any, Protocol
+from typing import Any, Literal, Self
 
 import attrs
 import numpy as np
 
-from voteens.interfaces.encoding import Ballots, Encoding, VoteRule
-from voteens.results import FrontPoint, Step
-from voteens.spans import Spans
+from voteens.corpus.spans import Spans
+from voteens.interfaces.ballots import Ballots, VoteRule
+from voteens.interfaces.combiner import Combiner
+from voteens.interfaces.encoding import Encoding
+from voteens.plugins.component import Component
 
 
 @attrs.frozen(eq=False)
 class Vote:
-    encoding_name: str
-    encoding: Encoding
+    voter: Component[Combiner] | Component[Encoding]
+    """The plugin that applies the rule."""
     rule: VoteRule
-    front: tuple[FrontPoint, ...] = ()
-    history: tuple[Step, ...] = ()
-    warning: str = ""
 
     def apply(self, ballots: Ballots) -> Spans:
         """`ballots` are those of all the members."""
-        return self.encoding.vote(self.rule, ballots.of_members(self.rule.members))
+        return self.voter.value.vote(self.rule, ballots.of_members(self.rule.members))
 
 
-class Tuner(Protocol):
-    """A baseline or an ensemble, before it has seen any data."""
+@attrs.frozen(eq=False)
+class VoteSpec:
+    """A baseline or an ensemble of a run."""
 
-    @property
-    def name(self) -> str: ...
+    name: str
+    kind: Literal["baseline", "ensemble"]
+    settings: dict[str, Any]
+    """All that decides the vote besides the data and the seed, as JSON."""
+    combiner: Combiner
+    voter: Component[Combiner] | Component[Encoding]
+    """What a model needs to apply it: the combiner or, of a search, the encoding alone."""
+    tools: tuple[Component[Any], ...] = ()
+    """The plugins that only learning needs."""
+    is_random: bool = True
+    """Whether another repeat may give another vote."""
 
-    @property
-    def is_random(self) -> bool:
-        """Whether another repeat may give another vote."""
+    @classmethod
+    def of_combiner(cls, name: str, combiner: Component[Combiner]) -> Self:
+        return cls(name, "ensemble", {"combiner": combiner.name, "params": combiner.params()}, combiner.value, combiner)
 
-    def settings(self) -> dict[str, Any]:
-        """All that decides the vote besides the data and the seed, as JSON."""
-
-    def tune(self, ballots: Ballots, gold: Spans, rng: np.random.Generator) -> Vote: ...
+    def learn(self, ballots: Ballots, gold: Spans, rng: np.random.Generator) -> Vote:
+        return Vote(self.voter, self.combiner.learn(ballots, gold, rng))

@@ -9,10 +9,10 @@ from urllib.parse import quote
 
 import attrs
 
-from voteens.archive import ArchiveError, pack, unpack
-from voteens.arrays import State
-from voteens.errors import VoteensError
-from voteens.files import write_atomically
+from voteens.base.archive import ArchiveError, pack, unpack
+from voteens.base.arrays import State
+from voteens.base.errors import VoteensError
+from voteens.base.files import write_atomically
 
 
 def default_folder() -> Path:

@@ -22,8 +22,8 @@ import attrs
 from distributed import Client, KilledWorker
 from threadpoolctl import threadpool_limits
 
-from voteens.errors import VoteensError
-from voteens.registry import Plugin
+from voteens.base.errors import VoteensError
+from voteens.plugins.registry import Plugin
 from voteens.work.fingerprint import own_code, source_digest
 from voteens.work.jobs import ONE_THREAD, A, Failure, Job, Parcel, R, S, raise_failures, serialise
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from importlib.util import find_spec
 
-from voteens.errors import VoteensError
-from voteens.registry import Plugin
+from voteens.base.errors import VoteensError
+from voteens.plugins.registry import Plugin
 from voteens.work.jobs import Executor, Job
 from voteens.work.local import LocalExecutor
 

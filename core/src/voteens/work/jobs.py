@@ -8,7 +8,7 @@ from typing import Any, Protocol, Self, TypeVar
 
 import attrs
 
-from voteens.errors import VoteensError
+from voteens.base.errors import VoteensError
 
 S = TypeVar("S")
 A = TypeVar("A")

@@ -6,7 +6,7 @@ from sklearn_crfsuite import CRF
 
 from support import batches, toy_corpus
 from voteens import Corpus, Entity, Sentence
-from voteens.archive import pack
+from voteens.base.archive import pack
 from voteens.features.paper import PaperFeatures
 from voteens_crf import Crf
 from voteens_crf.adagrad import expected_counts

@@ -4,8 +4,8 @@ from scipy import sparse
 
 from support import batches, toy_corpus
 from voteens import Corpus, Entity, Sentence, VoteensError
+from voteens.corpus.scoring import score
 from voteens.features.paper import PaperFeatures
-from voteens.scoring import score
 from voteens_svm import Svm, training
 from voteens_svm.polynomial import pair_keys, pair_matrix, pair_values
 

@@ -6,7 +6,7 @@ import pytest
 import regex
 
 from voteens import Spans, Text
-from voteens.registry import Registry
+from voteens.plugins.registry import Registry
 
 NAMES = ["bengali", "hindi", "odia", "telugu", "urdu"]
 

@@ -15,8 +15,8 @@ import numpy as np
 import pytest
 
 from voteens import Corpus, Entity, Notice, Results, Run, Sentence, Spans, System
-from voteens.results import Anova, CalibrationBin, Comparison, FrontPoint, Repeats, SplitSummary, Step
-from voteens.scoring import score, score_every_match
+from voteens.corpus.scoring import score, score_every_match
+from voteens.interfaces.results import Anova, CalibrationBin, Comparison, FrontPoint, Repeats, SplitSummary, Step
 
 WORDS = ("river", "market", "spoke", "of", "the", "Mira", "northern", "council", "on", "Tuesday", "rain", "school")
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from voteens import Corpus, Sentence, Spans
-from voteens.scoring import score
+from voteens.corpus.scoring import score
 from voteens_html.examples import MAX_EXAMPLES, Piece, choose_examples
 from voteens_html.mistakes import find_mistakes
 

@@ -11,9 +11,9 @@ import pytest
 import voteens
 from support import toy_corpus, write_columns
 from voteens import Score, Spans, System
-from voteens.registry import Registry
-from voteens.results import Anova, FrontPoint
-from voteens.scoring import score_every_match
+from voteens.corpus.scoring import score_every_match
+from voteens.interfaces.results import Anova, FrontPoint
+from voteens.plugins.registry import Registry
 from voteens_html import HtmlReport
 
 pytestmark = pytest.mark.filterwarnings("error")

@@ -15,6 +15,7 @@ _OPEN, _CLOSE, _ROOT = "((", "))", "SSF"
 # The part of speech that tells a token which looks like a bracket from a bracket.
 _SYMBOL = "SYM"
 _ADDRESS = re.compile(r"[0-9]+(\.[0-9]+)*")
+_OPENS_A_PART = re.compile(r"^ *<(Sentence|Story)( [^\t\n]{0,200})?>[ \t]*$", re.IGNORECASE | re.MULTILINE)
 _MARKUP = re.compile(r"<(/?)(\w*)")
 _UNWRITABLE_TOKEN = re.compile(r"[\t\n\r\0]|\A | \Z|\A\ufeff*\Z")
 _WRITABLE_TYPE = re.compile(r"[^\s<>'\"=/\0]+")
@@ -25,6 +26,11 @@ class Ssf:
     """The Shakti Standard Format of the NERSSEAL corpora, with nested entities."""
 
     keeps_nesting: ClassVar[bool] = True
+
+    def recognise(self, source: Source) -> float:
+        if _OPENS_A_PART.search(source.opening):
+            return 0.7
+        return 0.5 if source.extension == "ssf" else 0
 
     def read(self, source: Source) -> Iterator[Sentence]:
         body: list[tuple[int, str]] | None = None

@@ -1,0 +1,1 @@
+"""What every layer uses: errors, arrays, files, limits, names and seeds."""

@@ -1,0 +1,74 @@
+"""Files on the way in and on the way out."""
+
+import os
+import uuid
+from collections.abc import Iterable
+from pathlib import Path
+
+import attrs
+
+from voteens.base.errors import VoteensError
+
+ENCODING_REMEDY = "Save the file as UTF-8, or name its encoding (--encoding, or data.encoding in an experiment)."
+
+
+@attrs.frozen
+class InputFile:
+    """The type of a plugin parameter that names a file.
+
+    Core finds the file under `data.root` and reads it, so that its content is part of the cache key and travels to
+    workers. A saved model keeps the name alone: what a plugin needs of the content belongs in its fitted state.
+    """
+
+    name: str
+    content: bytes = attrs.field(default=b"", repr=False)
+
+    def text(self, encoding: str = "utf-8", remedy: str = ENCODING_REMEDY) -> str:
+        """The content without a BOM, and with every kind of line end as a line feed."""
+        try:
+            decoded = self.content.decode(encoding)
+        except LookupError:
+            raise VoteensError(f"'{encoding}' is not an encoding. Try utf-8, utf-16 or cp1252.") from None
+        except UnicodeError as error:
+            before = self.content[: getattr(error, "start", 0)].decode(encoding, errors="replace")
+            line = _unix_line_ends(before).count("\n") + 1
+            raise VoteensError(f"{self.name}:{line}: this is not {encoding} text. {remedy}") from None
+        return _unix_line_ends(decoded.removeprefix("\ufeff"))
+
+
+def _unix_line_ends(text: str) -> str:
+    # CR CR LF is one line end: a CRLF file that was converted to CRLF once more.
+    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_file(path: Path) -> InputFile:
+    try:
+        return InputFile(str(path), path.read_bytes())
+    except OSError as error:
+        raise VoteensError(f"{path}: cannot read it: {error.strerror}.") from None
+
+
+def write_atomically(path: Path, content: bytes | Iterable[bytes]) -> None:
+    """Leave `path` as it was or with the whole of `content`, whatever happens."""
+    partial = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.partial")
+    try:
+        with partial.open("wb") as file:
+            file.writelines([content] if isinstance(content, bytes) else content)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_output(path: Path, content: bytes | Iterable[bytes]) -> None:
+    """Write a file that the user named."""
+    if path.is_dir():
+        raise VoteensError(f"{path}: this is a folder. Name a file.")
+    try:
+        if path.exists() and not path.is_file():  # A device or a pipe must not be replaced.
+            path.write_bytes(content if isinstance(content, bytes) else b"".join(content))
+        else:
+            write_atomically(path.resolve(), content)
+    except OSError as error:
+        raise VoteensError(f"{path}: cannot write it: {error.strerror}.") from None

@@ -1,0 +1,1 @@
+"""Text and its entities as values, and what is computed from them alone."""

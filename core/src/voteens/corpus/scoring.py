@@ -1,0 +1,75 @@
+"""Exact-match precision, recall and F1, micro-averaged, in percent."""
+
+from collections.abc import Sequence
+from typing import Literal, Self, TypeAlias
+
+import attrs
+import numpy as np
+
+from voteens.base.arrays import ranges
+from voteens.corpus.spans import Spans
+
+Match: TypeAlias = Literal["maximal", "nested", "lexical", "lexical-inner"]
+"""What is compared: outermost entities; all entities; (token, type) pairs of outermost entities; or of all."""
+
+
+@attrs.frozen
+class Score:
+    """In the `tokens` task, precision, recall and F1 all equal the accuracy."""
+
+    precision: float
+    recall: float
+    f1: float
+    correct: int
+    predicted: int
+    gold: int
+    types: dict[str, "Score"] = attrs.field(factory=dict)
+    nested: "Score | None" = None
+    """A run gives this and the next two where the gold entities nest."""
+    lexical: "Score | None" = None
+    lexical_inner: "Score | None" = None
+
+    @classmethod
+    def from_counts(cls, correct: int, predicted: int, gold: int) -> Self:
+        shares = correct / max(predicted, 1), correct / max(gold, 1), 2 * correct / max(predicted + gold, 1)
+        precision, recall, f1 = (100 * share for share in shares)
+        return cls(precision, recall, f1, correct, predicted, gold)
+
+
+def score(gold: Spans, predicted: Spans, match: Match = "maximal") -> Score:
+    """Overall and per type."""
+    gold, predicted = _units(gold, match), _units(predicted, match)
+    correct = predicted[predicted.found_in(gold)]
+    counts = [spans.type_counts() for spans in (correct, predicted, gold)]
+    types = {name: Score.from_counts(*(each.get(name, 0) for each in counts)) for name in sorted(counts[1] | counts[2])}
+    return attrs.evolve(Score.from_counts(len(correct), len(predicted), len(gold)), types=types)
+
+
+def score_every_match(gold: Spans, predicted: Spans) -> Score:
+    """The maximal score, with the other matches beside it if either side nests."""
+    maximal = score(gold, predicted)
+    if not (gold.nests or predicted.nests):
+        return maximal
+    return attrs.evolve(
+        maximal,
+        nested=score(gold, predicted, "nested"),
+        lexical=score(gold, predicted, "lexical"),
+        lexical_inner=score(gold, predicted, "lexical-inner"),
+    )
+
+
+def oracle_recall(gold: Spans, members: Sequence[Spans]) -> float:
+    """The share of the outermost gold entities that at least one member found."""
+    return 100 * int(gold.outermost().found_in(Spans.join(members)).sum()) / max(len(gold.outermost()), 1)
+
+
+def _units(spans: Spans, match: Match) -> Spans:
+    if match in ("maximal", "lexical"):
+        spans = spans.outermost()
+    if match in ("lexical", "lexical-inner"):
+        tokens = ranges(spans.starts, spans.ends)
+        spans = Spans(tokens, tokens + 1, np.repeat(spans.type_ids, spans.ends - spans.starts), spans.types)
+    if match == "maximal":
+        return spans
+    _, distinct = np.unique(np.stack([spans.starts, spans.ends, spans.type_ids]), axis=1, return_index=True)
+    return spans[distinct]

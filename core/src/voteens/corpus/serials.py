@@ -1,0 +1,75 @@
+"""Running numbers at the start of sentences: finding them from the tokens alone, and dropping them."""
+
+import re
+from collections import Counter, defaultdict
+from itertools import compress, pairwise
+
+import attrs
+import numpy as np
+
+from voteens.base.arrays import Ints, offsets_of
+from voteens.base.errors import Notice
+from voteens.corpus.corpus import Corpus
+from voteens.corpus.spans import Spans
+from voteens.corpus.text import Text
+
+# Digits of any script, bare or marked as in a list: 7, 7., 7), (7), ۷۔
+_NUMBER = re.compile(r"[\ufeff\u200e\u200f]*[(\[]?(\d{1,9})[.):\]۔।]?")
+_WIDEST_STEP = 10
+_FEWEST = 3
+_YEARS = range(1700, 2100)
+
+
+def numbered_sentences(corpus: Corpus) -> Ints:
+    """The sentences that open with a running number, in the files where at least half of them do."""
+    openings: defaultdict[str, list[tuple[int, int]]] = defaultdict(list)
+    for sentence, start in enumerate(corpus.text.offsets[:-1].tolist()):
+        if number := _NUMBER.fullmatch(corpus.text.tokens[start]):
+            openings[corpus.files[sentence]].append((sentence, int(number[1])))
+    sizes = Counter(corpus.files)
+    found = []
+    for file, numbered in openings.items():
+        running = _running([value for _, value in numbered])
+        if len(running) >= max(_FEWEST, sizes[file] / 2):
+            found += [numbered[index][0] for index in running]
+    return np.array(sorted(found), dtype=np.int64)
+
+
+def drop_serial_numbers(corpus: Corpus) -> Corpus:
+    """An entity that took in its sentence's number keeps its other tokens. A sentence with nothing else goes."""
+    serials = corpus.text.offsets[numbered_sentences(corpus)]
+    if not len(serials):
+        return corpus
+    text, entities = corpus.text, corpus.entities
+    kept = np.ones(len(text), dtype=bool)
+    kept[serials] = False
+    new_position = offsets_of(kept.astype(np.int64))
+    lengths = np.diff(new_position[text.offsets])
+    moved = attrs.evolve(entities, starts=new_position[entities.starts], ends=new_position[entities.ends])
+    notice = Notice(f"dropped the serial number that opens {len(serials):,} sentences.", corpus.place(serials[0]))
+    return Corpus(
+        Text(
+            tuple(compress(text.tokens, kept)),
+            offsets_of(lengths[lengths > 0]),
+            {name: tuple(compress(values, kept)) for name, values in text.columns.items()},
+            text.documents[lengths > 0],
+        ),
+        Spans.from_triples(dict.fromkeys(moved[moved.ends > moved.starts])),
+        tuple(compress(corpus.files, lengths)),
+        corpus.lines[kept],
+        (*corpus.notices, notice),
+    )
+
+
+def _running(values: list[int]) -> set[int]:
+    """Which values are part of a count that may skip and start again. None, if they do not count up on the whole."""
+    orderly = sum(_follows(before, after) or after == 1 < before for before, after in pairwise(values))
+    if orderly < 2 / 3 * (len(values) - 1) or all(value in _YEARS for value in values):
+        return set()
+    # Looking two back steps over a sentence that has no serial and opens with a number of its own.
+    pairs = ((index - back, index) for back in (1, 2) for index in range(back, len(values)))
+    return {index for pair in pairs if _follows(values[pair[0]], values[pair[1]]) for index in pair}
+
+
+def _follows(before: int, after: int) -> bool:
+    return 0 < after - before <= _WIDEST_STEP

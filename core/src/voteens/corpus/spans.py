@@ -1,0 +1,119 @@
+"""Entities as arrays of token spans."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Self
+
+import attrs
+import numpy as np
+
+from voteens.base.arrays import Bools, Floats, Ints, offsets_of, ranges
+
+OUTSIDE = "O"
+
+
+@attrs.frozen(eq=False)
+class Spans:
+    """The entities of a text, which may nest. They are ordered by start, and outer before inner.
+
+    Positions count tokens from the start of the whole text, and ends are exclusive. Iterating gives each
+    entity as (type, start, end). `Spans.from_triples([("PER", 0, 2)])` is the easy way to make one.
+    """
+
+    starts: Ints
+    ends: Ints
+    type_ids: Ints
+    """Each entity's place in `types`."""
+    types: tuple[str, ...]
+    scores: Floats = attrs.field()
+    """Higher where the system that found the entity is surer. Zero where it does not say."""
+
+    @scores.default
+    def _no_scores(self) -> Floats:
+        return np.zeros(len(self.starts))
+
+    @classmethod
+    def from_triples(cls, triples: Iterable[tuple[str, int, int]]) -> Self:
+        """From (type, start, end) in any order. Of two with one extent, the earlier is the outer."""
+        listed = sorted(triples, key=lambda triple: (triple[1], -triple[2]))
+        types = tuple(sorted({name for name, _, _ in listed}))
+        id_of = {name: index for index, name in enumerate(types)}
+        table = np.array([(start, end, id_of[name]) for name, start, end in listed], dtype=np.int64).reshape(-1, 3)
+        return cls(table[:, 0], table[:, 1], table[:, 2], types)
+
+    @classmethod
+    def join(cls, parts: Sequence["Spans"], shifts: Iterable[int] | None = None) -> "Spans":
+        """All the parts as one, each moved on by its shift."""
+        if not parts:
+            return cls.from_triples([])
+        types = tuple(sorted({name for part in parts for name in part.types}))
+        moved = [
+            part.with_types(types).moved(shift) for part, shift in zip(parts, shifts or [0] * len(parts), strict=True)
+        ]
+        starts, ends, type_ids, scores = (
+            np.concatenate([getattr(part, field) for part in moved])
+            for field in ("starts", "ends", "type_ids", "scores")
+        )
+        return cls(starts, ends, type_ids, types, scores).in_order()
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def __iter__(self) -> Iterator[tuple[str, int, int]]:
+        names = (self.types[index] for index in self.type_ids.tolist())
+        return zip(names, self.starts.tolist(), self.ends.tolist(), strict=True)
+
+    def __getitem__(self, chosen: Bools | Ints) -> "Spans":
+        """Some entities, by a mask or by their places."""
+        return Spans(self.starts[chosen], self.ends[chosen], self.type_ids[chosen], self.types, self.scores[chosen])
+
+    def in_order(self) -> "Spans":
+        """By start, and outer before inner."""
+        return self[np.lexsort((-self.ends, self.starts))]
+
+    def moved(self, shift: int | Ints) -> "Spans":
+        """So many tokens further on: one number for all, or one for each."""
+        return attrs.evolve(self, starts=self.starts + shift, ends=self.ends + shift)
+
+    def placed_at(self, positions: Ints) -> "Spans":
+        """With token `i` now at `positions[i]`. The tokens of a sentence must stay together."""
+        return self.moved(positions[self.starts] - self.starts)
+
+    def scored_by_tokens(self, token_scores: Floats) -> "Spans":
+        """With each entity as sure as the least sure of its tokens."""
+        inside = token_scores[ranges(self.starts, self.ends)].astype(np.float64)
+        return attrs.evolve(self, scores=np.minimum.reduceat(inside, offsets_of(self.ends - self.starts)[:-1]))
+
+    def outermost(self) -> "Spans":
+        """Those that start after the end of every earlier one."""
+        reach_before = np.concatenate([[0], np.maximum.accumulate(self.ends)[:-1]])[: len(self)]
+        return self[self.starts >= reach_before]
+
+    @property
+    def nests(self) -> bool:
+        """Whether any two overlap."""
+        return len(self.outermost()) < len(self)
+
+    def type_counts(self) -> dict[str, int]:
+        """How many entities there are of each type that occurs."""
+        counts = np.bincount(self.type_ids, minlength=len(self.types)).tolist()
+        return {name: count for name, count in zip(self.types, counts, strict=True) if count}
+
+    def with_types(self, types: Sequence[str], renamed: Mapping[str, str] | None = None) -> "Spans":
+        """Numbered by `types`, after any renaming. Entities of other types are dropped."""
+        id_of = {name: index for index, name in enumerate(types)}
+        new_ids = np.array([id_of.get((renamed or {}).get(name, name), -1) for name in self.types], dtype=np.int64)
+        renumbered = attrs.evolve(self, type_ids=new_ids[self.type_ids], types=tuple(types))
+        return renumbered[renumbered.type_ids >= 0]
+
+    def select(self, positions: Ints, token_count: int) -> "Spans":
+        """The entities of whole sentences, given as their tokens' positions, renumbered to match."""
+        new_position = np.full(token_count, -1, dtype=np.int64)
+        new_position[positions] = np.arange(len(positions))
+        return self[new_position[self.starts] >= 0].placed_at(new_position).in_order()
+
+    def found_in(self, other: "Spans") -> Bools:
+        """For each entity, whether `other` has one of the same extent and type."""
+        other = other.with_types(self.types)
+        limit = max(self.ends.max(initial=0), other.ends.max(initial=0)) + 1
+        mine, theirs = ((s.starts * limit + s.ends) * len(self.types) + s.type_ids for s in (self, other))
+        return np.isin(mine, theirs)

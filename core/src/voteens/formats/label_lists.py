@@ -1,0 +1,36 @@
+"""Lists of labels, as Python callers hold them, to a corpus and back."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from numbers import Integral
+from typing import TypeAlias
+
+from voteens.base.arrays import Ints
+from voteens.base.repairs import Repairs
+from voteens.corpus.corpus import Corpus, Sentence
+from voteens.corpus.labels import LabelSet, Task
+from voteens.corpus.spans import Spans
+from voteens.formats.tags import with_entities
+from voteens.formats.validation import checked_sentences
+from voteens.interfaces.format import ReadOptions, Source
+
+LabelLists: TypeAlias = Sequence[Sequence[str]]
+
+
+def read_labels(name: str, sentences: LabelLists, task: Task) -> Corpus:
+    """The labels are read as a file's are, so any scheme will do. In messages, a sentence's number is its line."""
+    repairs = Repairs()
+    source, labelled = Source(name, "", ReadOptions(task=task), repairs), []
+    for number, given in enumerate(sentences, start=1):
+        if isinstance(given, str) or not all(isinstance(label, str | Integral) for label in given):
+            raise source.error(number, "give a list of labels for each sentence, as in [['B-PER', 'O'], ['O']].")
+        if labels := [str(label) for label in given]:
+            labelled.append((Sentence(("_",) * len(labels), lines=(number,) * len(labels)), labels))
+    return Corpus.from_sentences(checked_sentences(source, with_entities(source, labelled), set()), repairs.notices())
+
+
+def write_labels(entities: Spans, offsets: Ints, task: Task) -> list[list[str]]:
+    """BIO labels, or in the `tokens` task the labels themselves."""
+    label_set = LabelSet.for_task(entities.types, task)
+    labels = [label_set.names[label] for label in label_set.encode(entities, offsets).tolist()]
+    return [labels[start:end] for start, end in pairwise(offsets.tolist())]

@@ -1,0 +1,94 @@
+"""The one way in for a corpus: from paths to checked sentences, in whatever format."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+import attrs
+
+from voteens.base.errors import VoteensError
+from voteens.base.files import InputFile, read_file
+from voteens.base.paths import find_files
+from voteens.base.repairs import Repairs
+from voteens.corpus.corpus import Corpus, Sentence
+from voteens.formats.detection import detect_format, missing_formats_hint
+from voteens.formats.layout import unpaired
+from voteens.formats.validation import checked_sentences
+from voteens.interfaces.format import DEFAULT_OPTIONS, Format, ReadOptions, Source
+from voteens.plugins.registry import Registry
+
+_PACKED = {b"PK\x03\x04": "a workbook or a zip archive", b"\xd0\xcf\x11\xe0": "a workbook", b"\x1f\x8b": "compressed"}
+
+
+def read_corpus(
+    source: str | Path | InputFile | Sequence[str | Path | InputFile],
+    options: ReadOptions = DEFAULT_OPTIONS,
+    registry: Registry | None = None,
+) -> Corpus:
+    """Read files, folders and globs as one corpus. Each file starts a document, and repairs become `notices`."""
+    files = _files([source] if isinstance(source, str | Path | InputFile) else source)
+    return _read(files, options, registry or Registry.discover())
+
+
+def read_pair(source: Path | InputFile, options: ReadOptions, registry: Registry) -> tuple[Corpus, Corpus]:
+    """The gold and the predicted labels of a table that has both: its last two columns, unless they are named."""
+    files = list(_files([source]))
+    gold = _read(files, attrs.evolve(options, side="gold"), registry, paired=True)
+    return gold, _read(files, attrs.evolve(options, side="predicted"), registry, paired=True)
+
+
+def stream_sentences(lines: Iterable[str], name: str, options: ReadOptions, registry: Registry) -> Iterator[Sentence]:
+    """Text to be tagged, in the format that the options name: as it comes, if that format can stream."""
+    source = Source(name, "", options)
+    reader = _format(source, registry)
+    if hasattr(reader, "stream"):
+        streamed: Iterable[Sentence] = reader.stream(lines, source)
+        return iter(streamed)
+    return _read(
+        [InputFile(name, "".join(lines).encode())], attrs.evolve(options, encoding="utf-8"), registry
+    ).sentences()
+
+
+def _read(files: Iterable[InputFile], options: ReadOptions, registry: Registry, *, paired: bool = False) -> Corpus:
+    repairs = Repairs()
+    sentences: list[Sentence] = []
+    types: set[str] = set()
+    for file in files:
+        source = Source(file.name, _text(file, options.encoding), options, repairs, paired)
+        reader = _format(source, registry)
+        try:
+            sentences += checked_sentences(source, reader.read(source), types)
+        except VoteensError as error:
+            raise VoteensError(f"{error}{'' if options.format else missing_formats_hint(registry)}") from None
+    return Corpus.from_sentences(sentences, repairs.notices())
+
+
+def _files(sources: Sequence[str | Path | InputFile]) -> Iterator[InputFile]:
+    if not sources:
+        raise VoteensError("no file is named to read.")
+    for source in sources:
+        yield from [source] if isinstance(source, InputFile) else map(read_file, find_files(Path(), [str(source)]))
+
+
+def _text(file: InputFile, encoding: str) -> str:
+    for signature, kind in _PACKED.items():
+        if file.content.startswith(signature):
+            raise VoteensError(f"{file.name}: this is {kind}, not text. Unpack it, or save the sheet as CSV UTF-8.")
+    text = file.text(encoding)
+    if (position := text.find("\0")) >= 0:
+        line = text.count("\n", 0, position) + 1
+        raise VoteensError(
+            f"{file.name}:{line}: this is not {encoding} text: it holds a NUL, as UTF-16 does. Save the file as UTF-8, "
+            "or name its encoding, such as utf-16-le (--encoding, or data.encoding in an experiment)."
+        )
+    return text
+
+
+def _format(source: Source, registry: Registry) -> Format:
+    name = source.options.format or detect_format(source, registry)
+    if source.paired and name not in ("conll", "csv"):
+        raise unpaired(source, 1)
+    try:
+        format: Format = registry.find("format", name).value()
+    except VoteensError as error:
+        raise VoteensError(f"{source.name}: {error}") from None
+    return format

@@ -1,0 +1,73 @@
+"""What must hold of sentences, whichever format gave them."""
+
+from collections.abc import Iterable, Sequence
+
+import attrs
+
+from voteens.base.errors import VoteensError
+from voteens.base.limits import MAX_NESTING, MAX_SENTENCE_TOKENS, MAX_TYPES
+from voteens.base.repairs import shown
+from voteens.corpus.corpus import Sentence
+from voteens.corpus.spans import OUTSIDE
+from voteens.formats.table import too_long
+from voteens.formats.tags import too_many_types
+from voteens.interfaces.format import Source
+
+_LONGEST_LIKELY_SENTENCE = 2_000
+_MOST_LIKELY_SINGLE_WORDS = 50
+
+
+def checked_sentences(source: Source, sentences: Iterable[Sentence], types: set[str]) -> list[Sentence]:
+    """One file's sentences, with its name, the first starting a document. `types` gathers those seen so far."""
+    kept: list[Sentence] = []
+    for sentence in sentences:
+        if sentence.tokens or sentence.entities:
+            _check_sentence(source, sentence, types)
+            kept.append(attrs.evolve(sentence, file=source.name, starts_document=sentence.starts_document or not kept))
+    _check_breaks(source, kept)
+    return kept
+
+
+def _check_breaks(source: Source, sentences: Sequence[Sentence]) -> None:
+    if not sentences:
+        raise VoteensError(f"{source.name}: there is no sentence in it.")
+    longest, line = max(len(sentence.tokens) for sentence in sentences), next(iter(sentences[0].lines), 1)
+    if len(sentences) == 1 and longest > _LONGEST_LIKELY_SENTENCE:
+        source.repair(line, "a file has no sentence breaks", "it is read as one sentence")
+    if len(sentences) > _MOST_LIKELY_SINGLE_WORDS and longest == 1:
+        source.repair(line, "a file has a sentence break after every token", "each token is read as a sentence")
+
+
+def _check_sentence(source: Source, sentence: Sentence, types: set[str]) -> None:
+    length = len(sentence.tokens)
+
+    def line_of(token: int) -> int:
+        return sentence.lines[token if 0 <= token < len(sentence.lines) else 0] if sentence.lines else 1
+
+    if length > MAX_SENTENCE_TOKENS:
+        raise too_long(source, line_of(0))
+    by_token = source.options.task == "tokens"
+    open_ends: list[int] = []
+    for entity in sorted(sentence.entities, key=lambda entity: (entity.token_start, -entity.token_end)):
+        name, start, end = entity.type, entity.token_start, entity.token_end
+        while open_ends and open_ends[-1] <= start:
+            open_ends.pop()
+        types.add(name)
+        if not 0 <= start < end <= length:
+            problem = f"is not a span of the sentence's {length} tokens. They count from 0, and ends are exclusive"
+        elif open_ends and end > open_ends[-1]:
+            problem = "overlaps another without lying inside it. Shorten or remove one"
+        elif len(open_ends) >= MAX_NESTING:
+            problem = f"is nested deeper than the limit of {MAX_NESTING}"
+        elif not name.strip() or (name == OUTSIDE and not by_token):
+            problem = "has no type. Give it one, or remove it"
+        elif len(types) > MAX_TYPES:
+            raise too_many_types(source, line_of(start), name)
+        else:
+            open_ends.append(end)
+            continue
+        raise source.error(line_of(start), f"the entity {shown(name)} from token {start} to {end} {problem}.")
+    if by_token and not len(sentence.entities) == len({e.token_start for e in sentence.entities}) == length:
+        raise source.error(
+            line_of(0), "the tokens task needs one label for every token, and this sentence has entities."
+        )

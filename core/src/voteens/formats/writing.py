@@ -1,0 +1,52 @@
+"""The one way out for sentences."""
+
+from collections.abc import Iterable, Iterator
+
+import attrs
+import numpy as np
+
+from voteens.base.errors import Notice
+from voteens.corpus.corpus import Corpus, Sentence
+from voteens.corpus.labels import Scheme, Task
+from voteens.interfaces.format import Format
+from voteens.plugins.registry import Registry
+
+
+def write_sentences(
+    sentences: Iterable[Sentence], format: str, registry: Registry, *, task: Task = "entities", scheme: Scheme = "bio"
+) -> Iterator[str]:
+    """The text of a file, a piece as each sentence comes. A format that cannot nest gets the outermost entities."""
+    writer: Format = registry.find("format", format).value()
+    if not writer.keeps_nesting:
+        sentences = (_outermost(sentence) for sentence in sentences if sentence.tokens)
+    return writer.write(sentences, "plain" if task == "tokens" else scheme)
+
+
+def losses(corpus: Corpus, format: str, registry: Registry, *, task: Task, scheme: Scheme) -> Iterator[Notice]:
+    """Which entities would not survive being written so."""
+    if registry.find("format", format).value.keeps_nesting or task == "tokens":
+        return
+    spans, outer = corpus.entities, corpus.entities.outermost()
+    if len(inner := np.flatnonzero(spans.starts[1:] < np.maximum.accumulate(spans.ends)[:-1])):
+        yield Notice(
+            f"the {format} format cannot hold nested entities; only the outermost are written ({len(inner)} left out, "
+            "the first here). Write jsonl or ssf to keep them.",
+            corpus.place(spans.starts[inner[0] + 1]),
+        )
+    if scheme == "io":
+        touches = (outer.starts[1:] == outer.ends[:-1]) & (outer.type_ids[1:] == outer.type_ids[:-1])
+        if len(joined := np.setdiff1d(outer.starts[1:][touches], corpus.text.offsets)):
+            yield Notice(
+                f"the io scheme cannot part neighbours of one type; they are joined ({len(joined)} in all, the first "
+                "here). Any other scheme keeps them apart.",
+                corpus.place(joined[0]),
+            )
+
+
+def _outermost(sentence: Sentence) -> Sentence:
+    kept, reach = [], 0
+    for entity in sorted(sentence.entities, key=lambda entity: (entity.token_start, -entity.token_end)):
+        if entity.token_start >= reach:
+            kept.append(entity)
+            reach = entity.token_end
+    return attrs.evolve(sentence, entities=tuple(kept))

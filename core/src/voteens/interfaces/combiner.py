@@ -1,0 +1,24 @@
+"""A combiner learns a vote from the members' ballots, and knows nothing of how the members were made."""
+
+from typing import ClassVar, Protocol
+
+import numpy as np
+
+from voteens.corpus.spans import Spans
+from voteens.interfaces.ballots import Ballots, VoteRule
+
+
+class Combiner(Protocol):
+    """An attrs class whose fields are its parameters."""
+
+    needs_gold: ClassVar[bool]
+    """If not, it also learns when there are no labels, and is then given a `gold` with no entities."""
+
+    def learn(self, ballots: Ballots, gold: Spans, rng: np.random.Generator) -> VoteRule:
+        """`gold` does not nest, and may have types that no member knows. All randomness comes from `rng`."""
+
+    def vote(self, rule: VoteRule, ballots: Ballots) -> Spans:
+        """Entities that do not overlap, with `scores` that rise with the vote's support.
+
+        A sentence's entities must not depend on the other sentences.
+        """

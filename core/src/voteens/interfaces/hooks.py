@@ -1,0 +1,47 @@
+"""The whole plugin surface: one hook for each kind. A hook returns its plugins by the names that users type."""
+
+from collections.abc import Mapping
+from typing import Protocol
+
+import pluggy
+
+from voteens.interfaces.classifier import Classifier, OutsideClassifier
+from voteens.interfaces.combiner import Combiner
+from voteens.interfaces.encoding import Encoding
+from voteens.interfaces.feature_set import FeatureSet
+from voteens.interfaces.format import Format
+from voteens.interfaces.language import Language
+from voteens.interfaces.optimizer import Optimizer
+from voteens.interfaces.report import Report
+
+INTERFACE_VERSION = 1
+"""A plugin's module says which version it was written for, as `VOTEENS_INTERFACE = 1`."""
+
+hookimpl = pluggy.HookimplMarker("voteens")
+hookspec = pluggy.HookspecMarker("voteens")
+
+
+class Hooks(Protocol):
+    @hookspec
+    def voteens_classifiers(self) -> Mapping[str, type[Classifier] | type[OutsideClassifier]]: ...
+
+    @hookspec
+    def voteens_feature_sets(self) -> Mapping[str, type[FeatureSet]]: ...
+
+    @hookspec
+    def voteens_combiners(self) -> Mapping[str, type[Combiner]]: ...
+
+    @hookspec
+    def voteens_encodings(self) -> Mapping[str, type[Encoding]]: ...
+
+    @hookspec
+    def voteens_optimizers(self) -> Mapping[str, type[Optimizer]]: ...
+
+    @hookspec
+    def voteens_languages(self) -> Mapping[str, Language]: ...
+
+    @hookspec
+    def voteens_formats(self) -> Mapping[str, type[Format]]: ...
+
+    @hookspec
+    def voteens_reports(self) -> Mapping[str, type[Report]]: ...

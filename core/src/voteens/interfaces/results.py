@@ -1,0 +1,126 @@
+"""What a run found. `Results` is `results.json`, field for field. Scores are percentages."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal
+
+import attrs
+
+from voteens.base.errors import Notice
+from voteens.corpus.corpus import Corpus
+from voteens.corpus.labels import Task
+from voteens.corpus.scoring import Score
+from voteens.corpus.significance import Anova, Comparison
+from voteens.corpus.spans import Spans
+
+RESULTS_FORMAT = 1
+
+
+@attrs.frozen
+class FrontPoint:
+    """One solution of a search, scored on the tuning data."""
+
+    precision: float
+    recall: float
+    f1: float
+    chosen: bool
+    genes: tuple[float, ...]
+
+
+@attrs.frozen
+class Step:
+    """A search's best value of each objective after so many evaluations."""
+
+    evaluations: int
+    best: tuple[float, ...]
+
+
+@attrs.frozen
+class Repeats:
+    """A system's score in each repeat, on test data if there is any and else on tuning data."""
+
+    precision: tuple[float, ...]
+    recall: tuple[float, ...]
+    f1: tuple[float, ...]
+    mean: float
+    """Of F1, as is the next."""
+    deviation: float
+
+
+@attrs.frozen
+class System:
+    """A member or a vote. Everything but `repeats` is of the first repeat."""
+
+    kind: Literal["classifier", "baseline", "ensemble"]
+    tuning: Score
+    """On the data that votes are tuned on, so it flatters them."""
+    cross_validated: Score | None = None
+    """On the tuning data, each part by a vote tuned on the other parts."""
+    dev: Score | None = None
+    test: Score | None = None
+    settings: dict[str, Any] = attrs.field(factory=dict)
+    weights: dict[str, dict[str, float]] = attrs.field(factory=dict)
+    """A vote's trust in each member on each class."""
+    objectives: tuple[str, ...] = ()
+    front: tuple[FrontPoint, ...] = ()
+    history: tuple[Step, ...] = ()
+    repeats: Repeats | None = None
+
+
+@attrs.frozen
+class SplitSummary:
+    sentences: int
+    tokens: int
+    types: dict[str, int]
+    """The number of outermost entities of each type."""
+    unseen_entities: float | None = None
+    """The share of them whose words are no entity in the training set."""
+
+
+@attrs.frozen
+class CalibrationBin:
+    """The selected system's entities whose confidence falls in one tenth of the range. These are shares of 1."""
+
+    count: int
+    confidence: float
+    precision: float
+
+
+@attrs.frozen(kw_only=True)
+class Results:
+    format: int = RESULTS_FORMAT
+    selected: str
+    best_classifier: str
+    selected_by: Literal["tuning", "cross_validated"]
+    judged_on: Literal["test", "cross_validated", "tuning"]
+    """Which scores `comparisons`, `oracle_recall`, `agreement` and `calibration` are about."""
+    verdict: tuple[str, ...]
+    """What won, by how much and how sure that is, in plain sentences."""
+    systems: dict[str, System]
+    comparisons: tuple[Comparison, ...] = ()
+    """Paired bootstrap intervals of the selected system against the best classifier and the majority vote."""
+    oracle_recall: float
+    agreement: dict[str, dict[str, float]] = attrs.field(factory=dict)
+    """F1 of each member against each other one."""
+    calibration: tuple[CalibrationBin, ...] = ()
+    anova: Anova | None = None
+    task: Task = "entities"
+    language: str | None = None
+    right_to_left: bool = False
+    data: dict[str, SplitSummary] = attrs.field(factory=dict)
+    notices: tuple[Notice, ...] = ()
+    experiment: dict[str, Any] = attrs.field(factory=dict)
+    """The resolved settings."""
+    versions: dict[str, str] = attrs.field(factory=dict)
+
+
+@attrs.frozen(eq=False)
+class Run:
+    """A finished run. The splits are `dev` and, if there is one, `test`; after `combine`, `cross_validated`."""
+
+    folder: Path
+    results: Results
+    gold: Mapping[str, Corpus] = attrs.field(repr=False)
+    """By split."""
+    predictions: Mapping[str, Mapping[str, Spans]] = attrs.field(repr=False)
+    """By split, then by system."""

@@ -1,0 +1,72 @@
+"""A classifier with its features: fitting it, saving it, and reading its labels as entities."""
+
+from pathlib import Path
+from typing import Self
+
+import attrs
+import numpy as np
+
+from voteens.base.arrays import Ints, State
+from voteens.base.errors import VoteensError
+from voteens.base.names import NAME_RULE, is_valid_name
+from voteens.corpus.labels import LabelSet
+from voteens.corpus.spans import Spans
+from voteens.corpus.text import Text
+from voteens.experiment.members import MemberSpec
+from voteens.features.coding import FeatureCoder
+from voteens.interfaces.classifier import Batch, Tagger
+from voteens.interfaces.language import Language
+
+MAIN_OUTPUT = ""
+
+
+@attrs.frozen(eq=False)
+class Fit:
+    coder: FeatureCoder
+    tagger: Tagger
+    label_set: LabelSet
+    cache: Path | None = None
+
+    @classmethod
+    def train(
+        cls,
+        spec: MemberSpec,
+        text: Text,
+        entities: Spans,
+        language: Language,
+        rng: np.random.Generator,
+        cache: Path | None,
+    ) -> Self:
+        label_set = LabelSet(entities.types, spec.labels)
+        coder = FeatureCoder.fit({name: each.value for name, each in spec.features.items()}, text, language)
+        batch = Batch(text, coder.features(text), label_set, cache)
+        tagger = spec.classifier.value.fit(batch, label_set.encode(entities, text.offsets), rng)
+        return cls(coder, tagger, label_set, cache)
+
+    @classmethod
+    def load(cls, spec: MemberSpec, saved: State, cache: Path | None = None) -> Self:
+        coder = FeatureCoder.load({name: each.value for name, each in spec.features.items()}, saved["features"])
+        tagger = spec.classifier.value.load(saved["tagger"])
+        return cls(coder, tagger, LabelSet(tuple(saved["types"]), spec.labels), cache)
+
+    def save(self) -> State:
+        if not hasattr(self.tagger, "save"):
+            raise NotImplementedError("its tagger has no save method")
+        return {"types": self.label_set.types, "features": self.coder.save(), "tagger": self.tagger.save()}
+
+    def outputs(self, text: Text) -> dict[str, Spans]:
+        """The entities of the main output and of each variant."""
+        prediction = self.tagger.tag(Batch(text, self.coder.features(text), self.label_set, self.cache))
+        main = self._entities(prediction.labels, text)
+        if prediction.scores is not None:
+            main = main.scored_by_tokens(np.nan_to_num(prediction.scores))
+        if unusable := [name for name in prediction.variants if not is_valid_name(name)]:
+            raise VoteensError(f"'{unusable[0]}' cannot name a variant: {NAME_RULE}")
+        return {MAIN_OUTPUT: main} | {name: self._entities(each, text) for name, each in prediction.variants.items()}
+
+    def _entities(self, labels: Ints, text: Text) -> Spans:
+        labels = np.asarray(labels)
+        well_formed = labels.shape == (len(text),) and labels.dtype.kind in "iu"
+        if not (well_formed and 0 <= labels.min() <= labels.max() < len(self.label_set)):
+            raise VoteensError("its tagger must return one label for each token, as an index into label_set.names")
+        return self.label_set.decode(labels, text.offsets)

@@ -1,0 +1,13 @@
+"""What an earlier format of the model file stored, as today's format stores it."""
+
+from voteens.base.arrays import State
+
+
+def migrated(state: State) -> State:
+    return _from_format_1(state) if state["format"] == 1 else state
+
+
+def _from_format_1(state: State) -> State:
+    """Every vote was an encoding's."""
+    vote = state["vote"] and state["vote"] | {"kind": "encoding", "plugin": state["vote"]["encoding"]}
+    return state | {"format": 2, "vote": vote}

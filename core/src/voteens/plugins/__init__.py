@@ -1,0 +1,1 @@
+"""Finding the installed plugins, and checking their parameters."""

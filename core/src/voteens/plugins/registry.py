@@ -1,0 +1,148 @@
+"""Finding the installed plugins. One that is broken spoils only the work that names it."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from importlib.metadata import EntryPoint, entry_points
+from typing import Any, Literal, Self, TypeAlias
+
+import attrs
+import pluggy
+
+from voteens.base.errors import Notice, VoteensError, nearest_hint
+from voteens.interfaces.hooks import INTERFACE_VERSION, Hooks
+from voteens.interfaces.language import Language
+
+Kind: TypeAlias = Literal[
+    "classifier", "feature_set", "combiner", "encoding", "optimizer", "language", "format", "report"
+]
+
+_REQUIRED: dict[Kind, tuple[str, ...]] = {
+    "classifier": ("fit", "load"),
+    "feature_set": ("fit", "features"),
+    "combiner": ("needs_gold", "learn", "vote"),
+    "encoding": ("has_loss", "space", "vote"),
+    "optimizer": ("objective_count", "needs_loss", "optimize"),
+    "language": (),
+    "format": ("keeps_nesting", "read", "write"),
+    "report": ("file_name", "render"),
+}
+
+# The folders under plugins/ that provide each bundled name, for the install command of one that is missing.
+BUNDLED: dict[Kind, dict[str, str]] = {
+    "classifier": {
+        name: f"classifiers/{name}"
+        for name in ("crf", "decision-tree", "hmm", "maxent", "memory-based", "naive-bayes", "predictions", "svm")
+    }
+    | {"tnt": "classifiers/hmm", "encoder": "classifiers/transformer", "pretrained": "classifiers/transformer"},
+    "optimizer": {name: f"optimizers/{name}" for name in ("ga", "lbfgs", "nsga2")}
+    | {"sa": "optimizers/annealing", "amosa": "optimizers/annealing"},
+    "language": {name: f"languages/indic languages/{name}" for name in ("bengali", "hindi", "odia", "telugu", "urdu")}
+    | {"oriya": "languages/indic languages/odia"},
+    "format": {"ssf": "languages/indic"},
+    "report": {"html": "reports/html"},
+}
+
+
+@attrs.frozen
+class Plugin:
+    kind: Kind
+    name: str
+    value: Any
+    """A `Language`, or for every other kind an attrs class."""
+    module: str
+    distribution: str
+    version: str
+
+
+@attrs.frozen
+class Registry:
+    plugins: tuple[Plugin, ...]
+    failures: tuple[str, ...] = ()
+    """A message for each entry point that could not be loaded."""
+
+    @classmethod
+    def discover(cls, points: Iterable[EntryPoint] | None = None) -> Self:
+        plugins: list[Plugin] = []
+        failures: list[str] = []
+        for point in entry_points(group="voteens") if points is None else points:
+            distribution, version = (point.dist.name, point.dist.version) if point.dist else (point.name, "")
+            try:
+                plugins += [Plugin(*found, point.module, distribution, version) for found in _offered(point)]
+            except (Exception, SystemExit) as error:  # A stranger's code can raise anything.
+                reason = error if isinstance(error, VoteensError) else f"{type(error).__name__}: {error}"
+                failures.append(f"the plugin '{point.name}' of {distribution} {version} is not usable: {reason}")
+        return cls(tuple(sorted(plugins, key=lambda plugin: (plugin.name, plugin.distribution))), tuple(failures))
+
+    def of_kind(self, kind: Kind) -> dict[str, Plugin]:
+        """The usable plugins of a kind, by name."""
+        return {p.name: p for p in self.plugins if p.kind == kind and len(self._named(kind, p.name)) == 1}
+
+    def find(self, kind: Kind, name: str) -> Plugin:
+        if len(found := self._named(kind, name)) == 1:
+            return found[0]
+        raise VoteensError(self.why_missing(kind, name))
+
+    def why_missing(self, kind: Kind, name: str) -> str:
+        if found := self._named(kind, name):
+            return _clash(found)
+        if folders := BUNDLED.get(kind, {}).get(name):
+            paths = " ".join(f"./plugins/{folder}" for folder in folders.split())
+            hint = f"Install it from the voteens source folder: pip install {paths}"
+        else:
+            hint = nearest_hint(name, self.of_kind(kind))
+        failures = "".join(f" Note that {failure}." for failure in self.failures)
+        return f"no {kind.replace('_', ' ')} named '{name}' is installed.{failures} {hint}"
+
+    def language(self, name: str | None) -> Language:
+        language: Language = self.find("language", name).value if name else Language()
+        return language
+
+    def notices(self) -> list[Notice]:
+        clashes = {_clash(found) for p in self.plugins if len(found := self._named(p.kind, p.name)) > 1}
+        return [Notice(message) for message in (*self.failures, *sorted(clashes))]
+
+    def _named(self, kind: Kind, name: str) -> list[Plugin]:
+        return [plugin for plugin in self.plugins if (plugin.kind, plugin.name) == (kind, name)]
+
+
+def _clash(plugins: list[Plugin]) -> str:
+    distributions = " and ".join(plugin.distribution for plugin in plugins)
+    kind = plugins[0].kind.replace("_", " ")
+    return f"the {kind} '{plugins[0].name}' is provided by both {distributions}. Uninstall one of them to use it."
+
+
+def _offered(point: EntryPoint) -> Iterator[tuple[Kind, str, Any]]:
+    module = point.load()
+    declared = getattr(module, "VOTEENS_INTERFACE", None)
+    if declared is None:
+        raise VoteensError(f"it does not declare its interface version. Add VOTEENS_INTERFACE = {INTERFACE_VERSION}")
+    if declared != INTERFACE_VERSION:
+        raise VoteensError(
+            f"it was written for interface version {declared!r}, and this voteens has version {INTERFACE_VERSION}. "
+            "Upgrade the older of the two"
+        )
+    # A manager each, so that a fault is pinned on the plugin that has it.
+    manager = pluggy.PluginManager("voteens")
+    manager.add_hookspecs(Hooks)
+    manager.register(module, point.name)
+    manager.check_pending()
+    if not manager.get_hookcallers(module):
+        raise VoteensError("it offers nothing. Put @voteens.hookimpl on a function such as voteens_classifiers")
+    for kind in _REQUIRED:
+        for offered in getattr(manager.hook, f"voteens_{kind}s")():
+            if not isinstance(offered, Mapping):
+                raise VoteensError(f"voteens_{kind}s must return a dict from names to plugins")
+            for name, value in offered.items():
+                _check_shape(kind, name, value)
+                yield kind, name, value
+
+
+def _check_shape(kind: Kind, name: str, value: Any) -> None:
+    if kind == "language":
+        if not isinstance(value, Language):
+            raise VoteensError(f"the language '{name}' must be a voteens.Language")
+    elif not (isinstance(value, type) and attrs.has(value)):
+        raise VoteensError(f"the {kind} '{name}' must be an attrs class")
+    elif not (kind == "classifier" and hasattr(value, "output")) and (
+        missing := [member for member in _REQUIRED[kind] if not hasattr(value, member)]
+    ):
+        raise VoteensError(f"the {kind} '{name}' lacks {', '.join(missing)}")

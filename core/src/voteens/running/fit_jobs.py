@@ -1,0 +1,94 @@
+"""Training every member on every fold, or finding it in the cache."""
+
+from collections.abc import Sequence
+from functools import cache as once
+
+import attrs
+
+from voteens.base.arrays import State
+from voteens.base.errors import Notice
+from voteens.corpus.spans import Spans
+from voteens.experiment.members import MemberSpec
+from voteens.running.fitting import FitOrder, FitResult, TrainingData, fit_and_tag
+from voteens.running.listener import Listener
+from voteens.work.cache import Cache
+from voteens.work.executor import Executor, Job
+from voteens.work.fingerprint import code_digest, digest
+
+
+@attrs.frozen
+class _Keys:
+    fit: str
+    outputs: str
+
+
+def fit_all(
+    specs: Sequence[MemberSpec],
+    data: TrainingData,
+    folds: Sequence[int],
+    language_module: str,
+    executor: Executor,
+    cache: Cache,
+    listener: Listener,
+) -> dict[tuple[str, int | None], FitResult]:
+    """Results by member name and fold. None stands for the fit on all of the training data."""
+    code = once(code_digest)
+    common = digest(data.text, data.entities, data.language, data.seed, code("voteens"), code(language_module))
+    held_out, dealing = digest(dict(data.held_out)), digest(data.fold_of_sentence)
+    members = {spec.name: _member_digest(spec, common, [code(module) for module in _modules(spec)]) for spec in specs}
+    keys = {
+        (name, fold): _Keys(member, digest(member, fold, held_out if fold is None else dealing))
+        for fold in (None, *folds)
+        for name, member in members.items()
+    }
+
+    # Members with equal settings have equal keys, and share one job.
+    results: dict[_Keys, FitResult] = {}
+    jobs: dict[_Keys, Job] = {}
+    spec_named = {spec.name: spec for spec in specs}
+    for (name, fold), key in keys.items():
+        if key not in results and key not in jobs:
+            saved, entry = cache.get(key.fit) if fold is None else None, cache.get(key.outputs)
+            if entry is not None and (fold is not None or saved is not None or entry["why_unsaved"]):
+                results[key] = _restored(entry, saved)
+            else:
+                label = name if fold is None else f"{name} (fold {fold + 1})"
+                jobs[key] = Job(label, FitOrder(spec_named[name], fold, saved))
+
+    pending, total = list(jobs), len(results) + len(jobs)
+    stage = f"Training ({len(results)} of {total} fits from the cache)" if results else "Training"
+    listener.progress(stage, len(results), total)
+    for index, result in executor.run(fit_and_tag, data, list(jobs.values())):
+        key = pending[index]
+        results[key] = result
+        if not ((result.saved is None or cache.put(key.fit, result.saved)) and cache.put(key.outputs, _entry(result))):
+            listener.notify([Notice("the cache cannot be written, so later runs will train again.", str(cache.folder))])
+        listener.progress(stage, len(results), total)
+    return {order: results[key] for order, key in keys.items()}
+
+
+def _modules(spec: MemberSpec) -> list[str]:
+    return [component.plugin.module for component in (spec.classifier, *spec.features.values())]
+
+
+def _member_digest(spec: MemberSpec, common: str, code: Sequence[str]) -> str:
+    classifier = spec.classifier.value
+    outside = classifier.fingerprint() if hasattr(classifier, "fingerprint") else ""
+    # The values hold the content of gazetteers and other files, which the settings only name.
+    return digest(common, code, spec.settings(), classifier, [each.value for each in spec.features.values()], outside)
+
+
+def _entry(result: FitResult) -> State:
+    outputs = {
+        name: {variant: attrs.asdict(spans, recurse=False) for variant, spans in variants.items()}
+        for name, variants in result.outputs.items()
+    }
+    return {"outputs": outputs, "why_unsaved": result.why_unsaved}
+
+
+def _restored(entry: State, saved: State | None) -> FitResult:
+    outputs = {
+        name: {variant: Spans(**fields | {"types": tuple(fields["types"])}) for variant, fields in variants.items()}
+        for name, variants in entry["outputs"].items()
+    }
+    return FitResult(outputs, saved, entry["why_unsaved"])

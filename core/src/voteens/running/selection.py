@@ -1,0 +1,72 @@
+"""Selecting one system from the members and the tuned votes. Only tuning data comes in here."""
+
+from collections.abc import Mapping
+from functools import cached_property
+
+import attrs
+
+from voteens.base.errors import VoteensError, nearest_hint
+from voteens.corpus.scoring import Score, score
+from voteens.corpus.spans import Spans
+from voteens.interfaces.ballots import Ballots
+from voteens.models.confidence import Calibration
+from voteens.models.system import SelectedSystem
+from voteens.running.members import Members
+from voteens.running.tuning import TunedVote, TuningData
+
+
+@attrs.frozen(eq=False)
+class Selection:
+    members: Members
+    data: TuningData
+    votes: Mapping[str, TunedVote]
+    asked_for: str | None = None
+    """The system that the user wants selected, whatever its score."""
+
+    def __attrs_post_init__(self) -> None:
+        if self.asked_for and self.asked_for not in (names := [*self.members.names, *self.votes]):
+            raise VoteensError(f"tuning.select: there is no '{self.asked_for}'. {nearest_hint(self.asked_for, names)}")
+
+    @property
+    def is_cross_validated(self) -> bool:
+        return self.data.part_of_sentence is not None
+
+    def predict(self, ballots: Ballots) -> dict[str, Spans]:
+        """Every system's entities, from the first repeat."""
+        by_vote = {name: tuned.vote.apply(ballots) for name, tuned in self.votes.items()}
+        return dict(zip(self.members.names, ballots.members, strict=True)) | by_vote
+
+    @cached_property
+    def in_sample(self) -> dict[str, Spans]:
+        return self.predict(self.data.ballots)
+
+    @cached_property
+    def deciding(self) -> Mapping[str, Spans]:
+        """The entities that the selection rests on: all held out, or all in-sample, never a mix."""
+        held_out = {name: tuned.out_of_part for name, tuned in self.votes.items() if tuned.out_of_part is not None}
+        return self.in_sample | held_out
+
+    @cached_property
+    def scores(self) -> dict[str, Score]:
+        return {name: score(self.data.gold, entities) for name, entities in self.deciding.items()}
+
+    @property
+    def best_member(self) -> str:
+        return max(self.members.names, key=lambda name: self.scores[name].f1)
+
+    @property
+    def selected(self) -> str:
+        """A vote has to beat the best member, not just equal it."""
+        return self.asked_for or max((self.best_member, *self.votes), key=lambda name: self.scores[name].f1)
+
+    @cached_property
+    def system(self) -> SelectedSystem:
+        """The selected system on its own, with only the members that it needs."""
+        name, label_set, gold = self.selected, self.data.ballots.label_set, self.data.gold
+        vote = self.votes[name].vote if name in self.votes else None
+        needed = vote.rule.members if vote else (self.members.names.index(name),)
+        calibration = Calibration.fit(self.deciding[name], gold, label_set.types) if len(gold) else None
+        if vote:
+            vote = attrs.evolve(vote, rule=attrs.evolve(vote.rule, members=tuple(range(len(needed)))))
+        origins = tuple(self.members.listed[index].origin for index in needed)
+        return SelectedSystem(name, label_set, origins, vote, calibration)

@@ -1,0 +1,1 @@
+"""What plugin authors share: decoding, linear taggers, the estimator adapter and breeding."""

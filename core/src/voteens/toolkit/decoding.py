@@ -1,0 +1,115 @@
+"""From each token's scores to label sequences, for many sentences at once.
+
+Nothing here sums across sentences or calls BLAS, so a sentence's result is the same to the bit in any batch.
+"""
+
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+
+import attrs
+import numpy as np
+
+from voteens.base.arrays import Floats, Ints, offsets_of, ranges
+
+FORBIDDEN = -1e6
+"""The score of a step that the labelling scheme rules out. It is finite so that some path always wins."""
+
+_CELLS_PER_STEP = 2**19
+
+
+@attrs.frozen(eq=False)
+class _Lockstep:
+    """Sentences read side by side, longest first: all first tokens, then all second tokens, with no padding."""
+
+    tokens: Ints
+    steps: list[tuple[int, int]]
+    """Each step's part of `tokens`. The sentences of a step are the leading ones of the step before."""
+
+
+def _locksteps(offsets: Ints, cells_per_sentence: int) -> Iterator[_Lockstep]:
+    """Groups of sentences, each small enough for one step's work to stay in the processor's cache."""
+    lengths = np.diff(offsets)
+    by_length = np.argsort(-lengths, kind="stable")
+    size = max(_CELLS_PER_STEP // cells_per_sentence, 16)
+    for first in range(0, len(lengths), size):
+        group = by_length[first : first + size]
+        places = np.arange(lengths[group[0]])
+        counts = np.searchsorted(-lengths[group], -places)
+        tokens = offsets[group][ranges(np.zeros_like(counts), counts)] + np.repeat(places, counts)
+        yield _Lockstep(tokens, list(pairwise(offsets_of(counts).tolist())))
+
+
+def viterbi(scores: Floats, transitions: Floats, offsets: Ints, biases: Floats) -> Ints:
+    """`[biases, tokens]`: the best labels when each row of `biases` is added to every token's scores.
+
+    `scores` is `[tokens, labels]`. `transitions` is `[previous, label]`, with a last row for the start of a sentence
+    and a last column for its end.
+    """
+    variants, size = biases.shape
+    between, opening, closing = transitions[:-1, :-1], transitions[-1, :-1, None], transitions[:-1, -1, None]
+    labels = np.empty((len(scores), variants), dtype=np.int32)
+    for group in _locksteps(offsets, size * size * variants):
+        # The batch is the last axis, so that numpy's inner loops are long.
+        best = np.repeat(scores.take(group.tokens, axis=0).T, variants, axis=1)
+        best += np.tile(biases.T, len(group.tokens))
+        steps = [(start * variants, end * variants) for start, end in group.steps]
+        best[:, : steps[0][1]] += opening
+        for (before, _), (start, end) in pairwise(steps):
+            best[:, start:end] += (best[:, None, before : before + end - start] + between[:, :, None]).max(axis=0)
+        # Choosing on the way back needs an argmax for one label a token, where back pointers need one for each.
+        path = np.empty(best.shape[1], dtype=np.int32)
+        following = np.full(steps[0][1], size, dtype=np.intp)
+        onward = np.hstack([between, closing])
+        for start, end in reversed(steps):
+            chosen = (best[:, start:end] + onward.take(following[: end - start], axis=1)).argmax(axis=0)
+            path[start:end] = following[: end - start] = chosen
+        labels[group.tokens] = path.reshape(-1, variants)
+    return labels.T
+
+
+def marginals(scores: Floats, between: Floats, offsets: Ints) -> Floats:
+    """`[tokens, labels]`: each label's probability in a chain whose steps score `between[previous, label]`."""
+    odds, steps = softmax(scores.astype(np.float64)), np.exp(between.astype(np.float64) - between.max())
+    joint = np.empty_like(odds)
+    for group in _locksteps(offsets, between.size):
+        own = np.ascontiguousarray(odds[group.tokens].T)
+        forward, backward = own.copy(), np.ones_like(own)
+        for (before, _), (start, end) in pairwise(group.steps):
+            forward[:, start:end] *= _carry(forward[:, before : before + end - start], steps)
+        for (start, end), (before, _) in pairwise(reversed(group.steps)):
+            backward[:, before : before + end - start] = _carry(own[:, start:end] * backward[:, start:end], steps.T)
+        joint[group.tokens] = (forward * backward).T
+    return np.asarray(joint / joint.sum(axis=1, keepdims=True))
+
+
+def _carry(weights: Floats, steps: Floats) -> Floats:
+    """One step along the chain, rescaled so that a long sentence does not underflow."""
+    carried = (weights[:, None, :] * np.ascontiguousarray(steps)[:, :, None]).sum(axis=0)
+    return np.asarray(carried / carried.max(axis=0))
+
+
+def greedy(score: Callable[[Ints, Ints], Floats], transitions: Floats, offsets: Ints, history: int) -> Ints:
+    """Each token's best label given the ones chosen before it. `transitions` is as for `viterbi`.
+
+    `score(tokens, previous)` gives `[tokens, labels]`. `previous` is `[tokens, history]`, nearest first, and holds the
+    number of labels for a place before the sentence.
+    """
+    size = len(transitions) - 1
+    labels = np.empty(offsets[-1], dtype=np.int32)
+    # A sentence's last token takes its steps from the second half, which also scores the end.
+    steps = np.vstack([transitions[:, :-1], transitions[:, :-1] + transitions[:-1, -1]])
+    half = np.zeros(offsets[-1], dtype=np.intp)
+    half[offsets[1:] - 1] = len(transitions)
+    for group in _locksteps(offsets, size * size):
+        previous = np.full((group.steps[0][1], history + 1), size, dtype=np.int32)
+        for start, end in group.steps:
+            tokens, previous = group.tokens[start:end], previous[: end - start]
+            allowed = steps.take(previous[:, 0] + half[tokens], axis=0)
+            labels[tokens] = chosen = (score(tokens, previous[:, :history]) + allowed).argmax(axis=1)
+            previous = np.column_stack([chosen, previous[:, :-1]])
+    return labels
+
+
+def softmax(scores: Floats) -> Floats:
+    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+    return np.asarray(odds / odds.sum(axis=1, keepdims=True))
