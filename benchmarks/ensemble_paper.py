@@ -61,7 +61,7 @@ def bootstrap(run: Run, *systems: str) -> str:
     names = [name_in(run.results, system) for system in systems]
     system, against = ((name, run.predictions["test"][name]) for name in names)
     gold = run.gold["test"]
-    found = paired_bootstrap(gold.entities, gold.text.offsets, system, against, np.random.default_rng(0))
+    found = paired_bootstrap(gold.entities, gold.text, system, against, np.random.default_rng(0))
     return f"{found.difference:+.2f} ({found.low:+.2f} to {found.high:+.2f})"
 
 

@@ -50,7 +50,7 @@ def measure(corpus: str, arguments: argparse.Namespace) -> tuple[str, ...]:
     alone = max(own, key=lambda name: systems[name].tuning.f1)
     gold, found = run.gold["test"], run.predictions["test"]
     gain = paired_bootstrap(
-        gold.entities, gold.text.offsets, (selected, found[selected]), (alone, found[alone]), np.random.default_rng(0)
+        gold.entities, gold.text, (selected, found[selected]), (alone, found[alone]), np.random.default_rng(0)
     )
     return (
         corpus,

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from seqeval.metrics import f1_score, precision_score, recall_score
 
-from voteens import LabelSet, Spans
+from voteens import LabelSet, Spans, Text
 from voteens.base.seeds import generator
 from voteens.corpus.scoring import oracle_recall, score
 from voteens.corpus.splits import deal_folds, hold_out
@@ -67,7 +67,8 @@ def test_the_oracle_finds_what_any_member_found():
 @given(st.integers(2, 3000), st.integers(2, 10), seeds)
 def test_no_fold_is_empty_and_a_share_is_exact(sentences, folds, seed):
     folds = min(folds, sentences)
-    assert np.bincount(deal_folds(sentences, folds, generator(seed)), minlength=folds).min() > 0
-    rest, held = hold_out(sentences, sentences // folds, generator(seed))
+    text = Text.from_sentences([["a"]] * sentences)
+    assert np.bincount(deal_folds(text, folds, generator(seed)), minlength=folds).min() > 0
+    rest, held = hold_out(text, sentences // folds, generator(seed))
     assert len(held) == sentences // folds
     assert sorted([*rest, *held]) == list(range(sentences))

@@ -2,7 +2,8 @@ import tomllib
 
 import voteens
 from support import ROOT
-from voteens.plugins.registry import BUNDLED, Registry
+from voteens.plugins.bundled import BUNDLED
+from voteens.plugins.registry import Registry
 
 
 def settings(folder):

@@ -55,5 +55,5 @@ def test_the_published_wnut17_scores_are_reproduced(data_root):
     gold = read_corpus(data_root / "emerging_entities_17/emerging.test.annotated")
     for name, f1 in published.items():
         output = read_corpus(data_root / "emerging_entities_17/submissions" / name)
-        entities = align(gold, output, "position" if name == "mic-cis.txt" else "tokens")
+        entities = align(gold, output, "position" if name == "mic-cis.txt" else "tokens").entities
         assert round(score(gold.entities, entities).f1, 2) == f1

@@ -69,12 +69,12 @@ def test_the_match_says_whether_inner_entities_count(tmp_path, match, recall):
 def test_other_tokens_are_refused_with_their_count_unless_aligned_by_position():
     gold, predicted = read_text("a O\nb B-X\nc O\n", "gold"), read_text("\na O\nB B-X\nC O\n", "theirs")
     with pytest.raises(VoteensError, match=r"theirs:3: 2 tokens differ.*gold:2.*--align position"):
-        align(gold, predicted)
-    assert list(align(gold, predicted, "position")) == [("X", 1, 2)]
+        align(gold, predicted, "tokens")
+    assert list(align(gold, predicted, "position").entities) == [("X", 1, 2)]
 
 
 def test_tokens_that_differ_only_in_normalisation_agree():
-    assert len(align(read_text("\u095b B-X\n"), read_text("\u091c\u093c B-X\n"))) == 1
+    assert len(align(read_text("\u095b B-X\n"), read_text("\u091c\u093c B-X\n")).entities) == 1
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,7 @@ def spoiled(gold, share, seed):
 
 
 def compare(corpus, first, second):
-    return paired_bootstrap(corpus.entities, corpus.text.offsets, ("a", first), ("b", second), np.random.default_rng(0))
+    return paired_bootstrap(corpus.entities, corpus.text, ("a", first), ("b", second), np.random.default_rng(0))
 
 
 def test_the_interval_is_that_of_resampling_the_sentences_the_long_way():

@@ -8,6 +8,7 @@ from voteens.base.arrays import Floats, Ints, State
 from voteens.base.errors import Notice, VoteensError
 from voteens.base.files import InputFile
 from voteens.corpus.corpus import Corpus, Entity, Sentence
+from voteens.corpus.documents import Document, Mention
 from voteens.corpus.labels import LabelSet, Scheme, Task
 from voteens.corpus.scoring import Score
 from voteens.corpus.spans import Spans
@@ -19,10 +20,11 @@ from voteens.interfaces.combiner import Combiner
 from voteens.interfaces.encoding import Encoding, VoteSpace
 from voteens.interfaces.feature_set import FeatureSet, TokenFeature, WordFeature
 from voteens.interfaces.features import Features
-from voteens.interfaces.format import Format, ReadOptions, Source
+from voteens.interfaces.format import DocumentFormat, Format, ReadOptions, Source
 from voteens.interfaces.hooks import hookimpl
 from voteens.interfaces.language import Language
 from voteens.interfaces.optimizer import Optimizer, Problem, Search
+from voteens.interfaces.recognizer import Recognizer
 from voteens.interfaces.report import Report
 from voteens.interfaces.results import Results, Run, System
 from voteens.models.model import Model
@@ -38,6 +40,8 @@ __all__ = [
     "Combiner",
     "Corpus",
     "Decoder",
+    "Document",
+    "DocumentFormat",
     "Encoding",
     "Entity",
     "EstimatorClassifier",
@@ -50,6 +54,7 @@ __all__ = [
     "LabelSet",
     "Language",
     "LinearTagger",
+    "Mention",
     "Model",
     "Notice",
     "Optimizer",
@@ -57,6 +62,7 @@ __all__ = [
     "Prediction",
     "Problem",
     "ReadOptions",
+    "Recognizer",
     "Report",
     "Results",
     "Run",

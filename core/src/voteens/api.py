@@ -50,7 +50,7 @@ def combine(
     predictions: Sequence[AnyPath],
     output: AnyPath,
     *,
-    align: Literal["tokens", "position"] = "tokens",
+    align: Literal["characters", "tokens", "position"] = "characters",
     options: ReadOptions | None = None,
     optimizer: str = "lbfgs",
     seed: int = 0,

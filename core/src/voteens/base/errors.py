@@ -10,6 +10,14 @@ class VoteensError(Exception):
     """A mistake that the user can mend. The message says where it is and what to do."""
 
 
+class MissingTextError(VoteensError):
+    """An output has offsets, and there is no text for them to point into."""
+
+
+class VoteensWarning(UserWarning):
+    """A notice from a function that has no other way to give one. The commands print it as they do the others."""
+
+
 @attrs.frozen
 class Notice:
     """A warning about the data or the settings."""

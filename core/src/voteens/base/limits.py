@@ -14,3 +14,6 @@ MAX_GRID_MEMBERS = 1_000
 
 MAX_COLUMNS = 1_000
 """Of a column file or a spreadsheet."""
+
+MAX_DOCUMENT_CHARACTERS = 20_000_000
+"""Several times the longest novel."""

@@ -4,10 +4,13 @@ import io
 import os
 import signal
 import sys
+import warnings
+from collections.abc import Callable
+from functools import partial
 
 import typer
 
-from voteens.base.errors import VoteensError
+from voteens.base.errors import VoteensError, VoteensWarning
 from voteens.cli.cache import cache
 from voteens.cli.check import check
 from voteens.cli.combine import combine
@@ -41,10 +44,18 @@ app.command()(convert)
 app.command()(cache)
 
 
+def _show_warning(usual: Callable[..., None], message: object, category: type, *place: object) -> None:
+    if issubclass(category, VoteensWarning):
+        tell(f"warning: {message}")
+    else:
+        usual(message, category, *place)
+
+
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    warnings.showwarning = partial(_show_warning, warnings.showwarning)
     # Unwinding stops the workers and removes half-written files.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:

@@ -29,6 +29,7 @@ def check(
     format: options.FormatOption = None,
     scheme: options.SchemeOption = None,
     columns: options.ColumnsOption = None,
+    label_names: options.LabelNamesOption = None,
     encoding: options.EncodingOption = "utf-8",
     strict: options.StrictOption = False,
     task: options.TaskOption = "entities",
@@ -37,11 +38,10 @@ def check(
     from voteens.checks.inspection import inspect_corpus, inspect_experiment
     from voteens.experiment.file import parse_override
 
-    reading = options.read_options(format, scheme, columns, encoding, strict, task)
+    reading = options.read_options(format, scheme, columns, encoding, strict, task, label_names)
     registry = Registry.discover()
     if path.suffix.lower() == ".toml":
         given = attrs.asdict(reading, filter=lambda field, value: value != getattr(ReadOptions(), field.name))
-        given |= {"columns": list(reading.columns)} if reading.columns else {}
         given |= {"language": language} if language else {}
         overrides = {f"data.{key}": value for key, value in given.items()}
         inspection = inspect_experiment(path, overrides | dict(map(parse_override, assignments or ())), registry)

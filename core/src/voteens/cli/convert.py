@@ -25,12 +25,13 @@ def convert(
     format: options.FormatOption = None,
     scheme: options.SchemeOption = None,
     columns: options.ColumnsOption = None,
+    label_names: options.LabelNamesOption = None,
     encoding: options.EncodingOption = "utf-8",
     strict: options.StrictOption = False,
     task: options.TaskOption = "entities",
 ) -> None:
     """Write a corpus in another format or label scheme, as UTF-8."""
-    reading = options.read_options(format, scheme, columns, encoding, strict, task)
+    reading = options.read_options(format, scheme, columns, encoding, strict, task, label_names)
     written_scheme = options.entity_scheme("--to-scheme", to_scheme)
     registry = Registry.discover()
     target = registry.find("format", to.lower()).name

@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated, cast
+from typing import Annotated, cast, get_args
 
 import typer
 
@@ -31,6 +31,10 @@ ColumnsOption = Annotated[
         help="A name for each column, as in token,pos,_,label (_ is skipped), or the names to pick from a header.",
     ),
 ]
+LabelNamesOption = Annotated[
+    str | None,
+    typer.Option("--label-names", metavar="NAMES", help="What the labels 0, 1, 2... stand for, as in O,B-PER,I-PER."),
+]
 EncodingOption = Annotated[str, typer.Option("--encoding", metavar="NAME", help="Such as utf-16 or cp1252.")]
 StrictOption = Annotated[bool, typer.Option("--strict", help="Refuse a file that needs a repair.")]
 TaskOption = Annotated[
@@ -38,21 +42,36 @@ TaskOption = Annotated[
 ]
 AlignOption = Annotated[
     str,
-    typer.Option("--align", metavar="tokens|position", help="With position, tokens may differ from the gold file's."),
+    typer.Option(
+        "--align",
+        metavar="characters|tokens|position",
+        help="Match the text however it is cut; demand the same tokens; or only sentences of the same lengths.",
+    ),
 ]
 
 
 def read_options(
-    format: str | None, scheme: str | None, columns: str | None, encoding: str, strict: bool, task: str
+    format: str | None,
+    scheme: str | None,
+    columns: str | None,
+    encoding: str,
+    strict: bool,
+    task: str,
+    label_names: str | None = None,
 ) -> ReadOptions:
     return ReadOptions(
         format and format.lower(),
         entity_scheme("--scheme", scheme) if scheme else None,
-        tuple(name.strip() for name in columns.split(",")) if columns else None,
+        _listed(columns),
         encoding,
         strict,
         cast(Task, choice("--task", task, ("entities", "tokens"))),
+        label_names=_listed(label_names),
     )
+
+
+def _listed(names: str | None) -> tuple[str, ...] | None:
+    return tuple(name.strip() for name in names.split(",")) if names else None
 
 
 def entity_scheme(option: str, name: str) -> Scheme:
@@ -60,7 +79,7 @@ def entity_scheme(option: str, name: str) -> Scheme:
 
 
 def alignment(name: str) -> Alignment:
-    return cast(Alignment, choice("--align", name, ("tokens", "position")))
+    return cast(Alignment, choice("--align", name, get_args(Alignment)))
 
 
 def choice(option: str, name: str, valid: tuple[str, ...]) -> str:

@@ -32,16 +32,17 @@ def score(
         ),
     ] = "maximal",
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
-    align_by: options.AlignOption = "tokens",
+    align_by: options.AlignOption = "characters",
     format: options.FormatOption = None,
     scheme: options.SchemeOption = None,
     columns: options.ColumnsOption = None,
+    label_names: options.LabelNamesOption = None,
     encoding: options.EncodingOption = "utf-8",
     strict: options.StrictOption = False,
     task: options.TaskOption = "entities",
 ) -> None:
     """Give precision, recall and F1 in percent, overall and for each type."""
-    reading = options.read_options(format, scheme, columns, encoding, strict, task)
+    reading = options.read_options(format, scheme, columns, encoding, strict, task, label_names)
     compared, mode = cast(Match, options.choice("--match", match, get_args(Match))), options.alignment(align_by)
     registry = Registry.discover()
     if predicted is None:
@@ -50,7 +51,7 @@ def score(
         right = read_corpus(options.path_or_input(gold), attrs.evolve(reading, side="gold"), registry)
         guessed = read_corpus(options.path_or_input(predicted), attrs.evolve(reading, side="predicted"), registry)
     warn(dict.fromkeys([*right.notices, *guessed.notices]))
-    result = scoring.score(right.entities, align(right, guessed, mode), compared)
+    result = scoring.score(right.entities, align(right, guessed, mode).entities, compared)
     if not result.gold:
         warn([Notice("the gold labels mark no entity, so every score is 0.", right.files[0])])
     elif result.predicted and not any(each.gold and each.predicted for each in result.types.values()):

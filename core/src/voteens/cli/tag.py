@@ -10,9 +10,9 @@ import typer
 from voteens.base.errors import VoteensError
 from voteens.cli import options
 from voteens.cli.streams import ConfidenceOption, OutputOption, input_lines, write_stream
-from voteens.formats.reading import stream_sentences
+from voteens.formats.untagged import stream_sentences
 from voteens.formats.writing import write_sentences
-from voteens.models.raw_text import split_at_spaces
+from voteens.models.lines import split_at_spaces
 
 _LABELLED_ROW = re.compile(r"\S+([\t ]\S+){0,3}[\t ](O|[BI]-\w[\w-]*)\s*|-DOCSTART-.*\s*")
 

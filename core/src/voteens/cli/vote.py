@@ -21,12 +21,13 @@ def vote(
         typer.Argument(metavar="PREDICTION...", help="Each tagger's new output, named or ordered as when tuning."),
     ],
     to: Annotated[str, typer.Option("--to", metavar="NAME", help="conll, jsonl, ssf, conllu or csv.")] = "conll",
-    align: options.AlignOption = "tokens",
+    align: options.AlignOption = "characters",
     min_confidence: ConfidenceOption = 0.0,
     output: OutputOption = None,
     format: options.FormatOption = None,
     scheme: options.SchemeOption = None,
     columns: options.ColumnsOption = None,
+    label_names: options.LabelNamesOption = None,
     encoding: options.EncodingOption = "utf-8",
     strict: options.StrictOption = False,
 ) -> None:
@@ -35,7 +36,7 @@ def vote(
 
     engine = Engine.load(model)
     reading = attrs.evolve(
-        options.read_options(format, scheme, columns, encoding, strict, engine.task), side="predicted"
+        options.read_options(format, scheme, columns, encoding, strict, engine.task, label_names), side="predicted"
     )
     files = match_files(engine.contents.inputs, predictions)
     if renamed := [f"{path} as {name}" for name, path in files.items() if path.stem != name]:

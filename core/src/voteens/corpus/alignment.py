@@ -3,20 +3,33 @@
 import unicodedata
 from typing import Literal, TypeAlias
 
+import attrs
 import numpy as np
 
-from voteens.base.errors import VoteensError
+from voteens.base.arrays import Bools
+from voteens.base.errors import Notice, VoteensError
 from voteens.base.repairs import shown
 from voteens.corpus.corpus import Corpus
 from voteens.corpus.spans import Spans
 
-Alignment: TypeAlias = Literal["tokens", "position"]
+Alignment: TypeAlias = Literal["characters", "tokens", "position"]
 
 
-def align(gold: Corpus, predicted: Corpus, mode: Alignment = "tokens") -> Spans:
+@attrs.frozen(eq=False)
+class Aligned:
+    """An output, laid over another corpus's tokens."""
+
+    entities: Spans
+    abstained: Bools | None = None
+    """For each token, whether the output gave no answer there. None if it answered everywhere."""
+    notices: tuple[Notice, ...] = ()
+    """What was done, with counts."""
+
+
+def align(gold: Corpus, predicted: Corpus, mode: Alignment = "characters") -> Aligned:
     """The predicted entities, once the sentences are known to agree in length and, by `tokens`, in their words."""
     _check_lengths(gold, predicted)
-    if mode == "tokens" and gold.text.tokens != predicted.text.tokens:
+    if mode != "position" and gold.text.tokens != predicted.text.tokens:
         pairs = enumerate(zip(gold.text.tokens, predicted.text.tokens, strict=True))
         if differing := [at for at, (mine, theirs) in pairs if mine != theirs and _form(mine) != _form(theirs)]:
             first = differing[0]
@@ -27,7 +40,7 @@ def align(gold: Corpus, predicted: Corpus, mode: Alignment = "tokens") -> Spans:
                 f"{found}, where {gold.place(first)} has {expected}. "
                 "If it is the same text, use --align position."
             )
-    return predicted.entities
+    return Aligned(predicted.entities)
 
 
 def _form(token: str) -> str:

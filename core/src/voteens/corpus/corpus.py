@@ -7,10 +7,14 @@ from typing import Self
 import attrs
 import numpy as np
 
-from voteens.base.arrays import Ints
+from voteens.base.arrays import Bools, Ints
 from voteens.base.errors import Notice
+from voteens.corpus.documents import Document
+from voteens.corpus.raw_text import RawText
 from voteens.corpus.spans import Spans
+from voteens.corpus.splitter import UNTRAINED, LineSplitter, load_splitter
 from voteens.corpus.text import Text
+from voteens.corpus.tokenizing import split_plainly
 
 
 @attrs.frozen
@@ -43,6 +47,8 @@ class Sentence:
     file: str = attrs.field(default="", eq=False)
     lines: tuple[int, ...] = attrs.field(default=(), eq=False)
     """The line of the file that each token is on."""
+    abstains: bool = attrs.field(default=False, kw_only=True)
+    """It was left unlabelled, which is not to say that it has no entities."""
 
 
 @attrs.frozen(eq=False)
@@ -56,6 +62,23 @@ class Corpus:
     lines: Ints = attrs.field(repr=False)
     """The line of each token."""
     notices: tuple[Notice, ...] = ()
+    raw: RawText | None = attrs.field(default=None, kw_only=True, repr=False)
+    """Core's record of the documents, if it was read with character offsets. `documents()` gives them."""
+    abstains: Bools | None = attrs.field(default=None, kw_only=True, repr=False)
+    """Whether each sentence was left unlabelled; None if none was."""
+
+    @classmethod
+    def from_documents(
+        cls, documents: Iterable[Document], notices: Sequence[Notice] = (), *, split: LineSplitter | None = None
+    ) -> Self:
+        """`split` cuts those that bring no tokens, and is like a `Language`'s."""
+        listed = list(documents)
+        text, raw = RawText.cut(listed, split or load_splitter(UNTRAINED, split_plainly))
+        entities = raw.to_tokens(raw.in_characters(document.entities for document in listed), text)
+        files = tuple(listed[number].file for number in text.documents.tolist())
+        lines = np.array([document.line for document in listed], dtype=np.int64)[text.documents[text.sentence_ids]]
+        abstains = _if_any(np.array([document.abstains for document in listed], dtype=bool)[text.documents])
+        return cls(text, entities, files, lines, tuple(notices), raw=raw, abstains=abstains)
 
     @classmethod
     def from_sentences(cls, sentences: Iterable[Sentence], notices: Sequence[Notice] = ()) -> Self:
@@ -66,28 +89,44 @@ class Corpus:
             for name in dict.fromkeys(name for sentence in listed for name in sentence.columns)
         }
         documents = np.cumsum([index > 0 and s.starts_document for index, s in enumerate(listed)], dtype=np.int64)
-        entities = Spans.from_triples(
-            (entity.type, offset + entity.token_start, offset + entity.token_end)
+        entities = Spans.from_scored(
+            (entity.type, offset + entity.token_start, offset + entity.token_end, entity.confidence)
             for sentence, offset in zip(listed, text.offsets.tolist(), strict=False)
             for entity in sentence.entities
         )
         lines = np.fromiter(chain.from_iterable(s.lines or (0,) * len(s.tokens) for s in listed), np.int64, len(text))
         files = tuple(sentence.file for sentence in listed)
-        return cls(attrs.evolve(text, columns=columns, documents=documents), entities, files, lines, tuple(notices))
+        text = attrs.evolve(text, columns=columns, documents=documents)
+        abstains = _if_any(np.array([sentence.abstains for sentence in listed], dtype=bool))
+        return cls(text, entities, files, lines, tuple(notices), abstains=abstains)
 
     def sentences(self) -> Iterator[Sentence]:
-        text, triples = self.text, list(self.entities)
+        """An entity that starts or ends inside a token has all of that token here."""
+        text, triples = self.text, list(zip(self.entities, self._confidences(), strict=True))
         first_entity = np.searchsorted(self.entities.starts, text.offsets).tolist()
         for index, (start, end) in enumerate(pairwise(text.offsets.tolist())):
             own = triples[first_entity[index] : first_entity[index + 1]]
             yield Sentence(
                 text.tokens[start:end],
-                tuple(Entity(name, first - start, last - start) for name, first, last in own),
+                tuple(Entity(name, first - start, last - start, sure) for (name, first, last), sure in own),
                 {name: values[start:end] for name, values in text.columns.items()},
                 starts_document=index > 0 and bool(text.documents[index] != text.documents[index - 1]),
                 file=self.files[index],
                 lines=tuple(self.lines[start:end].tolist()),
+                abstains=self.abstains is not None and bool(self.abstains[index]),
             )
+
+    def documents(self) -> list[Document]:
+        """The entities by character offsets. A sentence that came with no text is its tokens, joined by spaces."""
+        raw = self.raw or RawText.joining(self.text, self.files, self.lines)
+        documents = raw.with_entities(self.entities, self._confidences())
+        owners = self.text.documents if self.raw else np.arange(self.text.sentence_count)
+        for owner in () if self.abstains is None else owners[self.abstains].tolist():
+            documents[owner] = attrs.evolve(documents[owner], abstains=True)
+        return documents
+
+    def _confidences(self) -> list[float | None]:
+        return [score or None for score in self.entities.scores.tolist()]
 
     def place(self, token: int) -> str:
         """`FILE:LINE` of a token."""
@@ -101,4 +140,10 @@ class Corpus:
             self.entities.select(positions, len(self.text)),
             tuple(self.files[index] for index in sentences.tolist()),
             self.lines[positions],
+            raw=self.raw and self.raw.select(positions),
+            abstains=None if self.abstains is None else _if_any(self.abstains[sentences]),
         )
+
+
+def _if_any(flags: Bools) -> Bools | None:
+    return flags if flags.any() else None

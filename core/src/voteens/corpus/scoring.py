@@ -71,5 +71,5 @@ def _units(spans: Spans, match: Match) -> Spans:
         spans = Spans(tokens, tokens + 1, np.repeat(spans.type_ids, spans.ends - spans.starts), spans.types)
     if match == "maximal":
         return spans
-    _, distinct = np.unique(np.stack([spans.starts, spans.ends, spans.type_ids]), axis=1, return_index=True)
+    _, distinct = np.unique(np.stack([*spans.extents(), spans.type_ids]), axis=1, return_index=True)
     return spans[distinct]

@@ -8,6 +8,7 @@ import numpy as np
 
 from voteens.base.arrays import Floats, Ints
 from voteens.corpus.spans import Spans
+from voteens.corpus.text import Text
 
 RESAMPLES = 2000
 ALPHA = 0.05
@@ -38,11 +39,11 @@ class Anova:
 
 
 def paired_bootstrap(
-    gold: Spans, offsets: Ints, system: tuple[str, Spans], against: tuple[str, Spans], rng: np.random.Generator
+    gold: Spans, text: Text, system: tuple[str, Spans], against: tuple[str, Spans], rng: np.random.Generator
 ) -> Comparison:
     """The difference in F1 of outermost entities, with a percentile interval from resampling whole sentences."""
     gold = gold.outermost()
-    counts = np.hstack([_f1_terms(gold, spans.outermost(), offsets) for _, spans in (system, against)])
+    counts = np.hstack([_f1_terms(gold, spans.outermost(), text.offsets) for _, spans in (system, against)])
     # Sentences with equal counts are interchangeable, so a resample is how often each distinct row is drawn.
     rows, frequencies = np.unique(counts, axis=0, return_counts=True)
     totals = [

@@ -9,6 +9,8 @@ import numpy as np
 from voteens.base.arrays import Bools, Floats, Ints, offsets_of, ranges
 
 OUTSIDE = "O"
+# More than any document has characters, so that a token and a cut in it make one number.
+_CUT_RANGE = 2**28
 
 
 @attrs.frozen(eq=False)
@@ -26,6 +28,13 @@ class Spans:
     types: tuple[str, ...]
     scores: Floats = attrs.field()
     """Higher where the system that found the entity is surer. Zero where it does not say."""
+    cuts: Ints | None = attrs.field(default=None, kw_only=True)
+    """`[entities, 2]`, if any entity came with character offsets that do not fall between tokens.
+
+    They count the characters from the start of its first token to its start, and from the start of its last token to
+    its end; 0 stands for a whole token. One that runs past its sentence ends, in tokens, with the sentence. Two
+    entities are equal only if their cuts are.
+    """
 
     @scores.default
     def _no_scores(self) -> Floats:
@@ -34,11 +43,16 @@ class Spans:
     @classmethod
     def from_triples(cls, triples: Iterable[tuple[str, int, int]]) -> Self:
         """From (type, start, end) in any order. Of two with one extent, the earlier is the outer."""
-        listed = sorted(triples, key=lambda triple: (triple[1], -triple[2]))
-        types = tuple(sorted({name for name, _, _ in listed}))
+        return cls.from_scored((*triple, None) for triple in triples)
+
+    @classmethod
+    def from_scored(cls, entities: Iterable[tuple[str, int, int, float | None]]) -> Self:
+        """Likewise, from (type, start, end, score)."""
+        listed = sorted(entities, key=lambda entity: (entity[1], -entity[2]))
+        types = tuple(sorted({entity[0] for entity in listed}))
         id_of = {name: index for index, name in enumerate(types)}
-        table = np.array([(start, end, id_of[name]) for name, start, end in listed], dtype=np.int64).reshape(-1, 3)
-        return cls(table[:, 0], table[:, 1], table[:, 2], types)
+        table = np.array([(start, end, id_of[name]) for name, start, end, _ in listed], dtype=np.int64).reshape(-1, 3)
+        return cls(table[:, 0], table[:, 1], table[:, 2], types, np.array([entity[3] or 0.0 for entity in listed]))
 
     @classmethod
     def join(cls, parts: Sequence["Spans"], shifts: Iterable[int] | None = None) -> "Spans":
@@ -53,7 +67,8 @@ class Spans:
             np.concatenate([getattr(part, field) for part in moved])
             for field in ("starts", "ends", "type_ids", "scores")
         )
-        return cls(starts, ends, type_ids, types, scores).in_order()
+        cuts = np.vstack([part.all_cuts() for part in moved]) if any(part.cuts is not None for part in moved) else None
+        return cls(starts, ends, type_ids, types, scores, cuts=cuts).in_order()
 
     def __len__(self) -> int:
         return len(self.starts)
@@ -64,11 +79,25 @@ class Spans:
 
     def __getitem__(self, chosen: Bools | Ints) -> "Spans":
         """Some entities, by a mask or by their places."""
-        return Spans(self.starts[chosen], self.ends[chosen], self.type_ids[chosen], self.types, self.scores[chosen])
+        cuts = None if self.cuts is None else self.cuts[chosen]
+        starts, ends = self.starts[chosen], self.ends[chosen]
+        return Spans(starts, ends, self.type_ids[chosen], self.types, self.scores[chosen], cuts=cuts)
+
+    def all_cuts(self) -> Ints:
+        """`cuts`, with zeros in place of None."""
+        return np.zeros((len(self), 2), dtype=np.int64) if self.cuts is None else self.cuts
+
+    def extents(self) -> tuple[Ints, Ints]:
+        """Starts and ends on a scale finer than tokens, on which entities are equal or overlap as their text does."""
+        starts, ends = self.starts.astype(np.int64) * _CUT_RANGE, self.ends.astype(np.int64) * _CUT_RANGE
+        if self.cuts is None:
+            return starts, ends
+        return starts + self.cuts[:, 0], np.where(self.cuts[:, 1] > 0, ends - _CUT_RANGE + self.cuts[:, 1], ends)
 
     def in_order(self) -> "Spans":
         """By start, and outer before inner."""
-        return self[np.lexsort((-self.ends, self.starts))]
+        starts, ends = self.extents()
+        return self[np.lexsort((-ends, starts))]
 
     def moved(self, shift: int | Ints) -> "Spans":
         """So many tokens further on: one number for all, or one for each."""
@@ -85,8 +114,9 @@ class Spans:
 
     def outermost(self) -> "Spans":
         """Those that start after the end of every earlier one."""
-        reach_before = np.concatenate([[0], np.maximum.accumulate(self.ends)[:-1]])[: len(self)]
-        return self[self.starts >= reach_before]
+        starts, ends = self.extents()
+        reach_before = np.concatenate([[0], np.maximum.accumulate(ends)[:-1]])[: len(self)]
+        return self[starts >= reach_before]
 
     @property
     def nests(self) -> bool:
@@ -114,6 +144,9 @@ class Spans:
     def found_in(self, other: "Spans") -> Bools:
         """For each entity, whether `other` has one of the same extent and type."""
         other = other.with_types(self.types)
+        if self.cuts is not None or other.cuts is not None:
+            mine, theirs = (np.column_stack([*s.extents(), s.type_ids]).view("V24").ravel() for s in (self, other))
+            return np.isin(mine, theirs)
         limit = max(self.ends.max(initial=0), other.ends.max(initial=0)) + 1
         mine, theirs = ((s.starts * limit + s.ends) * len(self.types) + s.type_ids for s in (self, other))
         return np.isin(mine, theirs)

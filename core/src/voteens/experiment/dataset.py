@@ -11,6 +11,7 @@ from voteens.corpus.corpus import Corpus
 from voteens.corpus.preparation import Preparation
 from voteens.corpus.spans import OUTSIDE, Spans
 from voteens.corpus.splits import hold_out
+from voteens.corpus.splitter import UNTRAINED, load_splitter
 from voteens.experiment.loading import SPLITS, Experiment
 from voteens.formats.reading import read_corpus
 from voteens.interfaces.format import ReadOptions
@@ -42,8 +43,11 @@ def load_dataset(experiment: Experiment, registry: Registry) -> Dataset:
     preparation = Preparation(
         language.tagsets[data.tagset] if data.tagset else None, data.map, data.drop_serial_numbers
     )
-    options = ReadOptions(data.format, data.scheme, data.columns, data.encoding, data.strict, data.task)
-    raw = {split: read_corpus(paths, options, registry) for split, paths in experiment.files.items()}
+    options = ReadOptions(
+        data.format, data.scheme, data.columns, data.encoding, data.strict, data.task, label_names=data.label_names
+    )
+    cut = load_splitter(UNTRAINED, language.split)
+    raw = {split: read_corpus(paths, options, registry, split=cut) for split, paths in experiment.files.items()}
     splits = {split: preparation.apply(corpus) for split, corpus in raw.items()}
     notices = [notice for corpus in splits.values() for notice in corpus.notices]
     notices += _unused_map_keys(preparation, raw)
@@ -54,7 +58,9 @@ def load_dataset(experiment: Experiment, registry: Registry) -> Dataset:
             train, held_count = splits["train"], max(round(share * total), 1)
             if held_count >= train.text.sentence_count:
                 raise VoteensError(f"{train.files[0]}: {total} sentences are too few to hold out a {split} set.")
-            rest, held = hold_out(train.text.sentence_count, held_count, generator(experiment.seed, split))
+            # Labels may help to choose a dev set, but have no say in what becomes the test set.
+            balanced = train.entities.outermost() if split == "dev" else None
+            rest, held = hold_out(train.text, held_count, generator(experiment.seed, split), balanced)
             splits["train"], splits[split] = train.select(rest), train.select(held)
     if (count := splits["train"].text.sentence_count) < experiment.tuning.folds:
         raise VoteensError(f"{splits['train'].files[0]}: {count} training sentences are too few for tuning.folds.")
@@ -73,7 +79,9 @@ def outside_outputs(experiment: Experiment, dataset: Dataset) -> tuple[dict[str,
     for member in experiment.members:
         for split, gold in dataset.held_out.items() if member.is_outside else ():
             output = dataset.preparation.apply(member.classifier.value.output(split, experiment.data.task))
-            outputs.setdefault(member.name, {})[split] = align(gold, output, member.classifier.value.align).outermost()
+            outputs.setdefault(member.name, {})[split] = align(
+                gold, output, member.classifier.value.align
+            ).entities.outermost()
             notices += output.notices
     return outputs, notices
 

@@ -5,9 +5,9 @@ from typing import Any
 
 from voteens.base.names import NAME_RULE, is_valid_name
 from voteens.experiment.schema import EnsembleSettings, Table
+from voteens.plugins.bundled import BUNDLED
 from voteens.plugins.checking import Key, SettingsChecker
 from voteens.plugins.component import Component
-from voteens.plugins.registry import BUNDLED
 from voteens.voting.search import RANDOM_START, EncodingSearch, Objective, Pick
 from voteens.voting.vote import VoteSpec
 

@@ -42,6 +42,7 @@ class DataSettings:
     format: str | None = None
     scheme: Scheme | None = None
     columns: tuple[str, ...] | None = None
+    label_names: tuple[str, ...] | None = None
     strict: bool = False
 
 

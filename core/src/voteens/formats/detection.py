@@ -1,7 +1,8 @@
 """Which format a file is in, when the user has not said. Each format recognises its own content."""
 
 from voteens.interfaces.format import Source
-from voteens.plugins.registry import BUNDLED, Registry
+from voteens.plugins.bundled import BUNDLED
+from voteens.plugins.registry import Registry
 
 
 def detect_format(source: Source, registry: Registry) -> str:

@@ -10,6 +10,7 @@ from voteens.base.files import InputFile, read_file
 from voteens.base.paths import find_files
 from voteens.base.repairs import Repairs
 from voteens.corpus.corpus import Corpus, Sentence
+from voteens.corpus.splitter import LineSplitter
 from voteens.formats.detection import detect_format, missing_formats_hint
 from voteens.formats.layout import unpaired
 from voteens.formats.validation import checked_sentences
@@ -23,10 +24,15 @@ def read_corpus(
     source: str | Path | InputFile | Sequence[str | Path | InputFile],
     options: ReadOptions = DEFAULT_OPTIONS,
     registry: Registry | None = None,
+    *,
+    split: LineSplitter | None = None,
 ) -> Corpus:
-    """Read files, folders and globs as one corpus. Each file starts a document, and repairs become `notices`."""
+    """Read files, folders and globs as one corpus. Each file starts a document, and repairs become `notices`.
+
+    `split` cuts raw text into tokens, and is like a `Language`'s.
+    """
     files = _files([source] if isinstance(source, str | Path | InputFile) else source)
-    return _read(files, options, registry or Registry.discover())
+    return _read(files, options, registry or Registry.discover(), split=split)
 
 
 def read_pair(source: Path | InputFile, options: ReadOptions, registry: Registry) -> tuple[Corpus, Corpus]:
@@ -36,25 +42,20 @@ def read_pair(source: Path | InputFile, options: ReadOptions, registry: Registry
     return gold, _read(files, attrs.evolve(options, side="predicted"), registry, paired=True)
 
 
-def stream_sentences(lines: Iterable[str], name: str, options: ReadOptions, registry: Registry) -> Iterator[Sentence]:
-    """Text to be tagged, in the format that the options name: as it comes, if that format can stream."""
-    source = Source(name, "", options)
-    reader = _format(source, registry)
-    if hasattr(reader, "stream"):
-        streamed: Iterable[Sentence] = reader.stream(lines, source)
-        return iter(streamed)
-    return _read(
-        [InputFile(name, "".join(lines).encode())], attrs.evolve(options, encoding="utf-8"), registry
-    ).sentences()
-
-
-def _read(files: Iterable[InputFile], options: ReadOptions, registry: Registry, *, paired: bool = False) -> Corpus:
+def _read(
+    files: Iterable[InputFile],
+    options: ReadOptions,
+    registry: Registry,
+    *,
+    paired: bool = False,
+    split: LineSplitter | None = None,
+) -> Corpus:
     repairs = Repairs()
     sentences: list[Sentence] = []
     types: set[str] = set()
     for file in files:
         source = Source(file.name, _text(file, options.encoding), options, repairs, paired)
-        reader = _format(source, registry)
+        reader = format_of(source, registry)
         try:
             sentences += checked_sentences(source, reader.read(source), types)
         except VoteensError as error:
@@ -83,7 +84,7 @@ def _text(file: InputFile, encoding: str) -> str:
     return text
 
 
-def _format(source: Source, registry: Registry) -> Format:
+def format_of(source: Source, registry: Registry) -> Format:
     name = source.options.format or detect_format(source, registry)
     if source.paired and name not in ("conll", "csv"):
         raise unpaired(source, 1)

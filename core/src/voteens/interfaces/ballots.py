@@ -1,10 +1,11 @@
 """What a vote is given, and what is kept of a tuned one."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import attrs
+import numpy as np
 
-from voteens.base.arrays import Floats, Ints, State, offsets_of, ranges
+from voteens.base.arrays import Bools, Floats, Ints, State, offsets_of, ranges
 from voteens.corpus.labels import LabelSet
 from voteens.corpus.spans import Spans
 from voteens.corpus.text import Text
@@ -22,6 +23,23 @@ class Ballots:
     label_set: LabelSet
     text: Text | None = None
     """None when the members gave bare labels, as they do to `learn_vote`."""
+    own: tuple[Spans, ...] = attrs.field(kw_only=True)
+    """Each member's entities under its own type names, before `members` mapped each name to one type or dropped it.
+
+    Here and in `members`, `scores` are the member's own, from 0 to 1, and 0 where it gave none.
+    """
+    pinned: tuple[frozenset[str], ...] = attrs.field(kw_only=True)
+    """For each member, the types in `own` that the user mapped it to. These stand for that type and no other."""
+    abstained: Bools | None = attrs.field(default=None, kw_only=True)
+    """`[members, tokens]`: where a member gave no answer, which is no vote for `O`. None if all answered everywhere."""
+
+    @own.default
+    def _as_mapped(self) -> tuple[Spans, ...]:
+        return self.members
+
+    @pinned.default
+    def _none_pinned(self) -> tuple[frozenset[str], ...]:
+        return (frozenset(),) * len(self.members)
 
     @classmethod
     def of(cls, members: Sequence[Spans], offsets: Ints, label_set: LabelSet, text: Text | None = None) -> "Ballots":
@@ -30,15 +48,38 @@ class Ballots:
 
     def of_members(self, members: Sequence[int]) -> "Ballots":
         """The ballots of some members, in the order given."""
-        return attrs.evolve(self, members=tuple(self.members[index] for index in members))
+        return attrs.evolve(
+            self,
+            members=tuple(self.members[index] for index in members),
+            own=tuple(self.own[index] for index in members),
+            pinned=tuple(self.pinned[index] for index in members),
+            abstained=None if self.abstained is None else self.abstained[list(members)],
+        )
+
+    def abstained_on(self, entities: Spans) -> Bools:
+        """`[entities, members]`: whether the member gave no answer for the entity's first token."""
+        if self.abstained is None:
+            return np.zeros((len(entities), len(self.members)), dtype=bool)
+        return self.abstained[:, entities.starts].T
 
     def of_sentences(self, sentences: Ints, gold: Spans) -> tuple["Ballots", Spans]:
         """The ballots and the gold entities of some sentences."""
         starts, ends = self.offsets[sentences], self.offsets[sentences + 1]
         positions = ranges(starts, ends)
-        *members, gold = (spans.select(positions, int(self.offsets[-1])) for spans in (*self.members, gold))
-        text = self.text and self.text.select(sentences)
-        return Ballots(tuple(members), offsets_of(ends - starts), self.label_set, text), gold
+
+        def there(spans: Spans) -> Spans:
+            return spans.select(positions, int(self.offsets[-1]))
+
+        members = tuple(map(there, self.members))
+        ballots = attrs.evolve(
+            self,
+            members=members,
+            offsets=offsets_of(ends - starts),
+            text=self.text and self.text.select(sentences),
+            own=members if self.own is self.members else tuple(map(there, self.own)),
+            abstained=None if self.abstained is None else self.abstained[:, positions],
+        )
+        return ballots, there(gold)
 
 
 @attrs.frozen(eq=False)
@@ -55,6 +96,8 @@ class VoteRule:
     """Whatever else `vote` needs."""
     warnings: tuple[str, ...] = attrs.field(default=(), kw_only=True)
     """For the user, each a sentence."""
+    mapping: Mapping[int, Mapping[str, Mapping[str, float]]] = attrs.field(factory=dict, kw_only=True)
+    """What it learned of type names: by a member's place and its own type, the share that is each of the gold types."""
     front: tuple[FrontPoint, ...] = attrs.field(default=(), kw_only=True)
     """The solutions that a search for two objectives found."""
     history: tuple[Step, ...] = attrs.field(default=(), kw_only=True)

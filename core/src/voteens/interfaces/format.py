@@ -1,6 +1,6 @@
 """A format reads and writes a corpus."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import PurePath
 from typing import ClassVar, Literal, Protocol, get_args
 
@@ -9,6 +9,7 @@ import attrs
 from voteens.base.errors import VoteensError, nearest_hint
 from voteens.base.repairs import Repairs, shown
 from voteens.corpus.corpus import Sentence
+from voteens.corpus.documents import Document
 from voteens.corpus.labels import Scheme, Task
 
 ENTITY_SCHEMES: tuple[Scheme, ...] = tuple(scheme for scheme in get_args(Scheme) if scheme != "plain")
@@ -29,6 +30,12 @@ class ReadOptions:
     task: Task = "entities"
     side: Literal["gold", "predicted"] | None = None
     """Which labels to take from a file that has both. Without it: the last column, and a warning."""
+    label_names: tuple[str, ...] | None = attrs.field(default=None, kw_only=True)
+    """What the labels 0, 1, 2 and so on stand for, in a file that gives them as numbers."""
+    texts: Sequence[Document] = attrs.field(default=(), kw_only=True, eq=False, repr=False)
+    """The documents that were tagged, for an output that has offsets but no text."""
+    needs_labels: bool = attrs.field(default=True, kw_only=True)
+    """False for text that is to be tagged. Any labels that it has are then ignored."""
 
     def __attrs_post_init__(self) -> None:
         for kind, value, valid in (("scheme", self.scheme, get_args(Scheme)), ("task", self.task, get_args(Task))):
@@ -50,6 +57,8 @@ class Source:
     _repairs: Repairs = attrs.field(factory=Repairs, repr=False)
     paired: bool = False
     """The file is said to hold both gold and predicted labels."""
+    content: bytes = attrs.field(default=b"", kw_only=True, repr=False)
+    """The file as it is. If that is not text, `text` is empty."""
 
     @property
     def extension(self) -> str:
@@ -96,3 +105,14 @@ class Format(Protocol):
         Raises VoteensError for a token or a type that would not be read back as it is.
         """
         ...
+
+
+class DocumentFormat(Protocol):
+    """A format that has raw text and character offsets. It is offered and recognised as a `Format` is.
+
+    If it can be written, it also has `write_documents(self, documents) -> Iterator[str]`, which gives the file piece
+    by piece.
+    """
+
+    def read_documents(self, source: Source) -> Iterable[Document]:
+        """Each document with its `line`. Core adds the file's name, and checks the offsets and the limits."""

@@ -9,9 +9,10 @@ from voteens.interfaces.classifier import Classifier, OutsideClassifier
 from voteens.interfaces.combiner import Combiner
 from voteens.interfaces.encoding import Encoding
 from voteens.interfaces.feature_set import FeatureSet
-from voteens.interfaces.format import Format
+from voteens.interfaces.format import DocumentFormat, Format
 from voteens.interfaces.language import Language
 from voteens.interfaces.optimizer import Optimizer
+from voteens.interfaces.recognizer import Recognizer
 from voteens.interfaces.report import Report
 
 INTERFACE_VERSION = 1
@@ -24,6 +25,9 @@ hookspec = pluggy.HookspecMarker("voteens")
 class Hooks(Protocol):
     @hookspec
     def voteens_classifiers(self) -> Mapping[str, type[Classifier] | type[OutsideClassifier]]: ...
+
+    @hookspec
+    def voteens_recognizers(self) -> Mapping[str, type[Recognizer]]: ...
 
     @hookspec
     def voteens_feature_sets(self) -> Mapping[str, type[FeatureSet]]: ...
@@ -41,7 +45,7 @@ class Hooks(Protocol):
     def voteens_languages(self) -> Mapping[str, Language]: ...
 
     @hookspec
-    def voteens_formats(self) -> Mapping[str, type[Format]]: ...
+    def voteens_formats(self) -> Mapping[str, type[Format] | type[DocumentFormat]]: ...
 
     @hookspec
     def voteens_reports(self) -> Mapping[str, type[Report]]: ...

@@ -39,6 +39,8 @@ class ModelContents:
     language: str | None = None
     rules: tuple[str, ...] = ()
     preparation: Preparation = attrs.field(factory=Preparation)
+    splitter: State | None = None
+    """How it cuts raw text."""
 
     def pack(self) -> bytes:
         system, vote, calibration = self.system, self.system.vote, self.system.calibration
@@ -53,6 +55,7 @@ class ModelContents:
             "tagset": None if tagset is None else dict(tagset),
             "map": dict(self.preparation.own_map),
             "drop_serial_numbers": self.preparation.drops_serial_numbers,
+            "splitter": self.splitter,
             "inputs": self.inputs,
             "members": [[origin.name, origin.variant] for origin in system.origins],
             "fits": [
@@ -104,6 +107,7 @@ class ModelContents:
             state["language"],
             tuple(state["rules"]),
             Preparation(state["tagset"], state["map"], state["drop_serial_numbers"]),
+            state["splitter"],
         )
 
 

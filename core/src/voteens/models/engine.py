@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from itertools import tee
 from pathlib import Path
 from typing import Self
@@ -15,10 +16,11 @@ from voteens.corpus.alignment import Alignment, align
 from voteens.corpus.corpus import Corpus, Entity, Sentence
 from voteens.corpus.labels import Task
 from voteens.corpus.spans import Spans
+from voteens.corpus.splitter import LineSplitter, load_splitter
 from voteens.corpus.text import Text
 from voteens.models.contents import MODEL_FILE, ModelContents
 from voteens.models.fit import MAIN_OUTPUT, Fit
-from voteens.models.raw_text import Splitter, located, split_lines
+from voteens.models.lines import located, split_lines
 from voteens.models.system import apply_rules
 from voteens.plugins.registry import Registry
 
@@ -45,10 +47,18 @@ class Engine:
     def task(self) -> Task:
         return "entities" if self.contents.system.label_set.has_outside else "tokens"
 
+    @cached_property
+    def splitter(self) -> LineSplitter:
+        return load_splitter(self.contents.splitter, self.registry.language(self.contents.language).split)
+
     def tag_lines(
-        self, lines: Iterable[str], min_confidence: float, batch: int = BATCH_TOKENS, splitter: Splitter | None = None
+        self,
+        lines: Iterable[str],
+        min_confidence: float,
+        batch: int = BATCH_TOKENS,
+        splitter: LineSplitter | None = None,
     ) -> Iterator[Sentence]:
-        split, placed = tee(split_lines(lines, splitter or self.registry.language(self.contents.language).split))
+        split, placed = tee(split_lines(lines, splitter or self.splitter))
         tagged = self.tag((sentence for sentence, _ in split), min_confidence, batch)
         return (located(sentence, places) for sentence, (_, places) in zip(tagged, placed, strict=True))
 
@@ -75,7 +85,9 @@ class Engine:
         self._check_min_confidence(min_confidence)
         prepared = {name: self.contents.preparation.apply(corpus) for name, corpus in outputs.items()}
         first = next(iter(prepared.values()))
-        outside = {name: {MAIN_OUTPUT: align(first, each, alignment).outermost()} for name, each in prepared.items()}
+        outside = {
+            name: {MAIN_OUTPUT: align(first, each, alignment).entities.outermost()} for name, each in prepared.items()
+        }
         notices = [notice for corpus in prepared.values() for notice in corpus.notices]
         for name, corpus in prepared.items():
             if strange := [

@@ -10,13 +10,15 @@ import pluggy
 from voteens.base.errors import Notice, VoteensError, nearest_hint
 from voteens.interfaces.hooks import INTERFACE_VERSION, Hooks
 from voteens.interfaces.language import Language
+from voteens.plugins.bundled import BUNDLED
 
 Kind: TypeAlias = Literal[
-    "classifier", "feature_set", "combiner", "encoding", "optimizer", "language", "format", "report"
+    "classifier", "recognizer", "feature_set", "combiner", "encoding", "optimizer", "language", "format", "report"
 ]
 
 _REQUIRED: dict[Kind, tuple[str, ...]] = {
     "classifier": ("fit", "load"),
+    "recognizer": ("fingerprint", "load"),
     "feature_set": ("fit", "features"),
     "combiner": ("needs_gold", "learn", "vote"),
     "encoding": ("has_loss", "space", "vote"),
@@ -26,20 +28,8 @@ _REQUIRED: dict[Kind, tuple[str, ...]] = {
     "report": ("file_name", "render"),
 }
 
-# The folders under plugins/ that provide each bundled name, for the install command of one that is missing.
-BUNDLED: dict[Kind, dict[str, str]] = {
-    "classifier": {
-        name: f"classifiers/{name}"
-        for name in ("crf", "decision-tree", "hmm", "maxent", "memory-based", "naive-bayes", "predictions", "svm")
-    }
-    | {"tnt": "classifiers/hmm", "encoder": "classifiers/transformer", "pretrained": "classifiers/transformer"},
-    "optimizer": {name: f"optimizers/{name}" for name in ("ga", "lbfgs", "nsga2")}
-    | {"sa": "optimizers/annealing", "amosa": "optimizers/annealing"},
-    "language": {name: f"languages/indic languages/{name}" for name in ("bengali", "hindi", "odia", "telugu", "urdu")}
-    | {"oriya": "languages/indic languages/odia"},
-    "format": {"ssf": "languages/indic"},
-    "report": {"html": "reports/html"},
-}
+# A plugin with this method is of its kind's other interface, and needs none of the above.
+_INSTEAD: dict[Kind, str] = {"classifier": "output", "format": "read_documents"}
 
 
 @attrs.frozen
@@ -142,7 +132,7 @@ def _check_shape(kind: Kind, name: str, value: Any) -> None:
             raise VoteensError(f"the language '{name}' must be a voteens.Language")
     elif not (isinstance(value, type) and attrs.has(value)):
         raise VoteensError(f"the {kind} '{name}' must be an attrs class")
-    elif not (kind == "classifier" and hasattr(value, "output")) and (
+    elif not (kind in _INSTEAD and hasattr(value, _INSTEAD[kind])) and (
         missing := [member for member in _REQUIRED[kind] if not hasattr(value, member)]
     ):
         raise VoteensError(f"the {kind} '{name}' lacks {', '.join(missing)}")

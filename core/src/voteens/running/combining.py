@@ -51,7 +51,7 @@ def combine_files(
             if path.resolve() == gold_path.resolve():
                 raise VoteensError(f"{path}: this is the gold file, so it cannot vote. Leave it out of the outputs.")
             output = read_corpus(path, attrs.evolve(options, side="predicted"), registry)
-            outputs.append(_member(name, align(gold, output, alignment), {"file": str(path)}))
+            outputs.append(_member(name, align(gold, output, alignment).entities, {"file": str(path)}))
             listener.notify(output.notices)
         except VoteensError as error:
             faults.append(str(error))
@@ -75,7 +75,9 @@ def combine_labels(
     if taken := sorted(set(outputs) & {VOTE_NAME, *BASELINE_NAMES}):
         raise VoteensError(f"'{taken[0]}' is the name of a vote. Give that tagger another.")
     plan, truth = _plan(optimizer, seed, task, registry), read_labels("gold", gold, task)
-    found = [_member(name, align(truth, read_labels(name, labels, task)), {}) for name, labels in outputs.items()]
+    found = [
+        _member(name, align(truth, read_labels(name, labels, task)).entities, {}) for name, labels in outputs.items()
+    ]
     dataset, members = Dataset({CROSS_VALIDATED: truth}), _members(truth, found, task, listener)
     contents = model_of(select(dataset, members, plan, registry, None, listener), dataset, plan, listener)
     assert contents is not None, "outside members have nothing to save"

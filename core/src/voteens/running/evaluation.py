@@ -14,6 +14,7 @@ from voteens.corpus.corpus import Corpus
 from voteens.corpus.scoring import oracle_recall, score, score_every_match
 from voteens.corpus.significance import Anova, Comparison, analyse_repeats, paired_bootstrap
 from voteens.corpus.spans import Spans
+from voteens.corpus.text import Text
 from voteens.experiment.dataset import Dataset
 from voteens.interfaces.ballots import Ballots
 from voteens.interfaces.results import Repeats, Results, System
@@ -31,6 +32,7 @@ from voteens.voting.candidates import Candidates
 class Answers:
     """Every system's entities on one text, beside the right ones."""
 
+    text: Text
     gold: Spans
     ballots: Ballots
     voted: Mapping[str, Spans]
@@ -49,14 +51,16 @@ def answer(selection: Selection, dataset: Dataset, plan: Plan) -> dict[str, Answ
     def on(split: str, corpus: Corpus) -> Answers:
         ballots = selection.members.ballots(split, corpus.text)
         rules = partial(apply_rules, dataset.language, plan.rules, corpus.text)
-        return Answers(corpus.entities, ballots, selection.predict(ballots), rules)
+        return Answers(corpus.text, corpus.entities, ballots, selection.predict(ballots), rules)
 
     return {split: on(split, corpus) for split, corpus in dataset.held_out.items()}
 
 
 def evaluate(selection: Selection, answers: Mapping[str, Answers], dataset: Dataset, plan: Plan) -> Results:
     selected_by: Literal["tuning", "cross_validated"] = "cross_validated" if selection.is_cross_validated else "tuning"
-    judged = answers.get("test") or Answers(selection.data.gold, selection.data.ballots, selection.deciding)
+    judged = answers.get("test") or Answers(
+        selection.data.text, selection.data.gold, selection.data.ballots, selection.deciding
+    )
     gold, calibration = judged.gold.outermost(), selection.system.calibration
     systems = _systems(selection, answers, judged)
     results = Results(
@@ -126,7 +130,7 @@ def _comparisons(selection: Selection, judged: Answers) -> tuple[Comparison, ...
     return tuple(
         paired_bootstrap(
             judged.gold,
-            judged.ballots.offsets,
+            judged.text,
             (selected, found[selected]),
             (rival, found[rival]),
             generator(selection.data.seed, rival),

@@ -10,7 +10,9 @@ from pathlib import Path
 
 import tomli_w
 
+from voteens.base.arrays import State
 from voteens.base.errors import Notice
+from voteens.corpus.splitter import UNTRAINED, learn_splitter
 from voteens.experiment.dataset import CROSS_VALIDATED, Dataset, untrained_types
 from voteens.interfaces.results import Run
 from voteens.models.contents import MODEL_FILE, ModelContents
@@ -53,7 +55,19 @@ def model_of(selection: Selection, dataset: Dataset, plan: Plan, listener: Liste
         return None
     fits = {member.origin.name: member.fit for member in needed if member.fit}
     inputs = tuple(member.name for member in members if member.is_outside)
-    return ModelContents(system, tuple(fits.values()), inputs, plan.language, plan.rules, dataset.preparation)
+    return ModelContents(
+        system, tuple(fits.values()), inputs, plan.language, plan.rules, dataset.preparation, _splitter(dataset)
+    )
+
+
+def _splitter(dataset: Dataset) -> State:
+    train = dataset.splits.get("train")
+    # Tokens that voteens cut itself teach nothing, and new text must be cut as they were.
+    if train is None or (
+        train.raw and not all(each.sentences or not each.text.strip() for each in train.raw.documents)
+    ):
+        return UNTRAINED
+    return learn_splitter(train.text, dataset.language.split)
 
 
 def publish(

@@ -41,7 +41,7 @@ def train_members(
     data = TrainingData(
         train.text,
         entities.with_types(list(entities.type_counts())),
-        deal_folds(train.text.sentence_count, fold_count, generator(experiment.seed, "folds")),
+        deal_folds(train.text, fold_count, generator(experiment.seed, "folds")),
         {split: corpus.text for split, corpus in dataset.held_out.items()},
         dataset.language,
         experiment.seed,

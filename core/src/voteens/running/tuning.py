@@ -25,6 +25,7 @@ _PARTS = 5
 
 @attrs.frozen(eq=False)
 class TuningData:
+    text: Text
     ballots: Ballots
     gold: Spans
     part_of_sentence: Ints | None
@@ -40,7 +41,7 @@ class TuningData:
         entities = [Spans.join([member.entities[name] for name in corpora], shifts) for member in members.listed]
         gold = Spans.join([corpus.entities.outermost() for corpus in corpora.values()], shifts)
         parts = _parts(text, members.fold_of_sentence, seed) if cross_validate else None
-        return cls(Ballots.of(entities, text.offsets, members.label_set, text), gold, parts, seed)
+        return cls(text, Ballots.of(entities, text.offsets, members.label_set, text), gold, parts, seed)
 
 
 def _parts(text: Text, folds: Ints | None, seed: int) -> Ints | None:
@@ -49,7 +50,7 @@ def _parts(text: Text, folds: Ints | None, seed: int) -> Ints | None:
         return np.pad(folds, (0, text.sentence_count - len(folds)), constant_values=folds.max() + 1)
     if text.sentence_count < 2:
         return None
-    return deal_folds(text.sentence_count, min(_PARTS, text.sentence_count), generator(seed, "parts"))
+    return deal_folds(text, min(_PARTS, text.sentence_count), generator(seed, "parts"))
 
 
 @attrs.frozen(eq=False)

@@ -68,7 +68,7 @@ def _full_run(corpus: Corpus) -> Run:
         judged_on="test",
         verdict=("The vote won.",),
         systems=systems,
-        comparisons=tuple(paired_bootstrap(gold, corpus.text.offsets, vote, (n, found[n]), rng) for n in names[1:3]),
+        comparisons=tuple(paired_bootstrap(gold, corpus.text, vote, (n, found[n]), rng) for n in names[1:3]),
         oracle_recall=oracle_recall(gold, [found[member] for member in members]),
         agreement={a: {b: score(found[a], found[b]).f1 for b in members} for a in members},
         calibration=(CalibrationBin(len(found["vote"]), 0.85, 0.8),),

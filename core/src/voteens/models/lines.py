@@ -1,28 +1,26 @@
 """Lines of text as sentences, and entities back into the characters of those lines."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TypeAlias
+from collections.abc import Iterable, Iterator
 
 import attrs
 
 from voteens.base.limits import MAX_SENTENCE_TOKENS
 from voteens.corpus.corpus import Sentence
+from voteens.corpus.documents import Places
+from voteens.corpus.splitter import LineSplitter
 
 # Every sentence repeats its line, so past this length the output would grow with the square of the line.
 MAX_REPEATED_LINE = 10_000
 # A no-break space may be part of a token.
 _BETWEEN_SPACES = re.compile(r"[^ \t\n\r\f\v]+")
 
-Places: TypeAlias = Sequence[tuple[int, int]]
-Splitter: TypeAlias = Callable[[str], Iterable[Places]]
-
 
 def split_at_spaces(line: str) -> list[Places]:
     return [[token.span() for token in _BETWEEN_SPACES.finditer(line)]]
 
 
-def split_lines(lines: Iterable[str], split: Splitter) -> Iterator[tuple[Sentence, Places]]:
+def split_lines(lines: Iterable[str], split: LineSplitter) -> Iterator[tuple[Sentence, Places]]:
     """Each sentence, with its tokens' places in its `text`. One that is over the limit is cut into pieces."""
     for number, line in enumerate(lines, start=1):
         line = line.removesuffix("\n")

@@ -1,0 +1,121 @@
+"""Documents as tokens, and entities between characters and tokens."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import chain, pairwise
+from typing import Self
+
+import attrs
+import numpy as np
+import regex
+
+from voteens.base.arrays import Ints, offsets_of
+from voteens.base.limits import MAX_SENTENCE_TOKENS
+from voteens.corpus.documents import Document, Mention, Places
+from voteens.corpus.spans import Spans
+from voteens.corpus.splitter import LineSplitter
+from voteens.corpus.text import Text
+
+_LINE_BREAKS = regex.compile(
+    r"(?>\r\n|[\n\r\v\f\x85\u2028\u2029])[^\S\n\r]*(?P<blank>[\n\r]\s*)?(?=(?P<small>\p{Ll})?)"
+)
+_AS_SPACES = str.maketrans(dict.fromkeys("\n\r\v\f\x85\u2028\u2029", " "))
+_SHORTEST_WRAPPED_LINE = 40
+
+
+def cut_into_sentences(text: str, split: LineSplitter) -> Iterator[Places]:
+    """A line break ends a sentence, unless the text looks wrapped there. One over the limit is cut into pieces."""
+    for start, end in pairwise([0, *_paragraph_ends(text), len(text)]):
+        for whole in split(text[start:end].translate(_AS_SPACES)):
+            moved = [(start + first, start + last) for first, last in whole] if start else whole
+            yield from (moved[at : at + MAX_SENTENCE_TOKENS] for at in range(0, len(moved), MAX_SENTENCE_TOKENS))
+
+
+def _paragraph_ends(text: str) -> Iterator[int]:
+    line_start = 0
+    for found in _LINE_BREAKS.finditer(text):
+        if found["blank"] or not (found["small"] or found.start() - line_start >= _SHORTEST_WRAPPED_LINE):
+            yield found.start()
+        line_start = found.end()
+
+
+@attrs.frozen(eq=False)
+class RawText:
+    """Where the tokens of a `Text` stand in the documents that it was cut from, or from a part of which it was.
+
+    Places count characters through all of the documents, one after another.
+    """
+
+    documents: tuple[Document, ...] = attrs.field(repr=False)
+    """The `Text` numbers its sentences' documents by their place here. An empty one has no sentence."""
+    starts: Ints = attrs.field(repr=False)
+    ends: Ints = attrs.field(repr=False)
+
+    @classmethod
+    def cut(cls, documents: Sequence[Document], split: LineSplitter) -> tuple[Text, Self]:
+        """No label has a say in where the cuts fall."""
+        tokens: list[str] = []
+        lengths: list[int] = []
+        owners, places, base = [], [np.zeros((0, 2), dtype=np.int64)], 0
+        for number, document in enumerate(documents):
+            text = document.text
+            sentences = [each for each in document.sentences or cut_into_sentences(text, split) if each]
+            own = list(chain.from_iterable(sentences))
+            tokens += [text[start:end] for start, end in own]
+            places.append(np.array(own, dtype=np.int64).reshape(-1, 2) + base)
+            lengths += map(len, sentences)
+            owners += [number] * len(sentences)
+            base += len(text)
+        starts, ends = np.concatenate(places).T
+        cut = Text(tuple(tokens), offsets_of(lengths), {}, np.array(owners, dtype=np.int64))
+        return cut, cls(tuple(documents), starts.copy(), ends.copy())
+
+    @classmethod
+    def joining(cls, text: Text, files: Sequence[str], lines: Ints) -> Self:
+        """Each sentence as a document, with a space between its tokens."""
+        lengths = np.fromiter(map(len, text.tokens), np.int64, len(text))
+        starts = offsets_of(lengths + 1)[:-1] - text.sentence_ids
+        origins = zip(text.sentences(), files, lines[text.offsets[:-1]].tolist(), strict=True)
+        documents = tuple(Document(" ".join(tokens), file=file, line=line) for tokens, file, line in origins)
+        return cls(documents, starts, starts + lengths)
+
+    @cached_property
+    def bases(self) -> Ints:
+        """Where each document starts, and then where the last one ends."""
+        return offsets_of([len(document.text) for document in self.documents])
+
+    def select(self, tokens: Ints) -> "RawText":
+        return RawText(self.documents, self.starts[tokens], self.ends[tokens])
+
+    def in_characters(self, mentions: Iterable[Iterable[Mention]]) -> Spans:
+        """Each document's entities, as places among the characters of all."""
+        listed = [(base, each) for base, own in zip(self.bases.tolist(), mentions, strict=False) for each in own]
+        return Spans.from_scored((m.type, base + m.start, base + m.end, m.confidence) for base, m in listed)
+
+    def to_tokens(self, characters: Spans, text: Text) -> Spans:
+        """White space round an entity does not count, and one that holds no token is dropped. Tokens are in order."""
+        firsts = np.searchsorted(self.ends, characters.starts, side="right")
+        lasts = np.searchsorted(self.starts, characters.ends) - 1
+        has_tokens = firsts <= lasts
+        characters, firsts, lasts = characters[has_tokens], firsts[has_tokens], lasts[has_tokens]
+        ends = np.minimum(characters.ends, self.ends[lasts])
+        lasts = np.minimum(lasts, text.offsets[text.sentence_ids[firsts] + 1] - 1)
+        opening = np.maximum(characters.starts - self.starts[firsts], 0)
+        cuts = np.column_stack([opening, np.where(ends == self.ends[lasts], 0, ends - self.starts[lasts])])
+        return attrs.evolve(characters, starts=firsts, ends=lasts + 1, cuts=cuts if cuts.any() else None).in_order()
+
+    def to_characters(self, entities: Spans) -> Spans:
+        opening, closing = entities.all_cuts().T
+        ends = np.where(closing > 0, self.starts[entities.ends - 1] + closing, self.ends[entities.ends - 1])
+        return attrs.evolve(entities, starts=self.starts[entities.starts] + opening, ends=ends, cuts=None)
+
+    def with_entities(self, entities: Spans, confidences: Iterable[float | None]) -> list[Document]:
+        """Every document, with these entities in place of its own."""
+        characters = self.to_characters(entities)
+        owners = np.searchsorted(self.bases, characters.starts, side="right") - 1
+        found: list[list[Mention]] = [[] for _ in self.documents]
+        local = characters.moved(-self.bases[owners])
+        for owner, (kind, start, end), confidence in zip(owners.tolist(), local, confidences, strict=True):
+            found[owner].append(Mention(kind, start, end, self.documents[owner].text[start:end], confidence))
+        pairs = zip(self.documents, found, strict=True)
+        return [attrs.evolve(document, entities=tuple(own), abstains=False) for document, own in pairs]

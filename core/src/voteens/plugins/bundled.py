@@ -1,0 +1,38 @@
+"""The folders under plugins/ that provide each bundled name, for the install command of one that is missing."""
+
+BUNDLED: dict[str, dict[str, str]] = {
+    "classifier": {
+        "crf": "classifiers/crf",
+        "decision-tree": "classifiers/decision-tree",
+        "encoder": "classifiers/transformer",
+        "hmm": "classifiers/hmm",
+        "maxent": "classifiers/maxent",
+        "memory-based": "classifiers/memory-based",
+        "naive-bayes": "classifiers/naive-bayes",
+        "predictions": "classifiers/predictions",
+        "pretrained": "classifiers/transformer",
+        "svm": "classifiers/svm",
+        "tnt": "classifiers/hmm",
+    },
+    "format": {
+        "ssf": "languages/indic",
+    },
+    "language": {
+        "bengali": "languages/indic languages/bengali",
+        "hindi": "languages/indic languages/hindi",
+        "odia": "languages/indic languages/odia",
+        "oriya": "languages/indic languages/odia",
+        "telugu": "languages/indic languages/telugu",
+        "urdu": "languages/indic languages/urdu",
+    },
+    "optimizer": {
+        "amosa": "optimizers/annealing",
+        "ga": "optimizers/ga",
+        "lbfgs": "optimizers/lbfgs",
+        "nsga2": "optimizers/nsga2",
+        "sa": "optimizers/annealing",
+    },
+    "report": {
+        "html": "reports/html",
+    },
+}
