@@ -104,7 +104,7 @@ def test_a_closed_pipe_ends_quietly(run, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("content", "words"), [(b"fine\n\xff\n", "in.txt:2"), (b"dr\tO\nkamoji\tB-PER\n", "--from conll")]
+    ("content", "words"), [(b"fine\n\xff\n", "in.txt:2"), (b'{"tokens": ["dr"] kamoji\n', "--from text")]
 )
 def test_input_that_is_not_raw_text_is_refused(run, tmp_path, content, words):
     (tmp_path / "in.txt").write_bytes(content)

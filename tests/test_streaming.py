@@ -2,7 +2,7 @@ from itertools import cycle, islice
 
 import pytest
 
-from voteens import ReadOptions, VoteensError
+from voteens import ReadOptions, Source, VoteensError
 from voteens.base.limits import MAX_SENTENCE_TOKENS
 from voteens.cli.streams import input_lines
 from voteens.formats.streaming import stream_columns
@@ -11,7 +11,7 @@ WORD = "{}\t{}\t_\tX\t_\t_\t0\t_\t_\t_\n"
 
 
 def streamed(text, **options):
-    return list(stream_columns(text.splitlines(keepends=True), "in", ReadOptions(**options)))
+    return list(stream_columns(text.splitlines(keepends=True), Source("in", "", ReadOptions(**options))))
 
 
 @pytest.mark.parametrize(
@@ -61,13 +61,13 @@ def test_input_without_tokens_gives_no_sentence(text):
 
 def test_a_sentence_is_given_before_the_next_is_read():
     lines = iter(["a\n", "\n", "b\n", "\n", "c\n"])
-    assert [s.lines for s in islice(stream_columns(lines, "in"), 2)] == [(1,), (3,)]
+    assert [s.lines for s in islice(stream_columns(lines, Source("in", "")), 2)] == [(1,), (3,)]
     assert list(lines) == ["c\n"]
 
 
 def test_an_endless_sentence_is_refused():
     with pytest.raises(VoteensError, match=f"in:1: .*limit of {MAX_SENTENCE_TOKENS}"):
-        next(stream_columns(cycle(["a\n"]), "in"))
+        next(stream_columns(cycle(["a\n"]), Source("in", "")))
 
 
 @pytest.mark.parametrize("end", ["\n", "\r", "\r\n", "\r\r\n"])

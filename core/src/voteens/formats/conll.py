@@ -9,11 +9,14 @@ from voteens.corpus.corpus import Sentence
 from voteens.corpus.labels import Scheme
 from voteens.corpus.spans import OUTSIDE
 from voteens.formats.cells import DOCUMENT_MARKER, rows_of
-from voteens.formats.layout import is_header, positional_name
-from voteens.formats.lines import split_line, uses_tabs
+from voteens.formats.column_names import is_header, positional_name
+from voteens.formats.lines import split_line, uses_tabs, without_comments
+from voteens.formats.prose import is_table
 from voteens.formats.streaming import stream_columns
 from voteens.formats.table import read_table
 from voteens.interfaces.format import Source
+
+_EXTENSIONS = ("conll", "iob", "iob2", "bio", "bioes")
 
 
 @attrs.frozen
@@ -23,10 +26,17 @@ class Conll:
     keeps_nesting: ClassVar[bool] = False
 
     def recognise(self, source: Source) -> float:
-        return 0.1  # Any file that no other format claims.
+        if source.options.needs_labels:
+            return 0.1  # Any file that no other format claims.
+        lines = without_comments(source.opening)
+        if source.extension in _EXTENSIONS or (lines and lines[0].startswith(DOCUMENT_MARKER)):
+            return 0.2
+        delimiter = "\t" if uses_tabs(lines) else " "
+        rows = [cells for line in lines if (cells := list(filter(None, split_line(line, delimiter))))]
+        return 0.2 if is_table(rows, source.options, words_suffice=delimiter == "\t") else 0
 
     def stream(self, lines: Iterable[str], source: Source) -> Iterator[Sentence]:
-        return stream_columns(lines, source.name, source.options)
+        return stream_columns(lines, source)
 
     def read(self, source: Source) -> Iterator[Sentence]:
         lines = source.text.split("\n")
@@ -48,6 +58,6 @@ class Conll:
 
 def _opening(first_row: Sequence[str]) -> str:
     """What keeps the first row from being taken for a header, or the start of its token for a BOM."""
-    if is_header(first_row, None):
+    if is_header(first_row):
         return "\t".join(["token", *map(positional_name, range(1, len(first_row) - 1)), "label"]) + "\n"
     return "\n" if first_row[0].startswith("\ufeff") else ""

@@ -33,12 +33,22 @@ class Conllu:
     def recognise(self, source: Source) -> float:
         return 0.4 if source.extension == "conllu" or looks_like_conllu(without_comments(source.opening)) else 0
 
+    def stream(self, lines: Iterable[str], source: Source) -> Iterator[Sentence]:
+        options = source.options
+        layout = _layout(_UPOS if options.task == "tokens" else None, None)
+        if options.columns:
+            layout = find_layout(source, 1, FIELDS, [("1", "2"), *[(NO_VALUE,) * 2] * (len(FIELDS) - 1)])
+        rows = ((line, _without_entity_label(cells)) for line, cells in _rows(source, lines))
+        return (sentence for sentence, _ in group_rows(source, rows, layout))
+
     def read(self, source: Source) -> Iterator[Sentence]:
-        rows = list(_rows(source))
+        rows = list(_rows(source, source.text.split("\n")))
         words = [(line, cells) for line, cells in rows if len(cells) == len(FIELDS)]
         if not words:
             return iter(())
         options = source.options
+        if not options.needs_labels:
+            return self.stream(source.text.split("\n"), source)
         if options.columns:
             layout = find_layout(source, words[0][0], FIELDS, list(zip(*(cells for _, cells in words), strict=True)))
         elif options.task == "entities" and _move_entity_labels([cells for _, cells in words]):
@@ -74,15 +84,15 @@ def looks_like_conllu(lines: Sequence[str]) -> bool:
     return bool(rows) and len(rows[0]) == len(FIELDS) and all(WORD_ID.fullmatch(cells[0]) for cells in rows)
 
 
-def _layout(label: int, words: Sequence[Row]) -> Layout:
-    used = (at for at in range(_FORM + 1, len(FIELDS)) if any(cells[at] != NO_VALUE for _, cells in words))
+def _layout(label: int | None, words: Sequence[Row] | None) -> Layout:
+    used = (at for at in range(_FORM + 1, len(FIELDS)) if not words or any(cells[at] != NO_VALUE for _, cells in words))
     return Layout(_FORM, label, {FIELDS[at]: at for at in used if at != label}, counter=0)
 
 
-def _rows(source: Source) -> Iterator[Row]:
+def _rows(source: Source, lines: Iterable[str]) -> Iterator[Row]:
     """The words. Ranges such as 1-2 and empty nodes such as 1.1 are not words."""
-    for number, line in enumerate(source.text.split("\n"), 1):
-        cells = split_line(line.removeprefix("\ufeff"), "\t")
+    for number, line in enumerate(lines, 1):
+        cells = split_line(line.removeprefix("\ufeff").rstrip("\r\n"), "\t")
         if cells and cells[0].startswith("#"):
             if cells[0].lstrip("# ").startswith("newdoc"):
                 yield number, [DOCUMENT_MARKER]
@@ -98,12 +108,18 @@ def _rows(source: Source) -> Iterator[Row]:
             yield number, cells[: len(FIELDS)]
 
 
+def _without_entity_label(cells: list[str]) -> list[str]:
+    if len(cells) > _MISC:
+        cells[_MISC] = _ENTITY_LABEL.sub("", cells[_MISC]).lstrip("|") or NO_VALUE
+    return cells
+
+
 def _move_entity_labels(words: list[list[str]]) -> bool:
     """If MISC holds entity labels, move them to an eleventh cell."""
     found = [_ENTITY_LABEL.search(cells[_MISC]) for cells in words]
     if not any(label and looks_like_label(label[1]) for label in found):
         return False
     for cells, label in zip(words, found, strict=True):
-        cells[_MISC] = _ENTITY_LABEL.sub("", cells[_MISC]).lstrip("|") or NO_VALUE
+        _without_entity_label(cells)
         cells.append(label[1].replace(_ESCAPED_BAR, "|") if label else "O")
     return True

@@ -10,6 +10,7 @@ import attrs
 from voteens.base.repairs import shown
 from voteens.corpus.corpus import Entity, Sentence
 from voteens.corpus.labels import Scheme
+from voteens.formats.column_names import names_labels
 from voteens.formats.layout import COLUMNS_OPTION, TOKEN_NAMES, find_name, label_names, plain_name
 from voteens.formats.tags import trimmed_type, with_entities
 from voteens.interfaces.format import Source
@@ -90,6 +91,11 @@ def _sentence(source: Source, line: int, record: dict[str, Any]) -> tuple[Senten
     _strings(source, line, "columns", list(columns))
     sentence = Sentence(tokens, (), columns, record.get("starts_document") is True, lines=(line,) * len(tokens))
 
+    if not options.needs_labels:
+        for at, key in enumerate(lists):
+            if at != token_key and not names_labels(key, options.task) and len(record[key]) == len(tokens):
+                columns |= {key: tuple(record[key])} if all(map(_is_text, [key, *record[key]])) else {}
+        return sentence, None
     label_key = find_name(lists, given[1:][-1:])
     if label_key is None and "entities" in lists:
         return attrs.evolve(sentence, entities=tuple(_entity(source, line, item) for item in record["entities"])), None

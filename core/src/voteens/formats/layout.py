@@ -58,27 +58,21 @@ def label_names(task: str) -> tuple[str, ...]:
     return (*_ENTITY_NAMES, *_GENERAL_NAMES, *_GOLD_NAMES, *_PREDICTED_NAMES)
 
 
-def is_header(cells: Sequence[str], columns: Sequence[str] | None) -> bool:
-    """Whether the row names a token or sentence column and a label column, or all the columns that the user named."""
-    names = set(map(plain_name, cells))
-    if columns and names >= set(map(plain_name, columns)) - {""}:
-        return True
-    names_text = not names.isdisjoint(TOKEN_NAMES) or any(map(_SENTENCE_NAME.fullmatch, names))
-    return names_text and not names.isdisjoint(label_names("tokens"))
-
-
 def find_layout(
     source: Source, line: int, header: Sequence[str] | None, table: Sequence[Sequence[str]], is_numbered: bool = False
 ) -> Layout:
     """`table` holds the values of each column, from `line` on. Its first is known to count tokens if `is_numbered`."""
     names = _names(source, line, header, len(table))
+    if not (names or source.options.needs_labels or any(map(looks_like_label, table[-1] if len(table) > 1 else ()))):
+        token = int(is_numbered and len(table) > 1)
+        return Layout(token, None, {positional_name(at): at for at in range(token + 1, len(table))})
     layout = _named_layout(source, line, names, table) if names else _guessed_layout(source, line, table, is_numbered)
     if layout.other_label is None and source.paired:
         raise unpaired(source, line)
     side = source.options.side
     # Only the look of the cells says that the last column but one is gold, and not a gazetteer's labels.
     is_guess = side is None or (side == "gold" and not names and not source.paired)
-    if layout.label is not None and layout.other_label is not None and is_guess:
+    if layout.label is not None and layout.other_label is not None and is_guess and source.options.needs_labels:
         fault = f"two columns hold labels, and {COLUMNS_OPTION} does not say which to read"
         source.repair(line, fault, f"column {layout.label + 1} is read")
     return layout

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from voteens.base.errors import VoteensError
 from voteens.base.limits import MAX_COLUMNS
 from voteens.base.repairs import shown
-from voteens.formats.layout import COLUMNS_OPTION, is_header
+from voteens.formats.column_names import COLUMNS_OPTION, is_header
 from voteens.formats.tags import looks_like_label
 from voteens.interfaces.format import Source
 
@@ -69,8 +69,10 @@ def _fitted(
         ):
             source.repair(line, "a line has spaces where the others have tabs", "it is split at its spaces", filled[0])
             return parts
-    if header and len(cells) < width and is_header(header[: len(cells)], None) and looks_like_label(cells[-1]):
+    if header and len(cells) < width and is_header(header[: len(cells)]) and looks_like_label(cells[-1]):
         return cells + [""] * (width - len(cells))  # Only columns after the label, such as notes, are missing.
+    if len(cells) < width and not source.options.needs_labels:
+        return cells + [""] * (width - len(cells))
     if len(filled) == 1 and len(cells) <= width:
         raise no_label(source, line, filled[0])
     if len(cells) < width:

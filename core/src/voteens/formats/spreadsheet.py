@@ -12,6 +12,7 @@ from voteens.corpus.corpus import Sentence
 from voteens.corpus.labels import Scheme
 from voteens.formats.cells import rows_of
 from voteens.formats.lines import uses_tabs, without_comments
+from voteens.formats.prose import is_table
 from voteens.formats.table import Row, read_table
 from voteens.interfaces.format import Source
 
@@ -33,6 +34,8 @@ class Spreadsheet:
 
     def recognise(self, source: Source) -> float:
         lines = without_comments(source.opening)
+        if not source.options.needs_labels:
+            return 0.3 if _is_table_of_tokens(source, lines) else 0
         untabbed = [line for line in lines if "\t" not in line]
         if source.extension in ("csv", "tsv"):
             delimited = sum(any(mark in line for mark in ",;|") for line in untabbed)
@@ -64,6 +67,19 @@ class Spreadsheet:
             # Quoted, so that a spreadsheet that splits at semicolons finds no formula inside a token.
             csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_ALL).writerows(map(_guarded, row) for row in rows)
             yield text.getvalue()
+
+
+def _is_table_of_tokens(source: Source, lines: list[str]) -> bool:
+    text = "\n".join(lines)
+    delimiter = find_delimiter(text)
+    if (delimiter == "\t" and not has_quoted_cells(text)) or text.lstrip().startswith("|"):
+        return False  # Plain columns, or a table in Markdown.
+    rows = [row for line in lines if any(row := _cells(line, delimiter))]
+    return is_table(rows, source.options, words_suffice=source.extension in ("csv", "tsv"))
+
+
+def _cells(line: str, delimiter: str) -> list[str]:
+    return [cell.strip(" ") for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))]
 
 
 def find_delimiter(text: str) -> str:

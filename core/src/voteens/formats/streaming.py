@@ -6,19 +6,21 @@ from itertools import chain, islice
 import attrs
 
 from voteens.corpus.corpus import Sentence
+from voteens.formats.column_names import is_header
 from voteens.formats.conllu import FIELDS, WORD_ID, looks_like_conllu
-from voteens.formats.layout import Layout, find_layout, is_header, positional_name
+from voteens.formats.layout import find_layout
 from voteens.formats.lines import split_line, uses_tabs
 from voteens.formats.table import METADATA, Row, counts_tokens, group_rows, holds_data
 from voteens.formats.tags import looks_like_label
-from voteens.interfaces.format import DEFAULT_OPTIONS, ReadOptions, Source
+from voteens.interfaces.format import ReadOptions, Source
 
 _OPENING_ROWS = 200
 
 
-def stream_columns(lines: Iterable[str], name: str, options: ReadOptions = DEFAULT_OPTIONS) -> Iterator[Sentence]:
+def stream_columns(lines: Iterable[str], source: Source) -> Iterator[Sentence]:
     """Each sentence as soon as it ends, with its extra columns and no entities. The first one sets the layout."""
-    source = Source(name, "", attrs.evolve(options, side="predicted"))
+    options = attrs.evolve(source.options, needs_labels=False)
+    source = attrs.evolve(source, options=options)
     numbered = (
         (number, line.rstrip("\r\n").removeprefix("\ufeff" if number == 1 else ""))
         for number, line in enumerate(lines, 1)
@@ -31,14 +33,14 @@ def stream_columns(lines: Iterable[str], name: str, options: ReadOptions = DEFAU
     header: Sequence[str] | None = None
     if is_conllu := looks_like_conllu(sample):
         header = FIELDS
-    elif data and is_header(data[0], options.columns):
+    elif data and is_header(data[0], options):
         header = data.pop(0)
     if not data:
         return
     width = len(header) if header else max(len(options.columns or ()), *(len(_closed_up(cells)) for cells in data))
     table = list(zip(*(_padded(cells, width) for cells in data), strict=True))
     is_numbered = counts_tokens(split_line(line, delimiter) for _, line in opening if not _is_comment(line, width))
-    layout = _layout(source, opening[0][0], header, table, is_numbered)
+    layout = find_layout(source, opening[0][0], header, table, is_numbered)
 
     def rows() -> Iterator[Row]:
         for number, line in chain(opening, numbered):
@@ -62,7 +64,7 @@ def _first_sentence(numbered: Iterator[tuple[int, str]], options: ReadOptions) -
             return
         # A first row that starts with 1 does not show whether that is a token or a token's number.
         is_telling = _holds_token(line) and (len(cells) == 1 or cells[0] != "1")
-        has_token |= is_telling and not is_header(cells, options.columns)
+        has_token |= is_telling and not is_header(cells, options)
 
 
 def _holds_token(line: str) -> bool:
@@ -85,12 +87,3 @@ def _closed_up(cells: Sequence[str]) -> list[str]:
 
 def _padded(cells: list[str], width: int) -> list[str]:
     return ((cells if len(cells) <= width else _closed_up(cells)) + [""] * width)[:width]
-
-
-def _layout(
-    source: Source, line: int, header: Sequence[str] | None, table: Sequence[Sequence[str]], is_numbered: bool
-) -> Layout:
-    if header or source.options.columns or any(map(looks_like_label, table[-1] if len(table) > 1 else ())):
-        return find_layout(source, line, header, table, is_numbered)
-    token = int(is_numbered and len(table) > 1)
-    return Layout(token, None, {positional_name(at): at for at in range(token + 1, len(table))})

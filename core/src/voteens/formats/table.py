@@ -11,7 +11,8 @@ from voteens.base.errors import VoteensError
 from voteens.base.limits import MAX_SENTENCE_TOKENS
 from voteens.corpus.corpus import Sentence
 from voteens.formats.cells import DOCUMENT_MARKER
-from voteens.formats.layout import COLUMNS_OPTION, Layout, find_layout, is_header
+from voteens.formats.column_names import COLUMNS_OPTION, is_header
+from voteens.formats.layout import Layout, find_layout
 from voteens.formats.row_widths import filled_cells, fit_rows_to_columns, no_label
 from voteens.formats.tags import looks_like_label, with_entities
 from voteens.interfaces.format import Source
@@ -32,12 +33,14 @@ def read_table(source: Source, rows: list[Row], delimiter: str) -> Iterator[Sent
     if not (data := [row for row in rows if holds_data(row[1])]):
         return iter(())
     fit_rows_to_columns(source, data, header, delimiter)
-    if not header and _opens_with_odd_header(source, [cells[-1] for _, cells in data]):
+    if not header and len(data[0][1]) > 1 and _opens_with_odd_header(source, [cells[-1] for _, cells in data]):
         line, cells = data.pop(0)
         source.repair(line, "the first row looks like a header or a title", "it is left out", " ".join(cells))
         cells.clear()
     table = list(zip(*(cells for _, cells in data), strict=True))
     layout = find_layout(source, data[0][0], header, table, counts_tokens(cells for _, cells in rows))
+    if not source.options.needs_labels:
+        return (sentence for sentence, _ in group_rows(source, rows, layout))
     if layout.label is None and (header or source.options.columns):
         raise source.error(
             data[0][0],
@@ -74,7 +77,7 @@ def _split_header(source: Source, rows: list[Row]) -> tuple[list[str] | None, li
         is_comment = cells[0].startswith("#")
         if any(map(looks_like_label, cells[1:])):
             break
-        if is_header(cells, source.options.columns) and not (is_comment and len(cells) != len(opening[-1][1][1])):
+        if is_header(cells, source.options) and not (is_comment and len(cells) != len(opening[-1][1][1])):
             for title_line, title in above:
                 source.repair(title_line, "a line stands above the header", "it is left out", " ".join(title).strip())
             below = rows[index + 1 :]

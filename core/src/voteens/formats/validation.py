@@ -67,7 +67,12 @@ def _check_sentence(source: Source, sentence: Sentence, types: set[str]) -> None
             open_ends.append(end)
             continue
         raise source.error(line_of(start), f"the entity {shown(name)} from token {start} to {end} {problem}.")
-    if by_token and not len(sentence.entities) == len({e.token_start for e in sentence.entities}) == length:
+    if (
+        by_token
+        and source.options.needs_labels
+        and not sentence.abstains
+        and not len(sentence.entities) == len({e.token_start for e in sentence.entities}) == length
+    ):
         raise source.error(
             line_of(0), "the tokens task needs one label for every token, and this sentence has entities."
         )

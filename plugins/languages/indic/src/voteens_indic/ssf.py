@@ -16,6 +16,7 @@ _OPEN, _CLOSE, _ROOT = "((", "))", "SSF"
 _SYMBOL = "SYM"
 _ADDRESS = re.compile(r"[0-9]+(\.[0-9]+)*")
 _OPENS_A_PART = re.compile(r"^ *<(Sentence|Story)( [^\t\n]{0,200})?>[ \t]*$", re.IGNORECASE | re.MULTILINE)
+_NUMBERED = re.compile(r"^ *[0-9]+(\.[0-9]+)*(\t| +\(\()", re.MULTILINE)
 _MARKUP = re.compile(r"<(/?)(\w*)")
 _UNWRITABLE_TOKEN = re.compile(r"[\t\n\r\0]|\A | \Z|\A\ufeff*\Z")
 _WRITABLE_TYPE = re.compile(r"[^\s<>'\"=/\0]+")
@@ -28,7 +29,8 @@ class Ssf:
     keeps_nesting: ClassVar[bool] = True
 
     def recognise(self, source: Source) -> float:
-        if _OPENS_A_PART.search(source.opening):
+        # Text that is to be tagged may be prose with markup of its own.
+        if _OPENS_A_PART.search(source.opening) and (source.options.needs_labels or _NUMBERED.search(source.opening)):
             return 0.7
         return 0.5 if source.extension == "ssf" else 0
 
@@ -91,6 +93,7 @@ def _sentence(source: Source, opened_at: int, body: list[tuple[int, str]], start
     brackets: list[_Bracket] = []
     stack: list[_Bracket] = []
     by_token = source.options.task == "tokens"
+    is_labelled = source.options.needs_labels
     for number, line in body:
         address, word, rest = _fields(source, number, line)
         if word == _CLOSE and not address:
@@ -100,13 +103,13 @@ def _sentence(source: Source, opened_at: int, body: list[tuple[int, str]], start
         elif word == _OPEN and not rest.startswith(_SYMBOL):
             if len(stack) >= MAX_BRACKET_DEPTH:
                 raise source.error(number, f"brackets are nested deeper than the limit of {MAX_BRACKET_DEPTH}.")
-            name = entity_type(source, number, rest) if rest and not by_token else None
+            name = entity_type(source, number, rest) if is_labelled and rest and not by_token else None
             stack.append(_Bracket(number, name, len(tokens), is_root=address == "0" and not name))
             brackets.append(stack[-1])
         elif not word.strip("\ufeff"):
             source.repair(number, "a token is empty or only a byte order mark", "it is left out")
         else:
-            if name := _token_type(source, number, word, rest) if rest or by_token else None:
+            if name := _token_type(source, number, word, rest) if is_labelled and (rest or by_token) else None:
                 brackets.append(_Bracket(number, name, len(tokens), end=len(tokens) + 1))
             tokens.append(word)
             lines.append(number)
