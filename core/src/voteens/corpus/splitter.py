@@ -3,13 +3,18 @@
 from collections.abc import Callable, Iterable
 from typing import TypeAlias
 
+import attrs
+
 from voteens.base.arrays import State
+from voteens.corpus.cutting import Cutter
 from voteens.corpus.documents import Places
+from voteens.corpus.habits import Habits
 from voteens.corpus.text import Text
+from voteens.corpus.tokenizing import split_plainly
 
 LineSplitter: TypeAlias = Callable[[str], Iterable[Places]]
 
-UNTRAINED: State = {}
+UNTRAINED: State = attrs.asdict(Habits())
 """For documents, which come with no tokens to learn from."""
 
 
@@ -20,4 +25,4 @@ def learn_splitter(text: Text, own: LineSplitter) -> State:
 
 def load_splitter(state: State | None, own: LineSplitter) -> LineSplitter:
     """A model of format 1 has no state, and cuts as its language does."""
-    return own
+    return Cutter(Habits(**state)) if state and own is split_plainly else own
