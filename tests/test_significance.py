@@ -1,4 +1,5 @@
 import json
+from itertools import pairwise
 
 import attrs
 import numpy as np
@@ -6,9 +7,9 @@ import pytest
 from scipy import stats
 
 from support import toy_corpus
-from voteens import Spans
+from voteens import Spans, Text
 from voteens.corpus.scoring import score
-from voteens.corpus.significance import analyse_repeats, paired_bootstrap
+from voteens.corpus.significance import analyse_repeats, f1_interval, paired_bootstrap, resampling_edges
 
 
 def spoiled(gold, share, seed):
@@ -22,15 +23,15 @@ def compare(corpus, first, second):
     return paired_bootstrap(corpus.entities, corpus.text, ("a", first), ("b", second), np.random.default_rng(0))
 
 
-def test_the_interval_is_that_of_resampling_the_sentences_the_long_way():
+def test_the_interval_is_that_of_resampling_the_blocks_the_long_way():
     corpus = toy_corpus(150)
     systems = spoiled(corpus.entities, 0.1, 1), spoiled(corpus.entities, 0.2, 2)
-    by_sentence = [
+    by_block = [
         [{each for each in spans if start <= each[1] < end} for spans in (corpus.entities, *systems)]
-        for start, end in zip(corpus.text.offsets[:-1], corpus.text.offsets[1:], strict=True)
+        for start, end in pairwise(corpus.text.offsets[::10])
     ]
-    counts = np.array([[len(gold), len(a), len(a & gold), len(b), len(b & gold)] for gold, a, b in by_sentence])
-    gold, a, a_right, b, b_right = counts[np.random.default_rng(5).integers(0, 150, (4000, 150))].sum(axis=1).T
+    counts = np.array([[len(gold), len(a), len(a & gold), len(b), len(b & gold)] for gold, a, b in by_block])
+    gold, a, a_right, b, b_right = counts[np.random.default_rng(5).integers(0, 15, (4000, 15))].sum(axis=1).T
     expected = np.percentile(200 * a_right / (a + gold) - 200 * b_right / (b + gold), [2.5, 97.5])
 
     found = compare(corpus, *systems)
@@ -38,8 +39,37 @@ def test_the_interval_is_that_of_resampling_the_sentences_the_long_way():
     assert found.difference == pytest.approx(
         score(corpus.entities, systems[0]).f1 - score(corpus.entities, systems[1]).f1
     )
+    for_few_blocks = (15 / 14) ** 0.5 * stats.t.ppf(0.975, 14) / stats.norm.ppf(0.975)
+    expected = found.difference + for_few_blocks * (expected - found.difference)
     assert [found.low, found.high] == pytest.approx(expected, abs=0.7)
     assert found.p_value < 0.05
+
+
+@pytest.mark.parametrize("documents", ["stories", "none", "sentences"])
+def test_intervals_hold_the_truth_though_the_sentences_of_a_story_are_alike(documents, monkeypatch):
+    monkeypatch.setattr("voteens.corpus.significance.RESAMPLES", 300)
+    rng, sentences = np.random.default_rng(0), np.arange(900)
+    stories = sentences // 14
+    marked = {"stories": stories, "none": 0 * sentences, "sentences": sentences}[documents]
+    text = Text(("word",) * 900, np.arange(901), {}, marked)
+    gold = Spans(sentences, sentences + 1, 0 * sentences, ("RIGHT", "WRONG"))
+    covered = []
+    for _ in range(100):
+        # Both taggers have a true F1 of 75. Resampling single sentences would cover about 60% of the time.
+        first, second = (
+            attrs.evolve(gold, type_ids=(rng.random(900) > rng.beta(1.5, 0.5, 65)[stories]).astype(int)) for _ in "ab"
+        )
+        gap = paired_bootstrap(gold, text, ("a", first), ("b", second), rng)
+        low, high = f1_interval(gold, text, first, rng)
+        covered.append([gap.low <= 0 <= gap.high, low <= 75 <= high])
+    assert np.mean(covered, axis=0) == pytest.approx([0.94, 0.94], abs=0.055)
+
+
+def test_documents_are_resampled_whole_but_for_one_that_is_much_of_the_text():
+    documents = np.repeat(np.arange(11), [2000] + [200] * 10)
+    edges = resampling_edges(Text(("word",) * 4000, np.arange(4001), {}, documents))
+    assert (edges < 2000).sum() > 10
+    assert set(edges[edges > 2000] % 200) == {0}
 
 
 def test_a_system_does_not_differ_from_itself_however_much_its_score_varies():

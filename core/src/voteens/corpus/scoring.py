@@ -6,7 +6,7 @@ from typing import Literal, Self, TypeAlias
 import attrs
 import numpy as np
 
-from voteens.base.arrays import ranges
+from voteens.base.arrays import Floats, Ints, ranges
 from voteens.corpus.spans import Spans
 
 Match: TypeAlias = Literal["maximal", "nested", "lexical", "lexical-inner"]
@@ -56,6 +56,17 @@ def score_every_match(gold: Spans, predicted: Spans) -> Score:
         lexical=score(gold, predicted, "lexical"),
         lexical_inner=score(gold, predicted, "lexical-inner"),
     )
+
+
+def f1_terms(gold: Spans, predicted: Spans, edges: Ints, match: Match = "maximal") -> Floats:
+    """`[stretches, 2]`: what the tokens between each two edges add to the numerator and to the denominator of F1."""
+    gold, predicted = _units(gold, match), _units(predicted, match)
+
+    def counted(spans: Spans) -> Ints:
+        return np.diff(np.searchsorted(spans.starts, edges))
+
+    correct = predicted[predicted.found_in(gold)]
+    return np.column_stack([2.0 * counted(correct), counted(predicted) + counted(gold)])
 
 
 def oracle_recall(gold: Spans, members: Sequence[Spans]) -> float:

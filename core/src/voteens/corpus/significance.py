@@ -1,4 +1,4 @@
-"""How sure a difference in F1 is: over the sentences that were scored, and over repeats of a run."""
+"""How sure a difference in F1 is: over the text that was scored, and over repeats of a run."""
 
 from collections.abc import Callable, Mapping, Sequence
 from itertools import combinations
@@ -7,12 +7,17 @@ import attrs
 import numpy as np
 
 from voteens.base.arrays import Floats, Ints
+from voteens.corpus.blocks import block_edges, block_size
+from voteens.corpus.scoring import Match, f1_terms
 from voteens.corpus.spans import Spans
 from voteens.corpus.text import Text
 
 RESAMPLES = 2000
 ALPHA = 0.05
 _RESAMPLES_AT_ONCE = 100
+_LEAST_BLOCKS = 15
+_ENOUGH_BLOCKS = 25
+_LEAST_DOCUMENTS = 8
 
 
 @attrs.frozen
@@ -39,37 +44,74 @@ class Anova:
 
 
 def paired_bootstrap(
-    gold: Spans, text: Text, system: tuple[str, Spans], against: tuple[str, Spans], rng: np.random.Generator
+    gold: Spans,
+    text: Text,
+    system: tuple[str, Spans],
+    against: tuple[str, Spans],
+    rng: np.random.Generator,
+    match: Match = "maximal",
 ) -> Comparison:
-    """The difference in F1 of outermost entities, with a percentile interval from resampling whole sentences."""
-    gold = gold.outermost()
-    counts = np.hstack([_f1_terms(gold, spans.outermost(), text.offsets) for _, spans in (system, against)])
-    # Sentences with equal counts are interchangeable, so a resample is how often each distinct row is drawn.
-    rows, frequencies = np.unique(counts, axis=0, return_counts=True)
-    totals = [
-        rng.multinomial(len(counts), frequencies / len(counts), size=_RESAMPLES_AT_ONCE) @ rows
-        for _ in range(RESAMPLES // _RESAMPLES_AT_ONCE)
-    ]
-    differences = _f1_differences(np.vstack(totals))
-    low, high = np.quantile(differences, [ALPHA / 2, 1 - ALPHA / 2]).tolist()
+    """The difference in F1, with an interval from resampling documents or blocks of sentences."""
+    edges = resampling_edges(text)
+    terms = [f1_terms(gold, spans, text.offsets[edges], match) for _, spans in (system, against)]
+    f1s = _resampled_f1s(np.hstack(terms), rng)
+    difference = float(_f1(terms[0].sum(axis=0))[0] - _f1(terms[1].sum(axis=0))[0])
+    differences = _widened(f1s[:, 0] - f1s[:, 1], difference, _effective_blocks(edges))
+    low, high = _middle(differences, -100)
     rarer_side = int(min((differences <= 0).sum(), (differences >= 0).sum()))
     p_value = min(1.0, 2 * (rarer_side + 1) / (RESAMPLES + 1))
-    return Comparison(system[0], against[0], float(_f1_differences(counts.sum(axis=0))), low, high, p_value)
+    return Comparison(system[0], against[0], difference, low, high, p_value)
 
 
-def _f1_terms(gold: Spans, predicted: Spans, offsets: Ints) -> Ints:
-    """`[sentences, 2]`: what each sentence adds to the numerator and to the denominator of F1."""
+def f1_interval(
+    gold: Spans, text: Text, predicted: Spans, rng: np.random.Generator, match: Match = "maximal"
+) -> tuple[float, float]:
+    """The 95% interval of one system's F1, by the same resampling."""
+    edges = resampling_edges(text)
+    terms = f1_terms(gold, predicted, text.offsets[edges], match)
+    f1 = float(_f1(terms.sum(axis=0))[0])
+    return _middle(_widened(_resampled_f1s(terms, rng)[:, 0], f1, _effective_blocks(edges)), 0)
 
-    def per_sentence(spans: Spans) -> Ints:
-        return np.diff(np.searchsorted(spans.starts, offsets))
 
-    correct = predicted[predicted.found_in(gold)]
-    return np.column_stack([2 * per_sentence(correct), per_sentence(predicted) + per_sentence(gold)])
+def resampling_edges(text: Text) -> Ints:
+    """The first sentence of each unit that the bootstrap draws, and then the number of sentences."""
+    count = text.sentence_count
+    # Where a story ends is seldom marked, so blocks grow with the text once there are enough of them.
+    size = max(block_size(count, _LEAST_BLOCKS), count // _ENOUGH_BLOCKS)
+    return block_edges(text, size, max(count // _LEAST_DOCUMENTS, 1))
 
 
-def _f1_differences(totals: Ints) -> Floats:
-    f1 = 100 * (totals[..., ::2] / np.maximum(totals[..., 1::2], 1))
-    return np.asarray(f1[..., 0] - f1[..., 1])
+def _resampled_f1s(terms: Floats, rng: np.random.Generator) -> Floats:
+    """`[resamples, systems]`, from each block's terms of each system's F1."""
+    chances = np.full(len(terms), 1 / len(terms))
+    totals = [
+        rng.multinomial(len(terms), chances, size=_RESAMPLES_AT_ONCE) @ terms
+        for _ in range(RESAMPLES // _RESAMPLES_AT_ONCE)
+    ]
+    return _f1(np.vstack(totals))
+
+
+def _f1(totals: Floats) -> Floats:
+    return np.asarray(100 * (totals[..., ::2] / np.maximum(totals[..., 1::2], 1)))
+
+
+def _effective_blocks(edges: Ints) -> float:
+    """How many blocks of one size would tell as much as these (Kish's effective sample size)."""
+    return float(edges[-1] ** 2 / (np.diff(edges) ** 2).sum())
+
+
+def _widened(resampled: Floats, found: float, blocks: float) -> Floats:
+    """Resamples of a few blocks spread too little, by the factor between Student's interval and the normal one."""
+    from scipy.special import ndtri, stdtrit
+
+    freedom = max(blocks - 1, 1)
+    factor = np.sqrt(1 + 1 / freedom) * stdtrit(freedom, ALPHA / 2) / ndtri(ALPHA / 2)
+    return np.asarray(found + factor * (resampled - found))
+
+
+def _middle(values: Floats, least: float) -> tuple[float, float]:
+    low, high = np.quantile(values, [ALPHA / 2, 1 - ALPHA / 2]).clip(least, 100).tolist()
+    return low, high
 
 
 def analyse_repeats(f1s: Mapping[str, Sequence[float]]) -> Anova:

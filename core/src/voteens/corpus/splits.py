@@ -1,31 +1,65 @@
 """Seeded splits of a corpus's sentences.
 
-Sentences are dealt in blocks. Dealt singly, they would put each story's names on both sides and flatter the score;
-cut into a few long runs, the parts would differ in topic more than a dev set does.
+Sentences are dealt in blocks, and documents stay whole. Dealt singly, sentences would put each story's names on both
+sides and flatter the score; cut into a few long runs, the parts would differ in topic more than a dev set does.
 """
 
 import numpy as np
 
-from voteens.base.arrays import Ints
+from voteens.base.arrays import Bools, Ints, ranges
+from voteens.corpus.blocks import block_edges, block_size, may_start_part
 from voteens.corpus.spans import Spans
 from voteens.corpus.text import Text
 
-_BLOCK_SENTENCES = 50
 _LEAST_BLOCKS_IN_A_PART = 4
+_LEAST_DOCUMENTS_IN_A_PART = 2
+_BALANCING_DRAWS = 200
 
 
 def deal_folds(text: Text, folds: int, rng: np.random.Generator) -> Ints:
     """Each sentence's fold. None is empty, given a sentence for each."""
-    blocks = _blocks(text.sentence_count, text.sentence_count // folds)
-    return np.asarray(rng.permutation(blocks[-1] + 1)[blocks] % folds)
+    size, longest_whole = _sizes(text.sentence_count // folds)
+    lengths = np.diff(block_edges(text, size, longest_whole))
+    fold_of, filled = np.zeros(len(lengths), dtype=np.int64), np.zeros(folds, dtype=np.int64)
+    for block in np.argsort(rng.permutation(len(lengths))):
+        fold_of[block] = filled.argmin()
+        filled[fold_of[block]] += max(lengths[block], size)
+    return np.repeat(fold_of, lengths)
 
 
 def hold_out(text: Text, held_count: int, rng: np.random.Generator, balanced: Spans | None = None) -> tuple[Ints, Ints]:
-    """The sentences that stay and those held out, each in their order."""
-    blocks = _blocks(text.sentence_count, held_count)
-    shuffled = np.argsort(rng.permutation(blocks[-1] + 1)[blocks], kind="stable")
-    return np.sort(shuffled[held_count:]), np.sort(shuffled[:held_count])
+    """The sentences that stay and those held out, each in their order.
+
+    As many are held as whole documents allow. Given entities to be `balanced`, it is the one of many draws that shares
+    out each type most nearly as it does the sentences.
+    """
+    size, longest_whole = _sizes(held_count)
+    edges, may_start = block_edges(text, size, longest_whole), may_start_part(text, longest_whole)
+
+    def draw() -> Bools:
+        order = np.argsort(rng.permutation(len(edges) - 1))
+        shuffled = ranges(edges[order], edges[order + 1])
+        cuts = np.flatnonzero(may_start[shuffled])[1:]
+        held = np.zeros(text.sentence_count, dtype=bool)
+        held[shuffled[: cuts[np.abs(cuts - held_count).argmin()]]] = True
+        return held
+
+    if balanced is None:
+        held = draw()
+    else:
+        sentences, share = text.sentence_ids[balanced.starts], held_count / text.sentence_count
+        draws = (draw() for _ in range(_BALANCING_DRAWS))
+        held = min(draws, key=lambda drawn: _skew(balanced.type_ids, drawn[sentences], share))
+    return np.flatnonzero(~held), np.flatnonzero(held)
 
 
-def _blocks(sentence_count: int, part_size: int) -> Ints:
-    return np.arange(sentence_count) // min(_BLOCK_SENTENCES, max(part_size // _LEAST_BLOCKS_IN_A_PART, 1))
+def _sizes(part_size: int) -> tuple[int, int]:
+    """Of a block, and of the longest document that is kept whole."""
+    return block_size(part_size, _LEAST_BLOCKS_IN_A_PART), max(part_size // _LEAST_DOCUMENTS_IN_A_PART, 1)
+
+
+def _skew(type_ids: Ints, is_held: Bools, share: float) -> float:
+    """How far both sides' counts of each type are from their due. Square roots give rare types their say."""
+    totals, held = np.bincount(type_ids), np.bincount(type_ids, weights=is_held)
+    found, due = np.stack([held, totals - held]), np.outer([share, 1 - share], totals)
+    return float(((np.sqrt(found) - np.sqrt(due)) ** 2).sum())
