@@ -1,4 +1,5 @@
 import json
+from itertools import permutations
 from pathlib import Path
 
 import attrs
@@ -10,6 +11,7 @@ import voteens
 from support import label_lists, toy_corpus, voteens_command, write_columns
 from voteens import VoteensError
 from voteens.base.names import match_files, names_of_files
+from voteens.formats.outputs import split_name
 
 TYPES = ("PER", "LOC", "ORG")
 
@@ -89,12 +91,38 @@ def test_files_get_distinct_safe_names(paths, names):
     assert names_of_files([Path(path) for path in paths]) == names
 
 
+def matched(names, *paths):
+    return {name: str(path) for name, path in match_files(names, [split_name(path) for path in paths]).items()}
+
+
 def test_files_that_look_misplaced_or_are_too_few_are_refused():
-    assert list(match_files(["crf", "svm"], [Path("y"), Path("x")]).items()) == [("crf", Path("y")), ("svm", Path("x"))]
+    assert matched(["crf", "svm"], "y", "x") == {"crf": "y", "svm": "x"}
+    assert matched(["crf", "svm"], "svm=crf.txt", "x") == {"svm": "crf.txt", "crf": "x"}
     with pytest.raises(VoteensError, match="in this order"):
-        match_files(["crf", "svm"], [Path("svm.txt"), Path("x.txt")])
+        matched(["crf", "svm"], "svm.txt", "x.txt")
     with pytest.raises(VoteensError, match="needs 2 files"):
-        match_files(["crf", "svm"], [Path("svm.txt")])
+        matched(["crf", "svm"], "svm.txt")
+    with pytest.raises(VoteensError, match="one of this model's taggers"):
+        matched(["crf", "svm"], "hmm=a.txt", "b.txt")
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        "predictions_of_the_model_that_was_fine_tuned_{tagger}_{split}.txt",
+        "predictions_of_the_model_that_was_fine_tuned_on_{split}_by_{tagger}.txt",
+        "predictionsofthemodelthatwasfinetunedon{tagger}.{split}",
+        "{tagger}/{split}/out.txt",
+        "{split}/{tagger}/results/of/the/run/out.txt",
+        "a_folder_whose_name_is_longer_than_any_name_{tagger}/{split}.txt",
+    ],
+)
+@pytest.mark.parametrize("taggers", [("base", "large", "small"), ("v1", "v2", "v3"), ("1", "2", "3")])
+def test_files_with_long_or_equal_names_are_never_swapped(pattern, taggers):
+    names = names_of_files([Path(pattern.format(tagger=tagger, split="dev")) for tagger in taggers])
+    new = [pattern.format(tagger=tagger, split="test") for tagger in taggers]
+    for order in permutations(new):
+        assert matched(names, *order) == dict(zip(names, new, strict=True))
 
 
 def test_other_tokens_are_refused_unless_aligned_by_position(tmp_path):
@@ -103,7 +131,7 @@ def test_other_tokens_are_refused_unless_aligned_by_position(tmp_path):
     outputs[1].write_text(outputs[1].read_text().replace(".\t", "!\t"))
     line = gold.read_text().splitlines().index(".\tO") + 1
     with pytest.raises(VoteensError, match=rf"loc.txt:{line}: 20 tokens differ"):
-        voteens.combine(gold, outputs, tmp_path / "run")
+        voteens.combine(gold, outputs, tmp_path / "run", align="tokens")
     assert "loc" in voteens.combine(gold, outputs, tmp_path / "run", align="position").results.systems
 
 

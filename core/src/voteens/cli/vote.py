@@ -10,6 +10,7 @@ from voteens.base.names import match_files
 from voteens.cli import options
 from voteens.cli.streams import ConfidenceOption, OutputOption, write_stream
 from voteens.cli.terminal import tell, warn
+from voteens.formats.outputs import split_name
 from voteens.formats.reading import read_corpus
 from voteens.formats.writing import write_sentences
 
@@ -38,7 +39,7 @@ def vote(
     reading = attrs.evolve(
         options.read_options(format, scheme, columns, encoding, strict, engine.task, label_names), side="predicted"
     )
-    files = match_files(engine.contents.inputs, predictions)
+    files = match_files(engine.contents.inputs, [split_name(each) for each in predictions])
     if renamed := [f"{path} as {name}" for name, path in files.items() if path.stem != name]:
         tell(f"Reading {', '.join(renamed)}.")
     outputs = {name: read_corpus(path, reading, engine.registry) for name, path in files.items()}

@@ -1,18 +1,25 @@
 """Laying one system's output over the gold text."""
 
 import unicodedata
+from collections.abc import Iterator
 from typing import Literal, TypeAlias
 
 import attrs
 import numpy as np
 
-from voteens.base.arrays import Bools
+from voteens.base.arrays import Bools, ranges
 from voteens.base.errors import Notice, VoteensError
 from voteens.base.repairs import shown
 from voteens.corpus.corpus import Corpus
+from voteens.corpus.labels import Task
+from voteens.corpus.matching import UNMATCHED
+from voteens.corpus.overlay import Overlay
 from voteens.corpus.spans import Spans
 
 Alignment: TypeAlias = Literal["characters", "tokens", "position"]
+
+_LEAST_SHARED = 0.75
+"""Of the characters of the shorter text."""
 
 
 @attrs.frozen(eq=False)
@@ -26,21 +33,93 @@ class Aligned:
     """What was done, with counts."""
 
 
-def align(gold: Corpus, predicted: Corpus, mode: Alignment = "characters") -> Aligned:
-    """The predicted entities, once the sentences are known to agree in length and, by `tokens`, in their words."""
+def align(gold: Corpus, predicted: Corpus, mode: Alignment = "characters", task: Task = "entities") -> Aligned:
+    """By `characters`, any cut of the same text will do. Otherwise the sentences must agree in length and, by `tokens`,
+    in their words."""
+    if mode == "characters" and not _cut_alike(gold, predicted):
+        return _by_characters(gold, predicted, task)
     _check_lengths(gold, predicted)
-    if mode != "position" and gold.text.tokens != predicted.text.tokens:
-        pairs = enumerate(zip(gold.text.tokens, predicted.text.tokens, strict=True))
-        if differing := [at for at, (mine, theirs) in pairs if mine != theirs and _form(mine) != _form(theirs)]:
-            first = differing[0]
-            expected, found = (shown(corpus.text.tokens[first]) for corpus in (gold, predicted))
-            count = "1 token differs" if len(differing) == 1 else f"{len(differing)} tokens differ"
-            raise VoteensError(
-                f"{predicted.place(first)}: {count} from the other file's, the first here: "
-                f"{found}, where {gold.place(first)} has {expected}. "
-                "If it is the same text, use --align position."
-            )
-    return Aligned(predicted.entities)
+    if mode == "tokens":
+        _check_tokens(gold, predicted)
+    abstained = None if predicted.abstains is None else predicted.abstains[predicted.text.sentence_ids]
+    entities = predicted.entities
+    if entities.cuts is not None and (gold.raw is None or mode == "position"):
+        entities = attrs.evolve(entities, cuts=None)
+    return Aligned(entities, abstained, tuple(_abstention_notice(gold, predicted, abstained)))
+
+
+def _cut_alike(gold: Corpus, predicted: Corpus) -> bool:
+    if gold.text.tokens != predicted.text.tokens or not np.array_equal(gold.text.offsets, predicted.text.offsets):
+        return False
+    return not (gold.raw and predicted.raw) or np.array_equal(gold.raw.starts, predicted.raw.starts)
+
+
+def _by_characters(gold: Corpus, predicted: Corpus, task: Task) -> Aligned:
+    overlay = Overlay.of(gold, predicted)
+    _check_is_same_text(overlay)
+    entities = overlay.token_labels() if task == "tokens" else overlay.entities()
+    abstained = overlay.unanswered()
+    abstained[ranges(entities.starts, entities.ends)] = False
+    notices = (*_overlay_notices(overlay), *_abstention_notice(gold, predicted, abstained))
+    return Aligned(entities, abstained if abstained.any() else None, notices)
+
+
+def _check_is_same_text(overlay: Overlay) -> None:
+    gold, predicted = overlay.reference, overlay.output
+    share = overlay.equal_count / max(min(len(overlay.known.run), len(overlay.new.run)), 1)
+    if share < _LEAST_SHARED and len(gold.text) and len(predicted.text):
+        sentence = int(np.argmax(overlay.sentence_places == UNMATCHED))
+        start, end = predicted.text.offsets[sentence : sentence + 2].tolist()
+        raise VoteensError(
+            f"{predicted.place(start)}: this is another text than that of {gold.files[0]}: only {share:.0%} of the "
+            f"characters match, and {shown(' '.join(predicted.text.tokens[start:end]))} is not found there. Give the "
+            "output on the same text. If the tokens were replaced one for one, use --align position."
+        )
+
+
+def _overlay_notices(overlay: Overlay) -> Iterator[Notice]:
+    gold, predicted = overlay.reference, overlay.output
+    if not (len(gold.text) and len(predicted.text)):
+        return
+    strays = np.flatnonzero((overlay.sentence_places == UNMATCHED) & (np.diff(overlay.new.sentences) > 0))
+    changed = len(overlay.new.run) - overlay.equal_count - int(np.diff(overlay.new.sentences)[strays].sum())
+    known = set(gold.text.sentences())
+    recut = [at for at, tokens in enumerate(predicted.text.sentences()) if tokens not in known]
+    if (recut := np.setdiff1d(recut, strays).tolist()) and (changed or not (gold.raw and predicted.raw)):
+        yield Notice(
+            f"aligned by characters with {gold.files[0]}: {len(recut):,} of {predicted.text.sentence_count:,} "
+            f"sentences are cut or spelt otherwise, the first here, and {changed:,} characters differ.",
+            predicted.place(predicted.text.offsets[recut[0]]),
+        )
+    if len(strays):
+        yield Notice(
+            f"{len(strays):,} of {predicted.text.sentence_count:,} sentences are not in {gold.files[0]}, and are left "
+            "out, the first here.",
+            predicted.place(predicted.text.offsets[strays[0]]),
+        )
+
+
+def _abstention_notice(gold: Corpus, predicted: Corpus, abstained: Bools | None) -> Iterator[Notice]:
+    if abstained is not None and len(tokens := np.flatnonzero(abstained)):
+        sentences = len(np.unique(gold.text.sentence_ids[tokens]))
+        yield Notice(
+            f"{next(iter(predicted.files), 'an empty output')} has no answer for {len(tokens):,} tokens in "
+            f"{sentences:,} of {gold.text.sentence_count:,} sentences, the first here. It abstains there.",
+            gold.place(tokens[0]),
+        )
+
+
+def _check_tokens(gold: Corpus, predicted: Corpus) -> None:
+    pairs = enumerate(zip(gold.text.tokens, predicted.text.tokens, strict=True))
+    if differing := [at for at, (mine, theirs) in pairs if mine != theirs and _form(mine) != _form(theirs)]:
+        first = differing[0]
+        expected, found = (shown(corpus.text.tokens[first]) for corpus in (gold, predicted))
+        count = "1 token differs" if len(differing) == 1 else f"{len(differing)} tokens differ"
+        raise VoteensError(
+            f"{predicted.place(first)}: {count} from the other file's, the first here: "
+            f"{found}, where {gold.place(first)} has {expected}. "
+            "If it is the same text, use --align characters or --align position."
+        )
 
 
 def _form(token: str) -> str:
@@ -50,7 +129,7 @@ def _form(token: str) -> str:
 def _check_lengths(gold: Corpus, predicted: Corpus) -> None:
     expected, found = np.diff(gold.text.offsets), np.diff(predicted.text.offsets)
     shared = min(len(expected), len(found))
-    fix = "Both files must hold the same sentences, cut into the same tokens."
+    fix = "Both files must hold the same sentences, cut into the same tokens. Or use --align characters."
     if len(differing := np.flatnonzero(expected[:shared] != found[:shared])):
         first = differing[0]
         start = int(gold.text.offsets[first])

@@ -8,7 +8,7 @@ import attrs
 import numpy as np
 
 from voteens.base.arrays import Bools, Ints
-from voteens.base.errors import Notice
+from voteens.base.errors import Notice, VoteensError
 from voteens.corpus.documents import Document
 from voteens.corpus.raw_text import RawText
 from voteens.corpus.spans import Spans
@@ -125,6 +125,16 @@ class Corpus:
             documents[owner] = attrs.evolve(documents[owner], abstains=True)
         return documents
 
+    def labelled(self) -> "Corpus":
+        """Without the sentences that abstain, and with a notice of how many those were."""
+        if self.abstains is None:
+            return self
+        first = self.place(self.text.offsets[np.argmax(self.abstains)])
+        if self.abstains.all():
+            raise VoteensError(f"{first}: nothing in this file is labelled. Export it with its annotations.")
+        notice = Notice(f"{self.abstains.sum():,} sentences are not labelled, and are left out, the first here.", first)
+        return attrs.evolve(self.select(np.flatnonzero(~self.abstains)), notices=(*self.notices, notice))
+
     def _confidences(self) -> list[float | None]:
         return [score or None for score in self.entities.scores.tolist()]
 
@@ -135,12 +145,16 @@ class Corpus:
     def select(self, sentences: Ints) -> "Corpus":
         """These sentences, in the order given."""
         positions = self.text.token_positions(sentences)
+        text, raw = self.text.select(sentences), self.raw
+        if raw is not None:
+            raw, numbers = raw.select(self.text, sentences)
+            text = attrs.evolve(text, documents=numbers)
         return Corpus(
-            self.text.select(sentences),
+            text,
             self.entities.select(positions, len(self.text)),
             tuple(self.files[index] for index in sentences.tolist()),
             self.lines[positions],
-            raw=self.raw and self.raw.select(positions),
+            raw=raw,
             abstains=None if self.abstains is None else _if_any(self.abstains[sentences]),
         )
 

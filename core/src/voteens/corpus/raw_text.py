@@ -41,7 +41,7 @@ def _paragraph_ends(text: str) -> Iterator[int]:
 
 @attrs.frozen(eq=False)
 class RawText:
-    """Where the tokens of a `Text` stand in the documents that it was cut from, or from a part of which it was.
+    """Where the tokens of a `Text` stand in the documents that it was cut from.
 
     Places count characters through all of the documents, one after another.
     """
@@ -84,8 +84,20 @@ class RawText:
         """Where each document starts, and then where the last one ends."""
         return offsets_of([len(document.text) for document in self.documents])
 
-    def select(self, tokens: Ints) -> "RawText":
-        return RawText(self.documents, self.starts[tokens], self.ends[tokens])
+    def select(self, text: Text, sentences: Ints) -> tuple["RawText", Ints]:
+        """The documents of these sentences, and each sentence's among them. A part of one becomes one of its own."""
+        owners = text.documents[sentences]
+        opens = np.ones(len(sentences), dtype=bool)
+        opens[1:] = (np.diff(sentences) != 1) | (np.diff(owners) != 0)
+        is_first, is_last = np.diff(text.documents, prepend=-1) != 0, np.diff(text.documents, append=-1) != 0
+        firsts, lasts, bases = sentences[opens], sentences[np.roll(opens, -1)], self.bases[owners[opens]]
+        starts = np.where(is_first[firsts], bases, self.starts[text.offsets[firsts]])
+        ends = np.where(is_last[lasts], self.bases[owners[opens] + 1], self.ends[text.offsets[lasts + 1] - 1])
+        parts = zip(owners[opens].tolist(), (starts - bases).tolist(), (ends - bases).tolist(), strict=True)
+        documents = tuple(_excerpt(self.documents[owner], start, end) for owner, start, end in parts)
+        numbers, tokens = np.cumsum(opens) - 1, text.token_positions(sentences)
+        shifts = np.repeat((offsets_of(ends - starts)[:-1] - starts)[numbers], np.diff(text.offsets)[sentences])
+        return RawText(documents, self.starts[tokens] + shifts, self.ends[tokens] + shifts), numbers
 
     def in_characters(self, mentions: Iterable[Iterable[Mention]]) -> Spans:
         """Each document's entities, as places among the characters of all."""
@@ -116,6 +128,14 @@ class RawText:
         found: list[list[Mention]] = [[] for _ in self.documents]
         local = characters.moved(-self.bases[owners])
         for owner, (kind, start, end), confidence in zip(owners.tolist(), local, confidences, strict=True):
-            found[owner].append(Mention(kind, start, end, self.documents[owner].text[start:end], confidence))
+            words = self.documents[owner].text[start:end]
+            found[owner].append(Mention(kind, start, start + len(words), words, confidence))
         pairs = zip(self.documents, found, strict=True)
         return [attrs.evolve(document, entities=tuple(own), abstains=False) for document, own in pairs]
+
+
+def _excerpt(document: Document, start: int, end: int) -> Document:
+    """A corpus holds its entities and tokens itself, so a part of a document needs neither."""
+    if end - start == len(document.text):
+        return document
+    return attrs.evolve(document, text=document.text[start:end], entities=(), sentences=document.sentences and ())

@@ -54,11 +54,18 @@ def drop_serial_numbers(corpus: Corpus) -> Corpus:
             {name: tuple(compress(values, kept)) for name, values in text.columns.items()},
             text.documents[lengths > 0],
         ),
-        Spans.from_triples(dict.fromkeys(moved[moved.ends > moved.starts])),
+        _distinct(moved[moved.ends > moved.starts].in_order()),
         tuple(compress(corpus.files, lengths)),
         corpus.lines[kept],
         (*corpus.notices, notice),
+        raw=corpus.raw and attrs.evolve(corpus.raw, starts=corpus.raw.starts[kept], ends=corpus.raw.ends[kept]),
+        abstains=None if corpus.abstains is None else corpus.abstains[lengths > 0],
     )
+
+
+def _distinct(entities: Spans) -> Spans:
+    _, firsts = np.unique(np.stack([*entities.extents(), entities.type_ids]), axis=1, return_index=True)
+    return entities[np.sort(firsts)]
 
 
 def _running(values: list[int]) -> set[int]:

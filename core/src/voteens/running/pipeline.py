@@ -64,7 +64,7 @@ def _splitter(dataset: Dataset) -> State:
     train = dataset.splits.get("train")
     # Tokens that voteens cut itself teach nothing, and new text must be cut as they were.
     if train is None or (
-        train.raw and not all(each.sentences or not each.text.strip() for each in train.raw.documents)
+        train.raw and not all(each.sentences is not None or not each.text.strip() for each in train.raw.documents)
     ):
         return UNTRAINED
     return learn_splitter(train.text, dataset.language.split)

@@ -1,0 +1,108 @@
+"""Other taggers' output files: naming them, renaming their types, and reading them over one text."""
+
+import os
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Self
+
+import attrs
+
+from voteens.base.errors import MissingTextError, Notice, VoteensError, nearest_hint
+from voteens.base.files import InputFile
+from voteens.base.names import BASELINE_NAMES, NAME_RULE, is_valid_name, names_of_files
+from voteens.corpus.corpus import Corpus
+from voteens.corpus.documents import Document
+from voteens.corpus.preparation import Preparation
+from voteens.corpus.splitter import LineSplitter
+from voteens.formats.reading import read_corpus
+from voteens.interfaces.format import ReadOptions
+from voteens.plugins.registry import Registry
+
+
+def split_name(typed: str | os.PathLike[str]) -> tuple[str | None, Path]:
+    """`NAME=FILE` or `FILE`. A file that exists is taken as it is typed, whatever its name holds."""
+    name, equals, path = str(typed).partition("=")
+    if not equals or os.path.lexists(typed) or any(mark in name for mark in "/\\"):
+        return None, Path(typed)
+    if not is_valid_name(name):
+        raise VoteensError(f"{typed}: '{name}' cannot name an output: {NAME_RULE}.")
+    return name, Path(path).expanduser()
+
+
+def name_outputs(typed: Iterable[str | os.PathLike[str]], taken: Sequence[str] = ()) -> dict[str, Path]:
+    """Each output under the name that it was given, or else one made from its path."""
+    outputs = [split_name(each) for each in typed]
+    given = [name for name, _ in outputs if name]
+    used = {name.casefold() for name in (*BASELINE_NAMES, *taken)}
+    for name in given:
+        if name.casefold() in used:
+            raise VoteensError(f"'{name}' names a vote or another output. Give each output a name of its own.")
+        used.add(name.casefold())
+    made = iter(names_of_files([path for name, path in outputs if not name], [*taken, *given]))
+    return {name or next(made): path for name, path in outputs}
+
+
+@attrs.frozen
+class TypeMap:
+    """The user's new names for outputs' types, by output. Those under None are for every output. `O` drops a type."""
+
+    renames: Mapping[str | None, Mapping[str, str]] = attrs.field(factory=dict)
+
+    @classmethod
+    def parse(cls, typed: Iterable[str], names: Collection[str]) -> Self:
+        """Each is `FROM=TO` or `NAME:FROM=TO`."""
+        renames: dict[str | None, dict[str, str]] = {}
+        for each in typed:
+            source, _, new = (part.strip() for part in each.rpartition("="))
+            name, colon, old = source.partition(":")
+            if not (source and new) or "=" in source or (colon and not old):
+                raise VoteensError(f"--map {each}: write FROM=TO or NAME:FROM=TO, and repeat --map for each type.")
+            if colon and name not in names:
+                raise VoteensError(f"--map {each}: no output is named '{name}'. {nearest_hint(name, names)}")
+            renames.setdefault(name if colon else None, {})[old if colon else source] = new
+        return cls(renames)
+
+    def of(self, name: str) -> dict[str, str]:
+        return {**self.renames.get(None, {}), **self.renames.get(name, {})}
+
+    def apply(self, name: str, output: Corpus) -> Corpus:
+        return Preparation(own_map=self.of(name)).apply(output)
+
+    def unused(self, outputs: Mapping[str, Corpus]) -> Iterator[Notice]:
+        for owner, renames in self.renames.items():
+            types = {kind for name, each in outputs.items() if owner in (None, name) for kind in each.entities.types}
+            for old in (old for old in renames if old not in types):
+                yield Notice(
+                    f"--map names '{old}', which is no type of {owner or 'any output'}. {nearest_hint(old, types)}"
+                )
+
+
+def read_outputs(
+    files: Mapping[str, Path | InputFile],
+    options: ReadOptions,
+    registry: Registry,
+    gold: Corpus | None = None,
+    split: LineSplitter | None = None,
+) -> dict[str, Corpus]:
+    """One error lists the faults of all. An output with no text takes that of `options.texts`, the gold or another."""
+    outputs: dict[str, Corpus] = {}
+    faults: dict[str, VoteensError] = {}
+
+    def read(names: Iterable[str], texts: Sequence[Document]) -> None:
+        for name in names:
+            try:
+                reading = attrs.evolve(options, side="predicted", texts=texts)
+                outputs[name] = read_corpus(files[name], reading, registry, split=split)
+                faults.pop(name, None)
+            except VoteensError as error:
+                faults[name] = error
+
+    read(files, options.texts)
+    if textless := [name for name, error in faults.items() if isinstance(error, MissingTextError)]:
+        # Tokens joined by spaces are the last resort: the tagger most likely saw the text as it was typed.
+        others = sorted(outputs.values(), key=lambda corpus: -len(corpus.text))
+        if sources := sorted([*([gold] if gold else []), *others], key=lambda corpus: corpus.raw is None):
+            read(textless, sources[0].documents())
+    if faults:
+        raise VoteensError("\n".join(map(str, faults.values())))
+    return {name: outputs[name] for name in files}
