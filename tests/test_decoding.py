@@ -38,11 +38,10 @@ def test_viterbi_finds_the_best_path_under_each_bias(chain):
 @given(chains)
 def test_marginals_sum_the_chances_of_the_paths_through_a_label(chain):
     scores, transitions, offsets = random_chain(*chain)
-    between = transitions[:-1, :-1]
-    found = decoding.marginals(scores, between, offsets)
+    found = decoding.marginals(scores, transitions, offsets)
     for start, end in pairwise(offsets):
-        paths, totals = every_path(scores[start:end], np.pad(between, (0, 1)))
-        expected = np.tensordot(np.exp(totals) / np.exp(totals).sum(), np.eye(len(between))[paths], axes=1)
+        paths, totals = every_path(scores[start:end], transitions)
+        expected = np.tensordot(np.exp(totals) / np.exp(totals).sum(), np.eye(scores.shape[1])[paths], axes=1)
         assert found[start:end] == pytest.approx(expected)
 
 
@@ -65,7 +64,7 @@ def test_a_sentence_gets_the_same_bits_alone_as_in_a_batch_of_many_groups():
     scores, transitions = scores.astype(np.float32), transitions.astype(np.float32)
     for decode in (
         lambda *part: decoding.viterbi(part[0], transitions, part[1], np.zeros((1, 150), dtype=np.float32))[0],
-        lambda *part: decoding.marginals(part[0], transitions[:-1, :-1], part[1]),
+        lambda *part: decoding.marginals(part[0], transitions, part[1]),
     ):
         alone = [decode(scores[start:end], np.array([0, end - start])) for start, end in pairwise(offsets)]
         assert np.array_equal(decode(scores, offsets), np.concatenate(alone))
@@ -73,4 +72,4 @@ def test_a_sentence_gets_the_same_bits_alone_as_in_a_batch_of_many_groups():
 
 def test_marginals_do_not_underflow_in_a_very_long_sentence():
     scores, transitions, offsets = random_chain([3000], 3, seed=0)
-    assert decoding.marginals(20 * scores, 5 * transitions[:-1, :-1], offsets).sum(axis=1) == pytest.approx(1)
+    assert decoding.marginals(20 * scores, 5 * transitions, offsets).sum(axis=1) == pytest.approx(1)

@@ -34,10 +34,22 @@ class MemberSpec:
         return hasattr(type(self.classifier.value), OutsideClassifier.output.__name__)
 
     def settings(self) -> dict[str, Any]:
-        """All but the name, as it would be typed."""
+        """All but the name, as it would be typed, with every default spelt out."""
+        params = self.classifier.params()
+        return self._settings(params | {name: v for name, v in self._implied_params().items() if name not in params})
+
+    def seed_settings(self) -> dict[str, Any]:
+        """What its seed is drawn from, which is the same whether an implied parameter is typed or not."""
+        implied = self._implied_params()
+        return self._settings({name: v for name, v in self.classifier.params().items() if v != implied.get(name)})
+
+    def _implied_params(self) -> dict[str, Any]:
+        return dict(getattr(self.classifier.value, "implied_params", dict)())
+
+    def _settings(self, params: dict[str, Any]) -> dict[str, Any]:
         features = {PAPER_FEATURES: False} | {name: component.params() for name, component in self.features.items()}
         labels = {} if self.labels == "plain" else {"labels": self.labels}
-        return {"plugin": self.classifier.name, **labels, "features": features, "params": self.classifier.params()}
+        return {"plugin": self.classifier.name, **labels, "features": features, "params": params}
 
 
 def resolve_members(entries: Sequence[Table], labels: Scheme, checker: SettingsChecker) -> list[MemberSpec]:

@@ -40,6 +40,11 @@ class Prediction:
     """How sure the tagger is of each of those labels, from 0 to 1."""
     variants: Mapping[str, Ints] = attrs.field(factory=dict)
     """Other labellings from the same fit, by name. Each is a member of its own."""
+    variant_scores: Mapping[str, Floats] = attrs.field(factory=dict, kw_only=True)
+    """Like `scores`, for any of the variants.
+
+    One that is left out has `scores` where it agrees with `labels`, and what they leave of 1 where it differs.
+    """
 
 
 class Tagger(Protocol):
@@ -56,6 +61,9 @@ class Classifier(Protocol):
     It may also have `fingerprint(self) -> str`, called before any training. That raises VoteensError if something
     that it needs from outside is missing, such as a pretrained model, and else returns a string that changes when that
     thing does. The string joins the cache key.
+
+    If a default depends on another parameter, make it None, and have `implied_params(self) -> dict` give the values
+    that None stands for. The resolved experiment and the model then spell them out.
     """
 
     def fit(self, batch: Batch, labels: Ints, rng: np.random.Generator) -> Tagger:

@@ -6,7 +6,7 @@ from typing import Self
 import attrs
 import numpy as np
 
-from voteens.base.arrays import Ints, State
+from voteens.base.arrays import Floats, Ints, State
 from voteens.base.errors import VoteensError
 from voteens.base.names import NAME_RULE, is_valid_name
 from voteens.corpus.labels import LabelSet
@@ -14,7 +14,7 @@ from voteens.corpus.spans import Spans
 from voteens.corpus.text import Text
 from voteens.experiment.members import MemberSpec
 from voteens.features.coding import FeatureCoder
-from voteens.interfaces.classifier import Batch, Tagger
+from voteens.interfaces.classifier import Batch, Prediction, Tagger
 from voteens.interfaces.language import Language
 
 MAIN_OUTPUT = ""
@@ -26,6 +26,8 @@ class Fit:
     tagger: Tagger
     label_set: LabelSet
     cache: Path | None = None
+    scores_variants: bool = True
+    """False for a fit of model format 1, whose vote and confidences were tuned on variants with no scores."""
 
     @classmethod
     def train(
@@ -47,22 +49,30 @@ class Fit:
     def load(cls, spec: MemberSpec, saved: State, cache: Path | None = None) -> Self:
         coder = FeatureCoder.load({name: each.value for name, each in spec.features.items()}, saved["features"])
         tagger = spec.classifier.value.load(saved["tagger"])
-        return cls(coder, tagger, LabelSet(tuple(saved["types"]), spec.labels), cache)
+        return cls(
+            coder, tagger, LabelSet(tuple(saved["types"]), spec.labels), cache, saved.get("scores_variants", False)
+        )
 
     def save(self) -> State:
         if not hasattr(self.tagger, "save"):
             raise NotImplementedError("its tagger has no save method")
-        return {"types": self.label_set.types, "features": self.coder.save(), "tagger": self.tagger.save()}
+        return {
+            "types": self.label_set.types,
+            "features": self.coder.save(),
+            "tagger": self.tagger.save(),
+            "scores_variants": self.scores_variants,
+        }
 
     def outputs(self, text: Text) -> dict[str, Spans]:
         """The entities of the main output and of each variant."""
         prediction = self.tagger.tag(Batch(text, self.coder.features(text), self.label_set, self.cache))
-        main = self._entities(prediction.labels, text)
-        if prediction.scores is not None:
-            main = main.scored_by_tokens(np.nan_to_num(prediction.scores))
+        outputs = {MAIN_OUTPUT: _scored(self._entities(prediction.labels, text), prediction.scores)}
         if unusable := [name for name in prediction.variants if not is_valid_name(name)]:
             raise VoteensError(f"'{unusable[0]}' cannot name a variant: {NAME_RULE}")
-        return {MAIN_OUTPUT: main} | {name: self._entities(each, text) for name, each in prediction.variants.items()}
+        for name, labels in prediction.variants.items():
+            entities = self._entities(labels, text)
+            outputs[name] = _scored(entities, _variant_scores(prediction, name)) if self.scores_variants else entities
+        return outputs
 
     def _entities(self, labels: Ints, text: Text) -> Spans:
         labels = np.asarray(labels)
@@ -70,3 +80,14 @@ class Fit:
         if not (well_formed and 0 <= labels.min() <= labels.max() < len(self.label_set)):
             raise VoteensError("its tagger must return one label for each token, as an index into label_set.names")
         return self.label_set.decode(labels, text.offsets)
+
+
+def _variant_scores(prediction: Prediction, name: str) -> Floats | None:
+    if name in prediction.variant_scores or prediction.scores is None:
+        return prediction.variant_scores.get(name)
+    scores = np.asarray(prediction.scores)
+    return np.where(np.equal(prediction.variants[name], prediction.labels), scores, 1 - scores)
+
+
+def _scored(entities: Spans, token_scores: Floats | None) -> Spans:
+    return entities if token_scores is None else entities.scored_by_tokens(np.nan_to_num(token_scores))

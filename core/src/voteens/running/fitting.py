@@ -63,7 +63,9 @@ def fit_and_tag(data: TrainingData, order: FitOrder) -> FitResult:
     text, entities, to_tag = data.part(order.fold)
     cache = Cache(data.cache or default_folder()).plugin_folder(spec.classifier.plugin.module)
     if saved is None:
-        fit = Fit.train(spec, text, entities, data.language, generator(data.seed, spec.settings(), order.fold), cache)
+        fit = Fit.train(
+            spec, text, entities, data.language, generator(data.seed, spec.seed_settings(), order.fold), cache
+        )
         if order.fold is None:
             try:
                 saved = unpack(pack(fit.save(), compress=False))

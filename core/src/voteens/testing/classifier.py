@@ -72,7 +72,12 @@ class _Lesson:
             assert labels.dtype.kind in "iu", f"labels must be integers, not {labels.dtype}"
             assert labels.shape == (len(text),), f"there are {len(text)} tokens, but labels of shape {labels.shape}"
             assert np.isin(labels, range(len(self.label_set))).all(), "a label is not a place in label_set.names"
-        if (scores := prediction.scores) is not None:
+        strays = sorted(prediction.variant_scores.keys() - prediction.variants.keys())
+        assert not strays, f"variant_scores has {strays}, which variants lacks"
+        for scores in (
+            *([] if prediction.scores is None else [prediction.scores]),
+            *prediction.variant_scores.values(),
+        ):
             assert isinstance(scores, np.ndarray), f"scores must be a numpy array or None, not {brief(scores)}"
             assert scores.shape == (len(text),), f"there are {len(text)} tokens, but scores of shape {scores.shape}"
             assert ((scores >= 0) & (scores <= 1)).all(), "scores must be from 0 to 1"
@@ -145,7 +150,12 @@ def tags_alike_however_sentences_are_batched(classifier: Classifier) -> None:
     for sentences in (backwards, backwards[::3], *backwards[:20:2, None]):
         at = text.token_positions(sentences)
         scores = None if whole.scores is None else whole.scores[at]
-        expected = Prediction(whole.labels[at], scores, {name: each[at] for name, each in whole.variants.items()})
+        expected = Prediction(
+            whole.labels[at],
+            scores,
+            {name: each[at] for name, each in whole.variants.items()},
+            variant_scores={name: each[at] for name, each in whole.variant_scores.items()},
+        )
         found = lesson.tag(tagger, text.select(sentences))
         _assert_same(expected, found, "a sentence's labels depend on the other sentences of its batch")
 
@@ -212,6 +222,9 @@ def _assert_same(first: Prediction, second: Prediction, fault: str) -> None:
     assert (first.scores is None) == (second.scores is None), f"{fault} (only one has scores)"
     if first.scores is not None and second.scores is not None:
         assert np.allclose(first.scores, second.scores, atol=0.01), f"{fault} (in the scores)"
+    assert first.variant_scores.keys() == second.variant_scores.keys(), f"{fault} (in which variants have scores)"
+    for name, scores in first.variant_scores.items():
+        assert np.allclose(scores, second.variant_scores[name], atol=0.01), f"{fault} (in the scores of '{name}')"
 
 
 CLASSIFIER_CHECKS = explained(

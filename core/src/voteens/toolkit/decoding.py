@@ -15,6 +15,8 @@ FORBIDDEN = -1e6
 """The score of a step that the labelling scheme rules out. It is finite so that some path always wins."""
 
 _CELLS_PER_STEP = 2**19
+_LEAST_ODDS = 1e-80
+"""Keeps some path possible, even where the labels seen in training allow no legal one."""
 
 
 @attrs.frozen(eq=False)
@@ -67,24 +69,32 @@ def viterbi(scores: Floats, transitions: Floats, offsets: Ints, biases: Floats) 
     return labels.T
 
 
-def marginals(scores: Floats, between: Floats, offsets: Ints) -> Floats:
-    """`[tokens, labels]`: each label's probability in a chain whose steps score `between[previous, label]`."""
-    odds, steps = softmax(scores.astype(np.float64)), np.exp(between.astype(np.float64) - between.max())
+def marginals(scores: Floats, transitions: Floats, offsets: Ints) -> Floats:
+    """`[tokens, labels]`: each label's probability, over all sequences. The arguments are as for `viterbi`."""
+    from scipy.sparse import csr_array
+
+    steps = np.exp(transitions.astype(np.float64) - transitions[:-1, :-1].max())
+    odds = softmax(scores.astype(np.float64))
+    odds[offsets[:-1]] *= steps[-1, :-1]
+    odds[offsets[1:] - 1] *= steps[:-1, -1]
+    odds += _LEAST_ODDS
+    # Sparse, because a scheme forbids up to three steps in four.
+    onward, back = csr_array(steps[:-1, :-1].T), csr_array(steps[:-1, :-1])
     joint = np.empty_like(odds)
-    for group in _locksteps(offsets, between.size):
+    for group in _locksteps(offsets, len(steps) * 16):
         own = np.ascontiguousarray(odds[group.tokens].T)
         forward, backward = own.copy(), np.ones_like(own)
         for (before, _), (start, end) in pairwise(group.steps):
-            forward[:, start:end] *= _carry(forward[:, before : before + end - start], steps)
+            forward[:, start:end] *= _rescaled(onward @ forward[:, before : before + end - start])
         for (start, end), (before, _) in pairwise(reversed(group.steps)):
-            backward[:, before : before + end - start] = _carry(own[:, start:end] * backward[:, start:end], steps.T)
+            backward[:, before : before + end - start] = _rescaled(back @ (own[:, start:end] * backward[:, start:end]))
         joint[group.tokens] = (forward * backward).T
     return np.asarray(joint / joint.sum(axis=1, keepdims=True))
 
 
-def _carry(weights: Floats, steps: Floats) -> Floats:
-    """One step along the chain, rescaled so that a long sentence does not underflow."""
-    carried = (weights[:, None, :] * np.ascontiguousarray(steps)[:, :, None]).sum(axis=0)
+def _rescaled(carried: Floats) -> Floats:
+    """So that a long sentence does not underflow."""
+    carried += _LEAST_ODDS
     return np.asarray(carried / carried.max(axis=0))
 
 

@@ -39,10 +39,16 @@ class Decoder:
         matrix = batch.features.matrix()
         return sparse.hstack([matrix, *previous], format="csr") if previous else matrix, targets
 
-    def viterbi(self, batch: Batch, scores: Floats, transitions: Floats) -> Prediction:
-        """The best sequences under `scores[token, class]` and `transitions[previous, class]`."""
-        steps = self._legal(batch) + np.pad(transitions, (0, 1))
-        return self._prediction(decoding.viterbi(scores, steps, batch.text.offsets, self._biases(batch)), scores)
+    def viterbi(self, batch: Batch, scores: Floats, transitions: Floats, *, marginals: bool = False) -> Prediction:
+        """The best sequences under `scores[token, class]` and `transitions[previous, class]`.
+
+        A label is as sure as the softmax of its token's scores or, with `marginals`, as its probability over all the
+        legal sequences. A variant's lean does not count.
+        """
+        steps, offsets = self._legal(batch) + np.pad(transitions, (0, 1)), batch.text.offsets
+        paths = decoding.viterbi(scores, steps, offsets, self._biases(batch))
+        chances = decoding.marginals(scores, steps, offsets) if marginals else decoding.softmax(scores)
+        return self._prediction(paths, chances[np.arange(len(scores)), paths])
 
     def greedy(self, batch: Batch, score: Callable[[Ints, Ints, Floats], Floats]) -> Prediction:
         """Left to right, by `score(tokens, previous, bias)`, which gives `[tokens, classes]`.
@@ -53,15 +59,16 @@ class Decoder:
         starts = np.arange(self.history) * (len(self.classes) + 1)
         seen = np.empty((len(batch.text), len(self.classes)), dtype=np.float32)
 
-        def decode(bias: Floats) -> Ints:
+        def decode(bias: Floats) -> tuple[Ints, Floats]:
             def score_and_keep(tokens: Ints, previous: Ints) -> Floats:
                 seen[tokens] = scores = score(tokens, previous + starts, bias)
                 return scores
 
-            return decoding.greedy(score_and_keep, self._legal(batch), batch.text.offsets, self.history)
+            path = decoding.greedy(score_and_keep, self._legal(batch), batch.text.offsets, self.history)
+            return path, decoding.softmax(seen - bias)[np.arange(len(path)), path]
 
-        # The unbiased decoding runs last, so that its scores are the ones kept.
-        return self._prediction(np.array([decode(bias) for bias in self._biases(batch)[::-1]])[::-1], seen)
+        paths, sureness = zip(*map(decode, self._biases(batch)), strict=True)
+        return self._prediction(np.array(paths), np.array(sureness))
 
     def _legal(self, batch: Batch) -> Floats:
         kept = np.append(self.classes, len(batch.label_set))
@@ -71,10 +78,14 @@ class Decoder:
         amounts = [0.0, *self.lean] if batch.label_set.has_outside else [0.0]
         return -np.outer(amounts, self.classes == 0).astype(np.float32)
 
-    def _prediction(self, paths: Ints, scores: Floats) -> Prediction:
-        labels, *others = self.classes[paths]
-        sureness = decoding.softmax(scores)[np.arange(len(labels)), paths[0]]
-        return Prediction(labels, sureness, {f"lean{number}": other for number, other in enumerate(others, start=1)})
+    def _prediction(self, paths: Ints, sureness: Floats) -> Prediction:
+        labels, rows = self.classes[paths], {f"lean{row}": row for row in range(1, len(paths))}
+        return Prediction(
+            labels[0],
+            sureness[0],
+            {name: labels[row] for name, row in rows.items()},
+            variant_scores={name: sureness[row] for name, row in rows.items()},
+        )
 
 
 @attrs.frozen(eq=False)
@@ -86,6 +97,8 @@ class LinearTagger:
     """`[features, classes]`, for the columns of `Decoder.examples`, and then a row that every token has."""
     transitions: Floats = attrs.field()
     """`[previous, class]`."""
+    scores_marginals: bool = attrs.field(default=False, kw_only=True)
+    """Whether its scores are marginal probabilities, as suits a conditional random field. It is saved."""
 
     @transitions.default
     def _no_transitions(self) -> Floats:
@@ -119,7 +132,7 @@ class LinearTagger:
     def tag(self, batch: Batch) -> Prediction:
         scores = self._scores(batch)
         if not self.decoder.history:
-            return self.decoder.viterbi(batch, scores, self.transitions)
+            return self.decoder.viterbi(batch, scores, self.transitions, marginals=self.scores_marginals)
         of_history = self.weights[batch.features.width : -1]
 
         def score(tokens: Ints, previous: Ints, bias: Floats) -> Floats:
@@ -130,7 +143,8 @@ class LinearTagger:
     def marginals(self, batch: Batch) -> Floats:
         """`[tokens, labels]`: each label's probability, if the weights are those of a conditional random field."""
         chances = np.zeros((len(batch.text), len(batch.label_set)))
-        chances[:, self.decoder.classes] = decoding.marginals(self._scores(batch), self.transitions, batch.text.offsets)
+        steps = np.pad(self.transitions, (0, 1))
+        chances[:, self.decoder.classes] = decoding.marginals(self._scores(batch), steps, batch.text.offsets)
         return chances
 
     def save(self) -> State:
@@ -142,6 +156,7 @@ class LinearTagger:
             "used": np.packbits(used),
             "weights": self.weights[used],
             "transitions": self.transitions,
+            "scores_marginals": self.scores_marginals,
         }
 
     @classmethod
@@ -150,7 +165,12 @@ class LinearTagger:
         used = np.unpackbits(state["used"])[: shape[0] * shape[1]].reshape(shape).view(bool)
         weights = np.zeros(shape, dtype=np.float32)
         weights[used] = state["weights"]
-        return cls(Decoder(state["classes"], history, lean), weights, state["transitions"].reshape(shape[1], shape[1]))
+        decoder, transitions = (
+            Decoder(state["classes"], history, lean),
+            state["transitions"].reshape(shape[1], shape[1]),
+        )
+        # Model format 1 does not say, and its confidences were fitted on the softmax.
+        return cls(decoder, weights, transitions, scores_marginals=state.get("scores_marginals", False))
 
     def _scores(self, batch: Batch) -> Floats:
         return np.asarray(batch.features.dot(self.weights) + self.weights[-1])

@@ -44,11 +44,14 @@ class Crf:
         if self.algorithm == "l2sgd" and self.c2 == 0:
             raise ValueError("'c2' must be above 0 for l2sgd, which takes its step size from it")
 
+    def implied_params(self) -> dict[str, float]:
+        return dict(_DEFAULTS[self.algorithm])
+
     def fit(self, batch: Batch, labels: Ints, rng: np.random.Generator) -> Tagger:
         decoder = Decoder(np.unique(labels), lean=self.lean)
         settings: dict[str, Any] = {
             name: default if getattr(self, name) is None else getattr(self, name)
-            for name, default in _DEFAULTS[self.algorithm].items()
+            for name, default in self.implied_params().items()
         }
         if self.algorithm == "adagrad":
             from voteens_crf import adagrad
@@ -58,7 +61,7 @@ class Crf:
             from voteens_crf import crfsuite
 
             tables = crfsuite.train(batch, labels, decoder, rng, algorithm=self.algorithm, **settings)
-        return self._with_rule(LinearTagger(decoder, *tables))
+        return self._with_rule(LinearTagger(decoder, *tables, scores_marginals=True))
 
     def load(self, state: State) -> Tagger:
         return self._with_rule(LinearTagger.load(state, lean=self.lean))

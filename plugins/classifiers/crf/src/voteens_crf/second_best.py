@@ -22,7 +22,7 @@ class SecondBestTagger:
         labels = np.where(
             (best.labels == 0) & (others.max(axis=1) > self.threshold), others.argmax(axis=1), best.labels
         )
-        return Prediction(labels, chances[np.arange(len(labels)), labels], best.variants)
+        return attrs.evolve(best, labels=labels, scores=chances[np.arange(len(labels)), labels])
 
     def save(self) -> State:
         return self.tagger.save()

@@ -29,6 +29,9 @@ class MaxEnt:
     history: int = attrs.field(default=0, validator=[ge(0), le(10)])
     lean: tuple[float, ...] = ()
 
+    def implied_params(self) -> dict[str, int]:
+        return {"iterations": _DEFAULT_ITERATIONS[self.solver]}
+
     def fit(self, batch: Batch, labels: Ints, rng: np.random.Generator) -> LinearTagger:
         return LinearTagger.fit(batch, labels, partial(self._learn, rng), history=self.history, lean=self.lean)
 
