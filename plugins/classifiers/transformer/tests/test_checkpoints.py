@@ -140,3 +140,34 @@ def test_a_saved_revision_cannot_be_a_path(tiny_encoder):
 def test_a_tagger_from_a_gpu_runs_where_there_is_none(tiny_encoder):
     state, batch, labels = trained(encoder := Encoder(tiny_encoder))
     assert np.array_equal(attrs.evolve(encoder, device="cuda:99").load(state).tag(batch).labels, labels)
+
+
+@pytest.mark.parametrize("absent", ["[tv]*", "tokenizer_config.json", "config.json", "model-00002*"])
+def test_a_partial_copy_of_a_hub_model_is_completed_at_its_own_commit(folder, tmp_path, monkeypatch, absent):
+    import huggingface_hub
+    from safetensors.numpy import save_file
+
+    (folder / "model.safetensors").rename(folder / "model-00001-of-00002.safetensors")
+    save_file({"unused": np.zeros(1)}, folder / "model-00002-of-00002.safetensors")
+    put_in_hub_cache(folder, COMMIT)
+    [copy], asked, download = tmp_path.glob("hub/*/snapshots/*"), [], huggingface_hub.snapshot_download
+    for file in list(copy.glob(absent)):
+        file.unlink()
+
+    def hub(name, **options):
+        if not options["local_files_only"]:
+            asked.append(options["revision"])
+            shutil.copytree(folder, copy, dirs_exist_ok=True)
+        return download(name, **options)
+
+    monkeypatch.setattr(huggingface_hub, "snapshot_download", hub)
+    assert Encoder("someone/tiny").fingerprint() == Encoder("someone/tiny").fingerprint()
+    assert asked == [COMMIT]
+
+
+def test_a_partial_copy_with_no_network_is_explained(folder):
+    for file in list(folder.glob("[tv]*")):
+        file.unlink()
+    put_in_hub_cache(folder, COMMIT)
+    with pytest.raises(VoteensError, match=r"no tokenizer on this machine.*Check the network"):
+        Encoder("someone/tiny").fingerprint()

@@ -42,9 +42,9 @@ def computed(monkeypatch):
     """The sentences that reach a network."""
     seen, run = [], Network.run
 
-    def recording(self, sentences, width):
+    def recording(self, sentences):
         seen.extend(sentences)
-        return run(self, sentences, width)
+        return run(self, sentences)
 
     monkeypatch.setattr(Network, "run", recording)
     return seen

@@ -15,9 +15,14 @@ import attrs
 
 from voteens import State, VoteensError
 
+OUTSIDE = "O"
 WEIGHTS = "model*.safetensors"
 # Settings, vocabularies and plain tensors. Code and pickles are neither fetched nor read.
 _PATTERNS = (WEIGHTS, "*.json", "*.txt", "*.model", "*.codes")
+_VOCABULARIES = ("tokenizer.json", "vocab.*", "*.model")
+_SHARD = re.compile(r"model.*-of-(\d+)\.safetensors")
+_PREFIXED = re.compile("([BIESLU])[-_](.+)")
+_AS_BIOES = {"L": "E", "U": "S"}
 _HUB_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*", re.ASCII)
 
 
@@ -36,6 +41,28 @@ class Checkpoint:
             return dict(json.loads((self.folder / "config.json").read_bytes()))
         except (OSError, TypeError, ValueError) as error:
             raise VoteensError(f"{self.folder / 'config.json'}: cannot read it: {gist(error)}") from None
+
+    def labels(self) -> list[str]:
+        """A token-classification model's own, in the order of its outputs."""
+        names = self.settings().get("id2label") or {}
+        try:
+            labels = [str(names[number]) for number in sorted(names, key=int)]
+        except (LookupError, TypeError, ValueError):
+            labels = []
+        if not set(labels) - {OUTSIDE}:
+            raise VoteensError(f"'{self.name}' does not name its labels. Set id2label in its config.json.")
+        return labels
+
+    def has_vocabulary(self) -> bool:
+        return any(file.is_file() for pattern in _VOCABULARIES for file in self.folder.glob(pattern))
+
+    def lacks_tokenizer(self) -> VoteensError:
+        if self.name == str(self.folder):
+            return VoteensError(f"'{self.name}' has no tokenizer. Save it there with tokenizer.save_pretrained().")
+        return VoteensError(
+            f"'{self.name}' has no tokenizer on this machine, and the Hugging Face hub supplied none. Check the "
+            "network, or give a folder that holds both the model and its tokenizer."
+        )
 
     def save(self) -> State:
         return {"name": self.name, "revision": self.revision}
@@ -80,6 +107,13 @@ def restore_checkpoint(state: State, name_as_typed: str) -> Checkpoint:
     return found
 
 
+def as_bioes(label: str) -> str:
+    """A model's label, whatever its scheme. A type with no prefix is `I-`, so that a run of it is one entity."""
+    if found := _PREFIXED.fullmatch(label):
+        return f"{_AS_BIOES.get(found[1], found[1])}-{found[2]}"
+    return label if label == OUTSIDE else f"I-{label}"
+
+
 def gist(error: Exception) -> str:
     """The first line of a library's message."""
     return str(error).strip().partition("\n")[0] or type(error).__name__
@@ -97,8 +131,12 @@ def _download(name: str, revision: str | None) -> Path:
 
     # The copy at hand comes first, so that workers and saved models need no network and agree on the revision.
     with suppress(OSError, ValueError):
-        if any((folder := snapshot(offline=True)).glob(WEIGHTS)):
+        folder = snapshot(offline=True)
+        if _looks_whole(Checkpoint(name, folder, folder.name)):
             return folder
+        # Other programs fetch only the files that they need. The rest must be of the same commit as the weights.
+        if any(folder.glob(WEIGHTS)):
+            revision = folder.name
     try:
         return snapshot(offline=False)
     except Exception as error:  # Its type depends on the HTTP library that this version of the client uses.
@@ -106,6 +144,17 @@ def _download(name: str, revision: str | None) -> Path:
             f"Cannot get the model '{name}': there is no such folder, and the Hugging Face hub did not supply it. "
             f"Check the name and the network, or give the folder of a downloaded copy. ({gist(error)})"
         ) from None
+
+
+def _looks_whole(copy: Checkpoint) -> bool:
+    """If not, the hub is asked for the rest. Without a network, its client gives back the copy as it is."""
+    has_settings = all((copy.folder / name).is_file() for name in ("config.json", "tokenizer_config.json"))
+    return has_settings and copy.has_vocabulary() and any(copy.folder.glob(WEIGHTS)) and not _lacks_shards(copy.folder)
+
+
+def _lacks_shards(folder: Path) -> bool:
+    totals = [int(found[1]) for file in folder.glob(WEIGHTS) if (found := _SHARD.fullmatch(file.name))]
+    return len(totals) < max(totals, default=0) and not (folder / "model.safetensors").is_file()
 
 
 def _check_files(name: str, folder: Path) -> None:
@@ -116,6 +165,8 @@ def _check_files(name: str, folder: Path) -> None:
             f"'{name}' has no model.safetensors. Pickled weights such as pytorch_model.bin can run code and are never "
             "loaded: convert them to safetensors, or choose another model."
         )
+    if _lacks_shards(folder):
+        raise VoteensError(f"'{name}' has only some of the files of its weights. Get the model again.")
 
 
 def _stamps(files: Iterable[Path]) -> Iterable[tuple[Path, int, int]]:

@@ -41,9 +41,9 @@ class Embedder:
         """For a saved tagger. One that was trained on a GPU uses the CPU on a machine that has none."""
         found = restore_checkpoint(checkpoint, model)
         if device != "cpu":
-            from voteens_transformer.network import device_problem
+            from voteens_transformer.network import usable_device
 
-            device = "cpu" if device_problem(device) else device
+            device = usable_device(device)
         return cls(found, device, classifies, layer)
 
     def check(self) -> str:
@@ -91,7 +91,7 @@ def _share_work(network: "Network", sentences: list[Tokens], store: Store | NoSt
     another process holds is passed over, and waited for only when nothing else is left.
     """
     words = list(dict.fromkeys(token for tokens in sentences for token in tokens))
-    pieces_of = dict(zip(words, network.split(words), strict=True))
+    pieces_of = dict(zip(words, network.splitter.split(words), strict=True))
     jobs: dict[int, list[Tokens]] = defaultdict(list)
     for tokens in sentences:
         jobs[network.width([pieces_of[token] for token in tokens])].append(tokens)
@@ -106,7 +106,7 @@ def _share_work(network: "Network", sentences: list[Tokens], store: Store | NoSt
                         left.append(tokens)
                     else:
                         yield tokens, rows
-                outputs = network.run([[pieces_of[token] for token in tokens] for tokens in left], width)
+                outputs = network.run([[pieces_of[token] for token in tokens] for tokens in left])
                 for tokens, output in zip(left, outputs, strict=True):
                     rows = output.clip(-_LARGEST_HALF, _LARGEST_HALF).astype(np.float16)
                     store.put(tokens, rows)

@@ -1,6 +1,5 @@
 """An existing token-classification model as a voter."""
 
-import re
 from collections.abc import Collection, Iterable
 
 import attrs
@@ -8,12 +7,8 @@ import numpy as np
 from attrs.validators import min_len
 
 from voteens import Batch, Ints, LabelSet, Prediction, State, Tagger, VoteensError
-from voteens_transformer.checkpoint import find_checkpoint
+from voteens_transformer.checkpoint import OUTSIDE, as_bioes, find_checkpoint
 from voteens_transformer.embedding import Embedder
-
-_OUTSIDE = "O"
-_PREFIXED = re.compile("([BIESLU])[-_](.+)")
-_AS_BIOES = {"L": "E", "U": "S"}
 
 
 @attrs.frozen
@@ -26,9 +21,9 @@ class Pretrained:
     lean: tuple[float, ...] = ()
 
     def fingerprint(self) -> str:
-        tagger = PretrainedTagger(self, self._embedder())
-        key, labels = tagger.embedder.check(), tagger.labels()
-        types = {_as_bioes(label)[2:] for label in labels if label != _OUTSIDE}
+        embedder = self._embedder()
+        key, labels = embedder.check(), embedder.checkpoint.labels()
+        types = {as_bioes(label)[2:] for label in labels if label != OUTSIDE}
         # The task is not known yet. In `tokens`, whole labels are the types.
         _check_types(self.map.keys() - set(labels), types, f"'{self.model}'")
         return key
@@ -37,7 +32,7 @@ class Pretrained:
         tagger = PretrainedTagger(self, self._embedder())
         ours, theirs = batch.label_set.types, tagger.label_space(batch.label_set)[0].types
         _check_types(self.map, theirs, f"'{self.model}'")
-        _check_types(set(self.map.values()) - {_OUTSIDE}, ours, "the corpus")
+        _check_types(set(self.map.values()) - {OUTSIDE}, ours, "the corpus")
         if ours and not any(self.map.get(name, name) in ours for name in theirs):
             raise VoteensError(
                 f"'{self.model}' finds {_listed(theirs)}, and the corpus has {_listed(ours)}. Say which is which, "
@@ -57,21 +52,12 @@ class PretrainedTagger:
     settings: Pretrained
     embedder: Embedder
 
-    def labels(self) -> list[str]:
-        """The model's own, in the order of its outputs."""
-        checkpoint = self.embedder.checkpoint
-        names = checkpoint.settings().get("id2label") or {}
-        labels = [str(names[number]) for number in sorted(names, key=int)]
-        if not set(labels) - {_OUTSIDE}:
-            raise VoteensError(f"'{checkpoint.name}' does not name its labels. Set id2label in its config.json.")
-        return labels
-
     def label_space(self, target: LabelSet) -> tuple[LabelSet, Ints]:
         """A label set that holds the model's labels whatever their scheme, and the place of each in it."""
-        labels = self.labels()
+        labels = self.embedder.checkpoint.labels()
         if target.has_outside:
-            labels = [_as_bioes(label) for label in labels]
-            space = LabelSet(tuple(sorted({label[2:] for label in labels if label != _OUTSIDE})), "bioes")
+            labels = [as_bioes(label) for label in labels]
+            space = LabelSet(tuple(sorted({label[2:] for label in labels if label != OUTSIDE})), "bioes")
         else:
             space = LabelSet(tuple(sorted(set(labels))), "plain")
         return space, np.array([space.names.index(label) for label in labels])
@@ -99,13 +85,6 @@ class PretrainedTagger:
 
     def save(self) -> State:
         return {"checkpoint": self.embedder.checkpoint.save()}
-
-
-def _as_bioes(label: str) -> str:
-    """A type with no prefix is `I-`, so that a run of it is one entity."""
-    if found := _PREFIXED.fullmatch(label):
-        return f"{_AS_BIOES.get(found[1], found[1])}-{found[2]}"
-    return label if label == _OUTSIDE else f"I-{label}"
 
 
 def _check_types(named: Iterable[str], valid: Collection[str], owner: str) -> None:
