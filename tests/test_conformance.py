@@ -9,7 +9,7 @@ from voteens.plugins.registry import Registry
 
 REGISTRY = Registry.discover()
 # These need a pretrained model. The transformer plugin's own tests make a tiny one and run the same checks.
-CHECKED_ELSEWHERE = {"encoder", "pretrained"}
+CHECKED_ELSEWHERE = {"encoder", "hf", "pretrained"}
 OUTPUT = InputFile("output.txt", b"Amala\tB-PER\nleft\tO\n")
 PARAMETERS = {
     "amosa": {"evaluations": 600},

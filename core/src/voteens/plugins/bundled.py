@@ -32,6 +32,9 @@ BUNDLED: dict[str, dict[str, str]] = {
         "nsga2": "optimizers/nsga2",
         "sa": "optimizers/annealing",
     },
+    "recognizer": {
+        "hf": "classifiers/transformer recognizers/hf",
+    },
     "report": {
         "html": "reports/html",
     },
