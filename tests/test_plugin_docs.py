@@ -17,6 +17,7 @@ PAGE = (ROOT / "docs" / "plugins.md").read_text(encoding="utf-8")
 EXAMPLES = {
     "Ridge": testing.CLASSIFIER_CHECKS,
     "Names": testing.CLASSIFIER_CHECKS,
+    "Addresses": testing.RECOGNIZER_CHECKS,
     "Precise": testing.COMBINER_CHECKS,
     "Evolution": testing.OPTIMIZER_CHECKS,
     "Vowels": testing.FEATURE_SET_CHECKS,

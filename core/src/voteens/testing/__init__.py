@@ -14,6 +14,7 @@ from voteens.testing.feature_set import FEATURE_SET_CHECKS
 from voteens.testing.format import FORMAT_CHECKS
 from voteens.testing.language import LANGUAGE_CHECKS
 from voteens.testing.optimizer import OPTIMIZER_CHECKS
+from voteens.testing.recognizer import RECOGNIZER_CHECKS
 from voteens.testing.report import REPORT_CHECKS
 
 __all__ = [
@@ -25,5 +26,6 @@ __all__ = [
     "LANGUAGE_CHECKS",
     "OPTIMIZER_CHECKS",
     "OUTSIDE_CLASSIFIER_CHECKS",
+    "RECOGNIZER_CHECKS",
     "REPORT_CHECKS",
 ]
