@@ -23,6 +23,8 @@ PARAMETERS = {
 def checks_of(plugin):
     if plugin.kind == "classifier" and hasattr(plugin.value, "output"):
         return testing.OUTSIDE_CLASSIFIER_CHECKS
+    if plugin.kind == "format" and not hasattr(plugin.value, "write"):
+        return testing.DOCUMENT_FORMAT_CHECKS
     return getattr(testing, f"{plugin.kind.upper()}_CHECKS")
 
 

@@ -5,7 +5,7 @@
 
 from voteens.api import combine, learn_vote, load, open_run, run
 from voteens.base.arrays import Floats, Ints, State
-from voteens.base.errors import Notice, VoteensError
+from voteens.base.errors import MissingTextError, Notice, VoteensError
 from voteens.base.files import InputFile
 from voteens.corpus.corpus import Corpus, Entity, Sentence
 from voteens.corpus.documents import Document, Mention
@@ -55,6 +55,7 @@ __all__ = [
     "Language",
     "LinearTagger",
     "Mention",
+    "MissingTextError",
     "Model",
     "Notice",
     "Optimizer",

@@ -8,6 +8,7 @@ from voteens.features.shape import Shape
 from voteens.formats.conll import Conll
 from voteens.formats.conllu import Conllu
 from voteens.formats.jsonl import Jsonl
+from voteens.formats.spans import SpansFormat
 from voteens.formats.spreadsheet import Spreadsheet
 from voteens.interfaces.hooks import hookimpl
 from voteens.voting.baselines import ClassWeighted, F1Weighted, Greedy, Majority, SpanMajority
@@ -39,4 +40,4 @@ def voteens_encodings() -> dict[str, type]:
 
 @hookimpl
 def voteens_formats() -> dict[str, type]:
-    return {"conll": Conll, "conllu": Conllu, "csv": Spreadsheet, "jsonl": Jsonl}
+    return {"conll": Conll, "conllu": Conllu, "csv": Spreadsheet, "jsonl": Jsonl, "spans": SpansFormat}

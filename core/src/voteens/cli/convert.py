@@ -3,13 +3,14 @@
 from pathlib import Path
 from typing import Annotated
 
+import attrs
 import typer
 
 from voteens.cli import options
-from voteens.cli.streams import OutputOption, write_stream
+from voteens.cli.destination import Destination
+from voteens.cli.streams import OutputOption
 from voteens.cli.terminal import warn
-from voteens.formats.reading import read_corpus
-from voteens.formats.writing import losses, write_sentences
+from voteens.formats.reading import read_files, read_texts
 from voteens.plugins.registry import Registry
 
 
@@ -17,11 +18,12 @@ def convert(
     files: Annotated[
         list[Path], typer.Argument(metavar="FILE...", help="Files, folders or globs; - is standard input.")
     ],
-    to: Annotated[str, typer.Option("--to", metavar="NAME", help="jsonl, conll, ssf, conllu or csv.")] = "jsonl",
+    to: Annotated[str, typer.Option("--to", metavar="NAME", help="A format, such as jsonl, conll or spans.")] = "jsonl",
     to_scheme: Annotated[
         str, typer.Option("--to-scheme", metavar=options.SCHEME_NAMES, help="The scheme of the labels written.")
     ] = "bio",
     output: OutputOption = None,
+    text: options.TextOption = None,
     format: options.FormatOption = None,
     scheme: options.SchemeOption = None,
     columns: options.ColumnsOption = None,
@@ -34,9 +36,12 @@ def convert(
     reading = options.read_options(format, scheme, columns, encoding, strict, task, label_names)
     written_scheme = options.entity_scheme("--to-scheme", to_scheme)
     registry = Registry.discover()
-    target = registry.find("format", to.lower()).name
-    corpus = read_corpus([options.path_or_input(file) for file in files], reading, registry)
-    # Whole, so that a token which the format cannot hold leaves no half of a corpus behind.
-    text = "".join(write_sentences(corpus.sentences(), target, registry, task=reading.task, scheme=written_scheme))
-    warn([*corpus.notices, *losses(corpus, target, registry, task=reading.task, scheme=written_scheme)])
-    write_stream([text], output)
+    destination = Destination.open(to, output, registry, task=reading.task, scheme=written_scheme)
+    if text:
+        reading = attrs.evolve(reading, texts=read_texts(options.path_or_input(text), encoding, registry))
+    read = read_files([options.path_or_input(file) for file in files], reading, registry)
+    warn(read.notices)
+    if read.has_tokens and not destination.takes_documents:
+        destination.write_corpus(read.tokens())
+    else:
+        destination.write_documents(read.documents())

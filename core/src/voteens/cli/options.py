@@ -16,9 +16,7 @@ SCHEME_NAMES = "|".join(ENTITY_SCHEMES)
 
 FormatOption = Annotated[
     str | None,
-    typer.Option(
-        "--format", metavar="NAME", help="conll, csv, jsonl, conllu or ssf. Default: what the file looks like."
-    ),
+    typer.Option("--format", metavar="NAME", help="Such as conll, jsonl or spans. Default: what the file looks like."),
 ]
 SchemeOption = Annotated[
     str | None, typer.Option("--scheme", metavar=SCHEME_NAMES, help="Hold the file's labels to this scheme.")
@@ -34,6 +32,10 @@ ColumnsOption = Annotated[
 LabelNamesOption = Annotated[
     str | None,
     typer.Option("--label-names", metavar="NAMES", help="What the labels 0, 1, 2... stand for, as in O,B-PER,I-PER."),
+]
+TextOption = Annotated[
+    Path | None,
+    typer.Option("--text", metavar="FILE", help="What was tagged, for an output without it: lines, or documents."),
 ]
 EncodingOption = Annotated[str, typer.Option("--encoding", metavar="NAME", help="Such as utf-16 or cp1252.")]
 StrictOption = Annotated[bool, typer.Option("--strict", help="Refuse a file that needs a repair.")]

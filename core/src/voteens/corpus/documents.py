@@ -1,9 +1,13 @@
 """Raw text with entities by character offsets, as ready-made taggers and annotation tools speak of it."""
 
-from collections.abc import Sequence
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
 from typing import Any, TypeAlias
 
 import attrs
+
+from voteens.corpus.words import is_inside_a_word, whole_words
 
 Places: TypeAlias = Sequence[tuple[int, int]]
 """The (start, end) of each token of a sentence."""
@@ -36,6 +40,43 @@ class Document:
     line: int = attrs.field(default=0, kw_only=True, eq=False)
     """Where its record starts in the file."""
 
+    def with_whole_words(self) -> "Document":
+        """With entities that are pieces of words widened to whole words, and joined where they then overlap.
+
+        A joined entity has the type of its surest piece, and the mean of its pieces' confidences.
+        """
+        groups: list[tuple[int, int, list[Mention]]] = []
+        for piece in sorted(self.entities, key=lambda each: each.start):
+            start, end = whole_words(self.text, piece.start, piece.end)
+            if start < end and groups and start < groups[-1][1]:
+                groups[-1][2].append(piece)
+                groups[-1] = min(start, groups[-1][0]), max(end, groups[-1][1]), groups[-1][2]
+            elif start < end:
+                groups.append((start, end, [piece]))
+        entities = []
+        for start, end, pieces in groups:
+            scores = [each.confidence for each in pieces if each.confidence is not None]
+            kind = max(pieces, key=lambda each: each.confidence or 0).type
+            mean = sum(scores) / len(scores) if scores else None
+            entities.append(Mention(kind, start, end, self.text[start:end], mean))
+        return attrs.evolve(self, entities=tuple(entities))
+
+    def with_strings(self, strings: Iterable[tuple[str, str]]) -> tuple["Document", list[str]]:
+        """With an entity wherever a (type, string) stands as whole words; and the strings that stand nowhere.
+
+        Longer strings go first, and no two entities overlap. Spacing and Unicode form may differ, and case may if the
+        string is not found as it is.
+        """
+        taken, entities, missing = bytearray(len(self.text)), [], []
+        for kind, string in sorted(dict.fromkeys(strings), key=lambda pair: -len(pair[1])):
+            places = _places(self.text, string, re.NOFLAG) or _places(self.text, string, re.IGNORECASE)
+            missing += [] if places else [string]
+            for start, end in places:
+                if taken.find(1, start, end) < 0:
+                    taken[start:end] = b"\1" * (end - start)
+                    entities.append(Mention(kind, start, end, self.text[start:end]))
+        return attrs.evolve(self, entities=tuple(sorted(entities, key=lambda each: each.start))), missing
+
     def to_dict(self) -> dict[str, Any]:
         """A record of the `spans` format. Its `entities` are None if it abstains."""
         entities = [
@@ -45,3 +86,12 @@ class Document:
         ]
         known_id = {} if self.id is None else {"id": self.id}
         return known_id | {"text": self.text, "entities": None if self.abstains else entities}
+
+
+def _places(text: str, string: str, flags: re.RegexFlag) -> list[tuple[int, int]]:
+    if not string.strip():
+        return []
+    forms = dict.fromkeys([string, unicodedata.normalize("NFC", string), unicodedata.normalize("NFD", string)])
+    pattern = "|".join(r"\s+".join(map(re.escape, form.split())) for form in forms)
+    places = (found.span() for found in re.finditer(pattern, text, flags))
+    return [place for place in places if not any(is_inside_a_word(text, edge) for edge in place)]

@@ -1,23 +1,70 @@
-"""The one way in for a corpus: from paths to checked sentences, in whatever format."""
+"""The one way in for a corpus: from paths to checked sentences or documents, in whatever format."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
+from typing import Any, TypeAlias
 
 import attrs
 
-from voteens.base.errors import VoteensError
+from voteens.base.errors import MissingTextError, Notice, VoteensError
 from voteens.base.files import InputFile, read_file
+from voteens.base.json_records import streamed_records
 from voteens.base.paths import find_files
 from voteens.base.repairs import Repairs
 from voteens.corpus.corpus import Corpus, Sentence
+from voteens.corpus.documents import Document
 from voteens.corpus.splitter import LineSplitter
-from voteens.formats.detection import detect_format, missing_formats_hint
+from voteens.formats.detection import binary_format, detect_format, missing_formats_hint
+from voteens.formats.document_checks import checked_documents
 from voteens.formats.layout import unpaired
+from voteens.formats.tagged import tagged_documents
 from voteens.formats.validation import checked_sentences
-from voteens.interfaces.format import DEFAULT_OPTIONS, Format, ReadOptions, Source
+from voteens.interfaces.format import DEFAULT_OPTIONS, ReadOptions, Source
 from voteens.plugins.registry import Registry
 
+Files: TypeAlias = str | Path | InputFile | Sequence[str | Path | InputFile]
+
 _PACKED = {b"PK\x03\x04": "a workbook or a zip archive", b"\xd0\xcf\x11\xe0": "a workbook", b"\x1f\x8b": "compressed"}
+
+
+@attrs.frozen
+class Reading:
+    """What each file gave, before any text is cut: sentences, documents or, for `tag`'s own output, both."""
+
+    parts: Sequence[tuple[list[Sentence], list[Document]]]
+    notices: Sequence[Notice]
+
+    @property
+    def has_tokens(self) -> bool:
+        return all(sentences for sentences, _ in self.parts)
+
+    def tokens(self) -> Corpus:
+        return Corpus.from_sentences(chain.from_iterable(sentences for sentences, _ in self.parts), self.notices)
+
+    def documents(self) -> list[Document]:
+        """As they were read. A sentence that came with no text is its tokens, joined by spaces."""
+        return [each for sentences, own in self.parts for each in own or documents_of(Corpus.from_sentences(sentences))]
+
+    def corpus(self, split: LineSplitter | None = None) -> Corpus:
+        if self.has_tokens and not all(documents for _, documents in self.parts):
+            return self.tokens()
+        return Corpus.from_documents(self.documents(), self.notices, split=split)
+
+
+def documents_of(corpus: Corpus) -> list[Document]:
+    """Those of a corpus of tokens keep their tokens."""
+    documents = corpus.documents()
+    if corpus.raw:
+        return documents
+    kept = []
+    for document, tokens in zip(documents, corpus.text.sentences(), strict=True):
+        places, start = [], 0
+        for token in tokens:
+            places.append((start, start + len(token)))
+            start += len(token) + 1
+        kept.append(attrs.evolve(document, sentences=[places]))
+    return kept
 
 
 def read_corpus(
@@ -31,43 +78,98 @@ def read_corpus(
 
     `split` cuts raw text into tokens, and is like a `Language`'s.
     """
-    files = _files([source] if isinstance(source, str | Path | InputFile) else source)
-    return _read(files, options, registry or Registry.discover(), split=split)
+    reading = read_files(source, options, registry or Registry.discover())
+    if not (corpus := reading.corpus(split)).files:
+        raise VoteensError(f"{reading.documents()[0].file}: there is no sentence in it.")
+    return corpus
 
 
 def read_pair(source: Path | InputFile, options: ReadOptions, registry: Registry) -> tuple[Corpus, Corpus]:
     """The gold and the predicted labels of a table that has both: its last two columns, unless they are named."""
-    files = list(_files([source]))
-    gold = _read(files, attrs.evolve(options, side="gold"), registry, paired=True)
-    return gold, _read(files, attrs.evolve(options, side="predicted"), registry, paired=True)
+    files = list(_files([source], options, registry))
+    gold = read_files(files, attrs.evolve(options, side="gold"), registry, paired=True).tokens()
+    return gold, read_files(files, attrs.evolve(options, side="predicted"), registry, paired=True).tokens()
 
 
-def _read(
-    files: Iterable[InputFile],
-    options: ReadOptions,
-    registry: Registry,
-    *,
-    paired: bool = False,
-    split: LineSplitter | None = None,
-) -> Corpus:
+def read_files(files: Files, options: ReadOptions, registry: Registry, *, paired: bool = False) -> Reading:
     repairs = Repairs()
-    sentences: list[Sentence] = []
+    parts: list[tuple[list[Sentence], list[Document]]] = []
     types: set[str] = set()
-    for file in files:
-        source = Source(file.name, _text(file, options.encoding), options, repairs, paired)
-        reader = format_of(source, registry)
+    for file in _files([files] if isinstance(files, str | Path | InputFile) else files, options, registry):
+        source, reader = _opened(file, Source(file.name, "", options, repairs, paired, content=file.content), registry)
         try:
-            sentences += checked_sentences(source, reader.read(source), types)
+            parts.append(_read(source, reader, types))
+        except MissingTextError:
+            raise
         except VoteensError as error:
             raise VoteensError(f"{error}{'' if options.format else missing_formats_hint(registry)}") from None
-    return Corpus.from_sentences(sentences, repairs.notices())
+    return Reading(parts, repairs.notices())
 
 
-def _files(sources: Sequence[str | Path | InputFile]) -> Iterator[InputFile]:
+def read_texts(path: Path | InputFile, encoding: str, registry: Registry) -> list[Document]:
+    """For `--text`: the documents of a file that has them, or else a document for each line."""
+    options = ReadOptions(encoding=encoding, needs_labels=False)
+    if isinstance(path, InputFile) or path.is_file():
+        file = path if isinstance(path, InputFile) else read_file(path)
+        source, reader = _opened(file, Source(file.name, "", options, content=file.content), registry)
+        if not hasattr(reader, "read_documents") and not (source.sample and isinstance(source.sample[0], dict)):
+            lines = source.text.removesuffix("\n").split("\n")
+            return [Document(line, abstains=True, file=file.name, line=at) for at, line in enumerate(lines, 1)]
+    return read_files(path, options, registry).documents()
+
+
+def stream_documents(
+    lines: Iterable[str], name: str, options: ReadOptions, registry: Registry, repairs: Repairs | None = None
+) -> Iterator[Document]:
+    """Uncut, from the document format that the options name, or `spans`. JSON lines are read as they come."""
+    rest = iter(lines)
+    opening = []
+    for line in rest:
+        opening.append(line)
+        if line.strip():
+            break
+    source = Source(name, "", options, repairs or Repairs())
+    reader = registry.find("format", options.format or "spans").value()
+    if "".join(opening).lstrip().startswith(("{", "[")):
+        source = attrs.evolve(source, text="".join(opening), streamed=streamed_records(name, chain(opening, rest)))
+    else:
+        source = attrs.evolve(source, text="".join(chain(opening, rest)))
+    yield from checked_documents(source, reader.read_documents(source), set())
+
+
+def _opened(file: InputFile, source: Source, registry: Registry) -> tuple[Source, Any]:
+    if (name := binary_format(source, registry)) is None:
+        source = attrs.evolve(source, text=_text(file, source.options.encoding))
+    elif hasattr(reader := format_of(source, registry, name), "unpack"):
+        source = reader.unpack(attrs.evolve(source, options=attrs.evolve(source.options, format=None)))
+    else:
+        return source, reader
+    return source, format_of(source, registry)
+
+
+def _read(source: Source, reader: Any, types: set[str]) -> tuple[list[Sentence], list[Document]]:
+    if not hasattr(reader, "read_documents"):
+        sentences = checked_sentences(source, reader.read(source), types)
+        tagged = tagged_documents(source, sentences)
+        return sentences, list(checked_documents(source, tagged, types)) if tagged else []
+    if not (documents := list(checked_documents(source, reader.read_documents(source), types))):
+        raise VoteensError(f"{source.name}: there is no document in it.")
+    return [], documents
+
+
+def _files(sources: Sequence[str | Path | InputFile], options: ReadOptions, registry: Registry) -> Iterator[InputFile]:
     if not sources:
         raise VoteensError("no file is named to read.")
+    formats = registry.of_kind("format")
     for source in sources:
-        yield from [source] if isinstance(source, InputFile) else map(read_file, find_files(Path(), [str(source)]))
+        if isinstance(source, InputFile):
+            yield source
+            continue
+        paths = find_files(Path(), [str(source)])
+        for name, plugin in formats.items():
+            if hasattr(plugin.value, "choose_files") and options.format in (None, name):
+                paths = list(plugin.value().choose_files(paths))
+        yield from map(read_file, paths)
 
 
 def _text(file: InputFile, encoding: str) -> str:
@@ -84,12 +186,11 @@ def _text(file: InputFile, encoding: str) -> str:
     return text
 
 
-def format_of(source: Source, registry: Registry) -> Format:
-    name = source.options.format or detect_format(source, registry)
+def format_of(source: Source, registry: Registry, name: str | None = None) -> Any:
+    name = name or source.options.format or detect_format(source, registry)
     if source.paired and name not in ("conll", "csv"):
         raise unpaired(source, 1)
     try:
-        format: Format = registry.find("format", name).value()
+        return registry.find("format", name).value()
     except VoteensError as error:
         raise VoteensError(f"{source.name}: {error}") from None
-    return format

@@ -1,22 +1,61 @@
-"""The one way out for sentences."""
+"""The one way out for sentences and documents."""
 
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 import attrs
 import numpy as np
 
-from voteens.base.errors import Notice
+from voteens.base.errors import Notice, VoteensError
+from voteens.base.repairs import Repairs
 from voteens.corpus.corpus import Corpus, Sentence
+from voteens.corpus.documents import Document
 from voteens.corpus.labels import Scheme, Task
 from voteens.interfaces.format import Format
 from voteens.plugins.registry import Registry
+
+
+def find_writer(format: str, registry: Registry) -> Any:
+    """Refuses a format that can only be read."""
+    if not _writes(found := registry.find("format", format).value):
+        names = [name for name, plugin in registry.of_kind("format").items() if _writes(plugin.value)]
+        raise VoteensError(f"the {format} format can be read, but not written. Choose from: {', '.join(names)}.")
+    return found()
+
+
+def _writes(format: type) -> bool:
+    return hasattr(format, "write") or hasattr(format, "write_documents")
+
+
+def takes_documents(format: str, registry: Registry) -> bool:
+    return hasattr(find_writer(format, registry), "write_documents")
+
+
+def write_documents(documents: Iterable[Document], format: str, registry: Registry, lost: Repairs) -> Iterator[Any]:
+    """The pieces of the file, or the files of the folder, as the documents come. `lost` counts what it cannot hold."""
+    writer = find_writer(format, registry)
+
+    def counted() -> Iterator[Document]:
+        for document in documents:
+            has = {
+                "ids": document.id is not None,
+                "scores": any(each.confidence is not None for each in document.entities),
+                "abstentions": document.abstains,
+            }
+            for kind in getattr(writer, "cannot_hold", ()):
+                if has[kind]:
+                    message = f"the {format} format cannot hold {kind}, so a document's are lost; spans keeps them"
+                    lost.add(message, document.file or "the output", document.line, "")
+            yield document
+
+    return iter(writer.write_documents(counted()))
 
 
 def write_sentences(
     sentences: Iterable[Sentence], format: str, registry: Registry, *, task: Task = "entities", scheme: Scheme = "bio"
 ) -> Iterator[str]:
     """The text of a file, a piece as each sentence comes. A format that cannot nest gets the outermost entities."""
-    writer: Format = registry.find("format", format).value()
+    writer: Format = find_writer(format, registry)
     if not writer.keeps_nesting:
         sentences = (_outermost(sentence) for sentence in sentences if sentence.tokens)
     return writer.write(sentences, "plain" if task == "tokens" else scheme)

@@ -1,12 +1,15 @@
 """A format reads and writes a corpus."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
 from pathlib import PurePath
-from typing import ClassVar, Literal, Protocol, get_args
+from typing import Any, ClassVar, Literal, Protocol, get_args
 
 import attrs
 
 from voteens.base.errors import VoteensError, nearest_hint
+from voteens.base.json_records import json_records
 from voteens.base.repairs import Repairs, shown
 from voteens.corpus.corpus import Sentence
 from voteens.corpus.documents import Document
@@ -14,6 +17,7 @@ from voteens.corpus.labels import Scheme, Task
 
 ENTITY_SCHEMES: tuple[Scheme, ...] = tuple(scheme for scheme in get_args(Scheme) if scheme != "plain")
 _OPENING_CHARACTERS = 50_000
+_SAMPLE_RECORDS = 20
 
 
 @attrs.frozen
@@ -59,6 +63,7 @@ class Source:
     """The file is said to hold both gold and predicted labels."""
     content: bytes = attrs.field(default=b"", kw_only=True, repr=False)
     """The file as it is. If that is not text, `text` is empty."""
+    _streamed: Iterator[tuple[int, Any]] | None = attrs.field(default=None, kw_only=True, repr=False, eq=False)
 
     @property
     def extension(self) -> str:
@@ -70,6 +75,22 @@ class Source:
         """As much of the text as it should take to recognise a format."""
         return self.text[:_OPENING_CHARACTERS]
 
+    @cached_property
+    def sample(self) -> Sequence[Any]:
+        """To recognise JSON by: its first record, and the first few with an entity or a label. Otherwise empty."""
+        found: list[Any] = []
+        with suppress(VoteensError):
+            for _, record in json_records(self.name, self.text):
+                if not found or _is_telling(record):
+                    found.append(record)
+                if len(found) == _SAMPLE_RECORDS or not isinstance(record, list | dict | None):
+                    break
+        return found
+
+    def records(self) -> Iterator[tuple[int, Any]]:
+        """Each JSON value with its line, whether the file has one to a line or an array of them."""
+        return self._streamed or json_records(self.name, self.text)
+
     def error(self, line: int, message: str) -> VoteensError:
         return VoteensError(f"{self.name}:{line}: {message}")
 
@@ -79,6 +100,12 @@ class Source:
             found = f"{fault}: {shown(example)}" if example else fault
             raise self.error(line, f"{found}. Mend it, or turn off --strict (data.strict), and then {remedy}.")
         self._repairs.add(f"{fault}; {remedy}", self.name, line, example)
+
+
+def _is_telling(record: Any) -> bool:
+    if isinstance(record, dict):
+        return any(value and isinstance(value, list | dict) for key, value in record.items() if key != "meta")
+    return bool(record)
 
 
 class Format(Protocol):
@@ -111,8 +138,17 @@ class DocumentFormat(Protocol):
     """A format that has raw text and character offsets. It is offered and recognised as a `Format` is.
 
     If it can be written, it also has `write_documents(self, documents) -> Iterator[str]`, which gives the file piece
-    by piece.
+    by piece, and it may have `cannot_hold`: any of "ids", "scores" and "abstentions", whose loss core then warns of.
+    One with `is_binary = True` reads `source.content` and writes bytes. One with `is_folder = True` writes an
+    `InputFile` for each file, and may have `choose_files(self, paths) -> Iterable[Path]` to pass over, among the files
+    that the user named, those that it reads by way of another.
+
+    A binary file that only wraps another format has `unpack(self, source) -> Source` in place of all these methods.
     """
 
     def read_documents(self, source: Source) -> Iterable[Document]:
-        """Each document with its `line`. Core adds the file's name, and checks the offsets and the limits."""
+        """Each document with its `line`, and its values as the file has them.
+
+        Core adds the file's name. It checks the kind of every value, the offsets, the limits, and that a mention's
+        `text`, if there is one, is at its offsets.
+        """

@@ -28,8 +28,8 @@ _REQUIRED: dict[Kind, tuple[str, ...]] = {
     "report": ("file_name", "render"),
 }
 
-# A plugin with this method is of its kind's other interface, and needs none of the above.
-_INSTEAD: dict[Kind, str] = {"classifier": "output", "format": "read_documents"}
+# A plugin with such a method is of its kind's other interface, and needs none of the above.
+_INSTEAD: dict[Kind, tuple[str, ...]] = {"classifier": ("output",), "format": ("read_documents", "unpack")}
 
 
 @attrs.frozen
@@ -132,7 +132,7 @@ def _check_shape(kind: Kind, name: str, value: Any) -> None:
             raise VoteensError(f"the language '{name}' must be a voteens.Language")
     elif not (isinstance(value, type) and attrs.has(value)):
         raise VoteensError(f"the {kind} '{name}' must be an attrs class")
-    elif not (kind in _INSTEAD and hasattr(value, _INSTEAD[kind])) and (
+    elif not any(hasattr(value, method) for method in _INSTEAD.get(kind, ())) and (
         missing := [member for member in _REQUIRED[kind] if not hasattr(value, member)]
     ):
         raise VoteensError(f"the {kind} '{name}' lacks {', '.join(missing)}")

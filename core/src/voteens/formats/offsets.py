@@ -1,0 +1,71 @@
+"""Entities whose stated text is not at their offsets, because a tool counted something other than code points."""
+
+from collections.abc import Iterator, Sequence
+
+import attrs
+import numpy as np
+
+from voteens.base.arrays import Ints, offsets_of
+from voteens.corpus.documents import Mention
+from voteens.interfaces.format import Source
+
+_MISPLACED = "an entity's stated text is not at its offsets"
+
+
+def is_in_place(text: str, mention: Mention) -> bool:
+    """Tools trim the stated text, and write a line break in it as a space."""
+    if not mention.text:
+        return True
+    if not 0 <= mention.start < mention.end <= len(text):
+        return False
+    found = text[mention.start : mention.end]
+    return found == mention.text or found.split() == mention.text.split()
+
+
+def recounted(source: Source, line: int, text: str, mentions: Sequence[Mention]) -> Sequence[Mention]:
+    """The mentions by code points, if some other way of counting puts more of them on their stated texts."""
+    misplaced = [each for each in mentions if not is_in_place(text, each)]
+    if not misplaced:
+        return mentions
+    best, cause, left = mentions, "", misplaced
+    for name, moved in _other_countings(text, mentions):
+        if len(still := [each for each in moved if not is_in_place(text, each)]) < len(left):
+            best, cause, left = moved, name, still
+    for before, after in zip(mentions, best, strict=True):
+        if before != after and is_in_place(text, after):
+            source.repair(line, f"{_MISPLACED}, which {cause}", "it is moved to where that text is", before.text)
+    for mention in left:
+        causes = "they may count UTF-16 units or other line ends, or the text was edited"
+        source.repair(line, f"{_MISPLACED} ({causes})", "the offsets are kept", mention.text)
+    return best
+
+
+def _other_countings(text: str, mentions: Sequence[Mention]) -> Iterator[tuple[str, list[Mention]]]:
+    codes = np.frombuffer(text.encode("utf-32-le"), dtype="<u4")
+    is_feed, is_astral = codes == ord("\n"), codes > 0xFFFF
+    ends_a_pair = is_feed & np.append(False, codes[:-1] == ord("\r"))[: len(codes)]
+    widths = {
+        "count UTF-16 units": 1 + is_astral,
+        "count the line end CR LF as one character": 1 - ends_a_pair,
+        "count each line end as two characters, CR LF": 1 + (is_feed & ~ends_a_pair),
+        "count UTF-8 bytes": 1 + is_astral + (codes > 0x7F) + (codes > 0x7FF),
+    }
+    for name, width in widths.items():
+        if (width != 1).any():
+            yield name, _moved(mentions, offsets_of(width))
+    yield "include their end", [attrs.evolve(each, end=each.end + 1) for each in mentions]
+    yield "count a byte order mark", [attrs.evolve(each, start=each.start - 1, end=each.end - 1) for each in mentions]
+
+
+def _moved(mentions: Sequence[Mention], counted: Ints) -> list[Mention]:
+    """`counted` has the offset that the tool would give to each character, and to the end of the text."""
+    return [
+        attrs.evolve(
+            each,
+            start=int(counted.searchsorted(each.start, side="right")) - 1,
+            end=int(counted.searchsorted(each.end)),
+        )
+        if 0 <= each.start < each.end <= counted[-1]
+        else each
+        for each in mentions
+    ]
