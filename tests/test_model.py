@@ -94,6 +94,17 @@ def test_empty_sentences_keep_their_place_and_a_flat_list_is_refused(model):
         model.tag(["dr", "kamoji"])
 
 
+@pytest.mark.parametrize("bad", [None, float("nan"), 7, b"dr kamoji", {"tokens": ["a"]}, {"a", "b"}])
+def test_what_is_neither_text_nor_tokens_is_refused_at_any_depth(model, bad):
+    for given in (bad, [bad], [["a", bad]]):
+        with pytest.raises(VoteensError, match="list of tokens"):
+            model.tag(given)
+
+
+def test_tokens_may_come_from_an_iterator(model):
+    assert model.tag([iter(["dr", "kamoji"])]) == model.tag([["dr", "kamoji"]])
+
+
 def test_a_closed_pipe_ends_quietly(run, tmp_path):
     (tmp_path / "text.txt").write_text("the dr kamoji went today\n" * 20_000)
     command = [sys.executable, "-m", "voteens", "tag", run.folder, tmp_path / "text.txt", "--from", "tokens"]

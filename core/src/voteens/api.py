@@ -9,6 +9,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
+from voteens.base.backups import keeping_inputs
 from voteens.base.errors import Notice
 from voteens.corpus.labels import Task
 from voteens.formats.label_lists import LabelLists
@@ -42,7 +43,8 @@ def run(
     folder = Path("runs", Path(experiment).stem) if output is None else Path(output)
     store = Cache(default_folder() if cache is None else Path(cache))
     listener = Listener(on_notice, on_progress)
-    return run_experiment(Path(experiment), folder, overrides or {}, jobs, scheduler, store, listener)
+    with keeping_inputs(on_notice):
+        return run_experiment(Path(experiment), folder, overrides or {}, jobs, scheduler, store, listener)
 
 
 def combine(
@@ -61,7 +63,8 @@ def combine(
     from voteens.running.combining import combine_files
 
     paths, listener = [Path(path) for path in predictions], Listener(on_notice, on_progress)
-    return combine_files(Path(gold), paths, Path(output), align, options or ReadOptions(), optimizer, seed, listener)
+    with keeping_inputs(on_notice):
+        return combine_files(Path(gold), paths, Path(output), align, options or ReadOptions(), optimizer, seed, listener)
 
 
 def learn_vote(

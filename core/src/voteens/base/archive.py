@@ -11,6 +11,7 @@ from typing import IO, Any
 import numpy as np
 
 from voteens.base.arrays import State
+from voteens.base.backups import note_input
 from voteens.base.errors import VoteensError
 
 MAX_UNPACKED_BYTES = 4 * 2**30
@@ -53,6 +54,8 @@ def pack(state: State, *, compress: bool = True) -> bytes:
 
 def unpack(source: Path | bytes, *, newest_format: int | None = None) -> State:
     """The state that was packed. With `newest_format`, one whose `format` is later is refused before all else."""
+    if isinstance(source, Path):
+        note_input(source)
     file: Path | IO[bytes] = source if isinstance(source, Path) else io.BytesIO(source)
     try:
         with zipfile.ZipFile(file) as archive:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import attrs
 
+from voteens.base.backups import keep_if_input, note_input
 from voteens.base.errors import VoteensError
 
 ENCODING_REMEDY = "Save the file as UTF-8, or name its encoding (--encoding, or data.encoding in an experiment)."
@@ -42,13 +43,14 @@ def _unix_line_ends(text: str) -> str:
 
 
 def read_file(path: Path) -> InputFile:
+    note_input(path)
     try:
         return InputFile(str(path), path.read_bytes())
     except OSError as error:
         raise VoteensError(f"{path}: cannot read it: {error.strerror}.") from None
 
 
-def write_atomically(path: Path, content: bytes | Iterable[bytes]) -> None:
+def write_atomically(path: Path, content: bytes | Iterable[bytes], *, backs_up: bool = False) -> None:
     """Leave `path` as it was or with the whole of `content`, whatever happens."""
     partial = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.partial")
     try:
@@ -56,19 +58,21 @@ def write_atomically(path: Path, content: bytes | Iterable[bytes]) -> None:
             file.writelines([content] if isinstance(content, bytes) else content)
             file.flush()
             os.fsync(file.fileno())
+        if backs_up:
+            keep_if_input(path, partial)  # Only now, since making the content may have read more files.
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
 
 
 def write_output(path: Path, content: bytes | Iterable[bytes]) -> None:
-    """Write a file that the user named."""
+    """Write a file that the user named. If this command has read it, it is first kept under a backup name."""
     if path.is_dir():
         raise VoteensError(f"{path}: this is a folder. Name a file.")
     try:
         if path.exists() and not path.is_file():  # A device or a pipe must not be replaced.
             path.write_bytes(content if isinstance(content, bytes) else b"".join(content))
         else:
-            write_atomically(path.resolve(), content)
+            write_atomically(path.resolve(), content, backs_up=True)
     except OSError as error:
         raise VoteensError(f"{path}: cannot write it: {error.strerror}.") from None

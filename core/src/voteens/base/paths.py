@@ -8,6 +8,7 @@ from pathlib import Path
 from voteens.base.errors import VoteensError, nearest_hint
 
 _NOT_DATA = re.compile(r"\..*|~\$.*|.*~|Thumbs\.db|desktop\.ini|__MACOSX")
+_BACKUP = re.compile(r"\.~[0-9]+~$")
 
 
 def find_files(root: Path, patterns: Sequence[str]) -> list[Path]:
@@ -33,7 +34,8 @@ def _globbed(root: Path, pattern: str) -> list[Path]:
     if "\0" in pattern:
         return []
     # Path.glob takes no absolute pattern, and matches hidden files.
-    return [root / match for match in glob.glob(pattern, root_dir=root, recursive=True)]  # noqa: PTH207
+    matches = glob.glob(pattern, root_dir=root, recursive=True)  # noqa: PTH207
+    return [root / match for match in matches if pattern.endswith("~") or not _BACKUP.search(match)]
 
 
 def _within(path: Path) -> Iterable[Path]:

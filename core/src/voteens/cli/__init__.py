@@ -10,6 +10,8 @@ from functools import partial
 
 import typer
 
+from voteens.base.backups import keeping_inputs, note_input
+from voteens.cli.progress import show_notice
 from voteens.base.errors import VoteensError, VoteensWarning
 from voteens.cli.cache import cache
 from voteens.cli.check import check
@@ -42,6 +44,12 @@ app.command()(plugins)
 app.command()(score)
 app.command()(convert)
 app.command()(cache)
+
+
+@app.callback()
+def _around_every_command(context: typer.Context) -> None:
+    context.with_resource(keeping_inputs(show_notice))
+    note_input(0)  # Standard input may be redirected from the output file.
 
 
 def _show_warning(usual: Callable[..., None], message: object, category: type, *place: object) -> None:

@@ -10,6 +10,7 @@ from typing import Annotated
 
 import typer
 
+from voteens.base.backups import note_input
 from voteens.base.errors import VoteensError
 from voteens.base.files import ENCODING_REMEDY, write_output
 from voteens.cli.terminal import printable
@@ -36,6 +37,7 @@ def input_lines(path: Path, encoding: str) -> Iterator[tuple[str, Iterable[str],
     except LookupError:
         raise VoteensError(f"'{encoding}' is not an encoding. Try utf-8, utf-16 or cp1252.") from None
     with stream:
+        note_input(stream.fileno())
         yield name, _checked(name, stream, encoding), stream.isatty()
 
 

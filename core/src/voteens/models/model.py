@@ -1,11 +1,13 @@
 """A model, as Python callers hold it."""
 
 import io
+import reprlib
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import attrs
 
@@ -17,6 +19,10 @@ from voteens.formats.label_lists import LabelLists, read_labels, write_labels
 
 if TYPE_CHECKING:
     from voteens.models.engine import Engine
+
+T = TypeVar("T")
+
+_TAG_INPUT = "Give raw text as one string, or a list of sentences that are each a list of tokens."
 
 
 @attrs.frozen(eq=False, repr=False)
@@ -41,7 +47,7 @@ class Model:
         """Tag raw text, or sentences that are already tokens. A `Sentence` can bring extra columns."""
         if isinstance(text, str):
             return list(self._engine.tag_lines(io.StringIO(text, newline=None), min_confidence))
-        return list(self._engine.tag(map(_as_sentence, text), min_confidence))
+        return list(self._engine.tag(map(_as_sentence, _in_order(text)), min_confidence))
 
     def vote(self, outputs: Mapping[str, LabelLists], *, min_confidence: float = 0.0) -> list[list[str]]:
         """One BIO labelling from each named tagger's labels, which may be in any scheme."""
@@ -62,6 +68,16 @@ class Model:
 def _as_sentence(tokens: Sequence[str] | Sentence) -> Sentence:
     if isinstance(tokens, Sentence):
         return tokens
-    if isinstance(tokens, str) or not all(isinstance(token, str) and token for token in tokens):
-        raise VoteensError("give raw text as one string, or a list of sentences that are each a list of tokens.")
-    return Sentence(tuple(tokens))
+    listed = tuple(_in_order(tokens))
+    for token in listed:
+        if not (isinstance(token, str) and token):
+            raise VoteensError(f"a token must be a string that is not empty, not {reprlib.repr(token)}. {_TAG_INPUT}")
+    return Sentence(listed)
+
+
+def _in_order(items: Iterable[T]) -> Iterator[T]:
+    """Refuses a missing value, such as None or nan, and what would yield letters, bytes, keys or any order."""
+    if not isinstance(items, str | bytes | Mapping | Set):
+        with suppress(TypeError):
+            return iter(items)
+    raise VoteensError(f"cannot tag {reprlib.repr(items)}. {_TAG_INPUT}")

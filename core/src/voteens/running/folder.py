@@ -4,13 +4,14 @@ import json
 import shutil
 import tempfile
 from collections.abc import Mapping
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import attrs
 
+from voteens.base.backups import keep, keep_if_input
 from voteens.base.errors import VoteensError
 from voteens.base.files import read_file, write_atomically
 from voteens.interfaces.results import RESULTS_FORMAT, Results, Run
@@ -20,6 +21,7 @@ from voteens.running.prediction_files import prediction_files, read_predictions
 RESULTS_FILE, EXPERIMENT_FILE = "results.json", "experiment.toml"
 # Marks a folder as ours and lists the files that we wrote, so that nothing else in it is ever replaced or removed.
 _INVENTORY = ".voteens-run"
+_LOCK = ".voteens-lock"
 _STAGING_PREFIX = ".voteens-partial-"
 _DESKTOP_FILES = {".DS_Store", "Thumbs.db", "desktop.ini", ".gitkeep"}
 
@@ -32,14 +34,24 @@ def claim(folder: Path) -> None:
             raise VoteensError(f"{folder}: this exists and is not a run folder. Name a new or empty --output folder.")
         folder.mkdir(parents=True, exist_ok=True)
         (folder / _INVENTORY).touch()
+        with _locked(folder):  # A file system that has no locks shows now.
+            pass
     except OSError as error:
         raise VoteensError(f"{folder}: cannot write there: {error.strerror}. Name another --output folder.") from None
+
+
+def _locked(folder: Path) -> AbstractContextManager[object]:
+    """Runs that finish together write in turn. The system lifts the lock of one that is killed."""
+    from filelock import FileLock
+
+    lock: AbstractContextManager[object] = FileLock(folder / _LOCK)
+    return lock
 
 
 def write_run(run: Run, other_files: Mapping[str, bytes], registry: Registry) -> None:
     folder = run.folder
     try:
-        with tempfile.TemporaryDirectory(prefix=_STAGING_PREFIX, dir=folder) as staging:
+        with _locked(folder), tempfile.TemporaryDirectory(prefix=_STAGING_PREFIX, dir=folder) as staging:
             names = []
             for name, content in chain(
                 other_files.items(), prediction_files(run, registry), [_results_file(run.results)]
@@ -56,15 +68,23 @@ def write_run(run: Run, other_files: Mapping[str, bytes], registry: Registry) ->
 
 
 def _swap(folder: Path, staging: Path, names: list[str]) -> None:
-    """Only renames and removals. `results.json` goes first and comes last, so a folder that has one is whole."""
+    """Backups, then only renames and removals. `results.json` goes first and comes last, so a folder that has one is whole."""
     earlier = set((folder / _INVENTORY).read_text(encoding="utf-8", errors="replace").splitlines())
+    present = {path.relative_to(folder).as_posix() for path in [*folder.glob("*"), *folder.glob("predictions/*/*")]}
+    stale = sorted(present & earlier.difference(names))
+    for name in stale:
+        keep_if_input(folder / name, None)
+    for name in names:
+        if name in earlier:
+            keep_if_input(folder / name, staging / name)
+        else:
+            keep(folder / name, staging / name, "this run has a file of the same name")
     write_atomically(folder / _INVENTORY, "\n".join(sorted(earlier.union(names))).encode())
     (staging / _INVENTORY).write_text("\n".join(names), encoding="utf-8")
     with suppress(FileNotFoundError):
         (folder / RESULTS_FILE).replace(staging / "earlier-results.json")
-    for path in [*folder.glob("*"), *folder.glob("predictions/*/*")]:
-        if path.relative_to(folder).as_posix() in earlier.difference(names):
-            path.unlink()
+    for name in stale:
+        (folder / name).unlink()
     for name in (*names, _INVENTORY):
         (staging / name).replace(folder / name)
     for path in folder.glob("predictions/*"):
