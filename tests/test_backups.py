@@ -1,6 +1,5 @@
 """No command loses a file that it reads, and runs that share a folder write in turn."""
 
-import os
 import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -11,7 +10,7 @@ import pytest
 from typer.testing import CliRunner
 
 import voteens
-from support import ROOT, toy_corpus, voteens_command, write_columns
+from support import toy_corpus, voteens_command, write_columns
 from voteens.base.backups import keeping_inputs
 from voteens.base.errors import VoteensWarning
 from voteens.base.files import read_file, write_output
@@ -19,7 +18,6 @@ from voteens.base.paths import find_files
 from voteens.cli import app
 from voteens.plugins.registry import Registry
 from voteens.running import folder as run_folder
-
 
 
 def command(line):

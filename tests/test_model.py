@@ -96,9 +96,9 @@ def test_empty_sentences_keep_their_place_and_a_flat_list_is_refused(model):
 
 @pytest.mark.parametrize("bad", [None, float("nan"), 7, b"dr kamoji", {"tokens": ["a"]}, {"a", "b"}])
 def test_what_is_neither_text_nor_tokens_is_refused_at_any_depth(model, bad):
-    for given in (bad, [bad], [["a", bad]]):
+    for text in (bad, [bad], [["a", bad]]):
         with pytest.raises(VoteensError, match="list of tokens"):
-            model.tag(given)
+            model.tag(text)
 
 
 def test_tokens_may_come_from_an_iterator(model):

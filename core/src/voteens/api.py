@@ -64,7 +64,9 @@ def combine(
 
     paths, listener = [Path(path) for path in predictions], Listener(on_notice, on_progress)
     with keeping_inputs(on_notice):
-        return combine_files(Path(gold), paths, Path(output), align, options or ReadOptions(), optimizer, seed, listener)
+        return combine_files(
+            Path(gold), paths, Path(output), align, options or ReadOptions(), optimizer, seed, listener
+        )
 
 
 def learn_vote(

@@ -11,7 +11,6 @@ from functools import partial
 import typer
 
 from voteens.base.backups import keeping_inputs, note_input
-from voteens.cli.progress import show_notice
 from voteens.base.errors import VoteensError, VoteensWarning
 from voteens.cli.cache import cache
 from voteens.cli.check import check
@@ -19,6 +18,7 @@ from voteens.cli.combine import combine
 from voteens.cli.convert import convert
 from voteens.cli.init import InitCommand, init
 from voteens.cli.plugins import plugins
+from voteens.cli.progress import show_notice
 from voteens.cli.run import run
 from voteens.cli.score import score
 from voteens.cli.tag import tag

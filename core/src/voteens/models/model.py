@@ -3,8 +3,8 @@
 import io
 import reprlib
 import warnings
-from contextlib import suppress
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from contextlib import suppress
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar

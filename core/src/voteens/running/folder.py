@@ -68,7 +68,7 @@ def write_run(run: Run, other_files: Mapping[str, bytes], registry: Registry) ->
 
 
 def _swap(folder: Path, staging: Path, names: list[str]) -> None:
-    """Backups, then only renames and removals. `results.json` goes first and comes last, so a folder that has one is whole."""
+    """Backups, then renames and removals. `results.json` goes first and comes last, so a folder with one is whole."""
     earlier = set((folder / _INVENTORY).read_text(encoding="utf-8", errors="replace").splitlines())
     present = {path.relative_to(folder).as_posix() for path in [*folder.glob("*"), *folder.glob("predictions/*/*")]}
     stale = sorted(present & earlier.difference(names))
