@@ -1,7 +1,9 @@
-"""A sentence as the cells that the tabular formats write."""
+"""A sentence as the cells of the tabular formats."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
+from typing import TypeAlias
 
 from voteens.base.arrays import offsets_of
 from voteens.base.errors import VoteensError
@@ -9,6 +11,9 @@ from voteens.base.repairs import shown
 from voteens.corpus.corpus import Sentence
 from voteens.corpus.labels import LabelSet, Scheme
 from voteens.corpus.spans import OUTSIDE, Spans
+
+Row: TypeAlias = tuple[int, list[str]]
+"""A line's number and its cells. A blank line has none."""
 
 DOCUMENT_MARKER = "-DOCSTART-"
 NO_VALUE = "_"
@@ -38,3 +43,7 @@ def rows_of(sentence: Sentence, names: tuple[str, ...], scheme: Scheme, format: 
             place = f"{sentence.file}:{sentence.lines[index]}: " if sentence.file and sentence.lines else ""
             raise VoteensError(f"{place}the {format} format cannot hold {shown(cell)} as it is. Write jsonl instead.")
     return rows
+
+
+def holds_data(cells: Sequence[str]) -> bool:
+    return bool(cells) and cells[0].lstrip("\ufeff") != DOCUMENT_MARKER

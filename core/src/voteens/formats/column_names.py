@@ -62,6 +62,12 @@ def side_of(name: str, task: str) -> Side | None:
     return None
 
 
+def hinted_side(name: str) -> Side | None:
+    """As `side_of`, for a column that is known to hold labels: one word of its name is enough, as in `bert_pred`."""
+    words = [word.casefold() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+", name)]
+    return next((side for side, known in _SIDE_WORDS.items() if any(re.fullmatch(known, x) for x in words)), None)
+
+
 def names_labels(name: str, task: str) -> bool:
     return plain_name(name) in label_names(task) or side_of(name, task) is not None
 

@@ -10,7 +10,7 @@ from voteens.corpus.labels import Scheme
 from voteens.corpus.spans import OUTSIDE
 from voteens.formats.cells import DOCUMENT_MARKER, rows_of
 from voteens.formats.column_names import is_header, positional_name
-from voteens.formats.lines import split_line, uses_tabs, without_comments
+from voteens.formats.lines import split_line, uses_tabs, without_boms, without_comments
 from voteens.formats.prose import is_table
 from voteens.formats.streaming import stream_columns
 from voteens.formats.table import read_table
@@ -39,7 +39,7 @@ class Conll:
         return stream_columns(lines, source)
 
     def read(self, source: Source) -> Iterator[Sentence]:
-        lines = source.text.split("\n")
+        lines = without_boms(source.text).split("\n")
         delimiter = "\t" if uses_tabs(lines) else " "
         rows = [(number, split_line(line, delimiter)) for number, line in enumerate(lines, 1)]
         return read_table(source, rows, delimiter)
@@ -53,11 +53,16 @@ class Conll:
             opening = _opening(rows[0]) if is_first else ""
             if sentence.starts_document:
                 opening += "\t".join([DOCUMENT_MARKER, *["-X-"] * len(names), OUTSIDE]) + "\n\n"
-            yield opening + "".join("\t".join(row) + "\n" for row in rows) + "\n"
+            yield opening + "".join(map(_line, rows)) + "\n"
 
 
 def _opening(first_row: Sequence[str]) -> str:
-    """What keeps the first row from being taken for a header, or the start of its token for a BOM."""
+    """What keeps the first row from being taken for a header."""
     if is_header(first_row):
         return "\t".join(["token", *map(positional_name, range(1, len(first_row) - 1)), "label"]) + "\n"
-    return "\n" if first_row[0].startswith("\ufeff") else ""
+    return ""
+
+
+def _line(row: Sequence[str]) -> str:
+    """A space keeps the start of a token from being taken for a byte order mark."""
+    return " " * row[0].startswith("\ufeff") + "\t".join(row) + "\n"

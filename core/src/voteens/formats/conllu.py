@@ -9,19 +9,21 @@ import attrs
 from voteens.base.repairs import shown
 from voteens.corpus.corpus import Sentence
 from voteens.corpus.labels import Scheme
-from voteens.formats.cells import DOCUMENT_MARKER, NO_VALUE, rows_of
-from voteens.formats.layout import COLUMNS_OPTION, Layout, find_layout
+from voteens.formats.cells import DOCUMENT_MARKER, NO_VALUE, Row, rows_of
+from voteens.formats.column_names import COLUMNS_OPTION
+from voteens.formats.conllu_entities import ESCAPED_BAR, move_entity_labels, without_entity_label
+from voteens.formats.label_likeness import holds_labels
+from voteens.formats.label_parsing import looks_like_label
+from voteens.formats.layout import Layout, find_layout
 from voteens.formats.lines import split_line, without_comments
-from voteens.formats.table import Row, group_rows
-from voteens.formats.tags import looks_like_label, with_entities, with_token_labels
+from voteens.formats.table import group_rows
+from voteens.formats.tags import with_entities, with_token_labels
 from voteens.interfaces.format import Source
 
 FIELDS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
 WORD_ID = re.compile(r"[0-9]+([-.][0-9]+)?")
 
 _FORM, _UPOS, _MISC = (FIELDS.index(name) for name in ("form", "upos", "misc"))
-_ENTITY_LABEL = re.compile(r"(?:^|\|)(?:NER|NE|ner|name)=([^|]*)")
-_ESCAPED_BAR = r"\p"
 
 
 @attrs.frozen
@@ -38,31 +40,34 @@ class Conllu:
         layout = _layout(_UPOS if options.task == "tokens" else None, None)
         if options.columns:
             layout = find_layout(source, 1, FIELDS, [("1", "2"), *[(NO_VALUE,) * 2] * (len(FIELDS) - 1)])
-        rows = ((line, _without_entity_label(cells)) for line, cells in _rows(source, lines))
+        rows = map(without_entity_label, filter(_is_no_range, _rows(source, lines)))
         return (sentence for sentence, _ in group_rows(source, rows, layout))
 
     def read(self, source: Source) -> Iterator[Sentence]:
-        rows = list(_rows(source, source.text.split("\n")))
-        words = [(line, cells) for line, cells in rows if len(cells) == len(FIELDS)]
-        if not words:
-            return iter(())
-        options = source.options
+        options, lines = source.options, source.text.split("\n")
         if not options.needs_labels:
-            return self.stream(source.text.split("\n"), source)
+            return self.stream(lines, source)
+        numbered = list(_rows(source, lines))
+        rows = list(filter(_is_no_range, numbered))
+        if not (words := [(line, cells) for line, cells in rows if len(cells) == len(FIELDS)]):
+            return iter(())
+        first_line, is_entities = words[0][0], options.task == "entities"
         if options.columns:
-            layout = find_layout(source, words[0][0], FIELDS, list(zip(*(cells for _, cells in words), strict=True)))
-        elif options.task == "entities" and _move_entity_labels([cells for _, cells in words]):
-            layout = _layout(len(FIELDS), words)
+            layout = find_layout(source, first_line, FIELDS, list(zip(*(cells for _, cells in words), strict=True)))
         else:
-            layout = _layout(_UPOS, words)
-        if layout.label is None or all(cells[layout.label] == NO_VALUE for _, cells in words):
+            layout = _layout(len(FIELDS) if is_entities and move_entity_labels(source, numbered) else _UPOS, words)
+        labels = [cells[at] for at in layout.labels for _, cells in words]
+        if set(labels) <= {NO_VALUE}:
             raise source.error(
-                words[0][0], f"no word has a label. Pick its field with {COLUMNS_OPTION}, as in form,xpos."
+                first_line, f"no word has a label. Pick its field with {COLUMNS_OPTION}, as in form,xpos."
             )
-        labelled = list(group_rows(source, rows, layout))
-        if any(looks_like_label(cells[layout.label]) for _, cells in words) and layout.label != _UPOS:
+        labelled, is_upos = list(group_rows(source, rows, layout)), layout.labels == (_UPOS,)
+        if layout.labels == (len(FIELDS),) or (holds_labels(labels) if is_upos else any(map(looks_like_label, labels))):
             return with_entities(source, labelled)
-        return (with_token_labels(source, sentence, labels) for sentence, labels in labelled)
+        if is_entities and not options.columns:
+            fault = "no word has an entity label, such as NER=B-PER in MISC, and the task is not tokens (--task)"
+            source.repair(first_line, fault, "each word is read as an entity whose type is its part of speech")
+        return (with_token_labels(source, sentence, layers[0]) for sentence, layers in labelled)
 
     def write(self, sentences: Iterable[Sentence], scheme: Scheme) -> Iterator[str]:
         for sentence in sentences:
@@ -73,7 +78,7 @@ class Conllu:
                     cells[_UPOS] = label
                 else:
                     others = "" if cells[_MISC] == NO_VALUE else f"{cells[_MISC]}|"
-                    cells[_MISC] = f"{others}NER={label.replace('|', _ESCAPED_BAR)}"
+                    cells[_MISC] = f"{others}NER={label.replace('|', ESCAPED_BAR)}"
                 lines.append("\t".join(cells))
             yield "\n".join(lines) + "\n\n"
 
@@ -86,11 +91,10 @@ def looks_like_conllu(lines: Sequence[str]) -> bool:
 
 def _layout(label: int | None, words: Sequence[Row] | None) -> Layout:
     used = (at for at in range(_FORM + 1, len(FIELDS)) if not words or any(cells[at] != NO_VALUE for _, cells in words))
-    return Layout(_FORM, label, {FIELDS[at]: at for at in used if at != label}, counter=0)
+    return Layout(_FORM, () if label is None else (label,), {FIELDS[at]: at for at in used if at != label}, counter=0)
 
 
 def _rows(source: Source, lines: Iterable[str]) -> Iterator[Row]:
-    """The words. Ranges such as 1-2 and empty nodes such as 1.1 are not words."""
     for number, line in enumerate(lines, 1):
         cells = split_line(line.removeprefix("\ufeff").rstrip("\r\n"), "\t")
         if cells and cells[0].startswith("#"):
@@ -104,22 +108,10 @@ def _rows(source: Source, lines: Iterable[str]) -> Iterator[Row]:
                 f"{shown(line)} is not CoNLL-U, which has a word's number and nine more fields, with tabs between. "
                 "For other columns, use --format conll (data.format).",
             )
-        elif cells[0].isdigit():
+        else:
             yield number, cells[: len(FIELDS)]
 
 
-def _without_entity_label(cells: list[str]) -> list[str]:
-    if len(cells) > _MISC:
-        cells[_MISC] = _ENTITY_LABEL.sub("", cells[_MISC]).lstrip("|") or NO_VALUE
-    return cells
-
-
-def _move_entity_labels(words: list[list[str]]) -> bool:
-    """If MISC holds entity labels, move them to an eleventh cell."""
-    found = [_ENTITY_LABEL.search(cells[_MISC]) for cells in words]
-    if not any(label and looks_like_label(label[1]) for label in found):
-        return False
-    for cells, label in zip(words, found, strict=True):
-        _without_entity_label(cells)
-        cells.append(label[1].replace(_ESCAPED_BAR, "|") if label else "O")
-    return True
+def _is_no_range(row: Row) -> bool:
+    """Ranges such as 1-2 and empty nodes such as 1.1 are not words."""
+    return len(row[1]) < len(FIELDS) or row[1][0].isdigit()

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from voteens.formats.layout import TOKEN_NAMES, plain_name
+from voteens.formats.column_names import TOKEN_NAMES, plain_name
 from voteens.interfaces.format import Source
 from voteens.plugins.bundled import BUNDLED
 from voteens.plugins.registry import Registry

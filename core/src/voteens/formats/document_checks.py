@@ -15,7 +15,7 @@ from voteens.base.repairs import shown
 from voteens.corpus.documents import Document, Mention, Places
 from voteens.corpus.spans import OUTSIDE
 from voteens.formats.offsets import recounted
-from voteens.formats.tags import trimmed_type
+from voteens.formats.label_parsing import trimmed_type
 from voteens.interfaces.format import Source
 
 _SURROGATE = re.compile("[\ud800-\udfff]")

@@ -25,7 +25,7 @@ def read_labels(name: str, sentences: LabelLists, task: Task) -> Corpus:
         if isinstance(given, str) or not all(isinstance(label, str | Integral) for label in given):
             raise source.error(number, "give a list of labels for each sentence, as in [['B-PER', 'O'], ['O']].")
         if labels := [str(label) for label in given]:
-            labelled.append((Sentence(("_",) * len(labels), lines=(number,) * len(labels)), labels))
+            labelled.append((Sentence(("_",) * len(labels), lines=(number,) * len(labels)), [labels]))
     return Corpus.from_sentences(checked_sentences(source, with_entities(source, labelled), set()), repairs.notices())
 
 

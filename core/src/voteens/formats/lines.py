@@ -1,10 +1,17 @@
 """Cutting the lines of a column file into cells."""
 
+import re
 from collections.abc import Sequence
 
 from voteens.formats.cells import DOCUMENT_MARKER
 
 _BLANK = " \t\xa0\ufeff\u200b\f\x1a"
+_BOM = re.compile(r"^\ufeff+(?=[^\s\ufeff])", re.MULTILINE)
+
+
+def without_boms(text: str) -> str:
+    """Joined files keep each one's byte order mark at the start of a line. A token of nothing else is kept."""
+    return _BOM.sub("", text) if "\ufeff" in text else text
 
 
 def without_comments(text: str) -> list[str]:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from voteens.formats.column_names import is_header
-from voteens.formats.tags import looks_like_label
+from voteens.formats.label_parsing import looks_like_label
 from voteens.interfaces.format import ReadOptions
 
 _NEARLY_ALL = 0.9

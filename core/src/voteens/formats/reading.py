@@ -188,7 +188,7 @@ def _text(file: InputFile, encoding: str) -> str:
 
 def format_of(source: Source, registry: Registry, name: str | None = None) -> Any:
     name = name or source.options.format or detect_format(source, registry)
-    if source.paired and name not in ("conll", "csv"):
+    if source.paired and name not in ("conll", "csv", "jsonl"):
         raise unpaired(source, 1)
     try:
         return registry.find("format", name).value()

@@ -7,14 +7,17 @@ from voteens.base.errors import VoteensError
 from voteens.base.limits import MAX_COLUMNS
 from voteens.base.repairs import shown
 from voteens.formats.column_names import COLUMNS_OPTION, is_header
-from voteens.formats.tags import looks_like_label
+from voteens.formats.label_parsing import looks_like_label
 from voteens.interfaces.format import Source
 
 
 def fit_rows_to_columns(
     source: Source, data: Sequence[tuple[int, list[str]]], header: list[str] | None, delimiter: str
-) -> None:
-    """Change the cells of each numbered row, and of the header, in place."""
+) -> set[int]:
+    """Change the cells of each numbered row, and of the header, in place.
+
+    A tagger's output may lack a row's last cell. The lines of those rows are returned, for the caller to judge.
+    """
     rows = [cells for _, cells in data]
     if not source.options.columns:
         _drop_empty_columns([header, *rows] if header else rows)
@@ -23,9 +26,17 @@ def fit_rows_to_columns(
         raise source.error(
             data[0][0], f"there are more columns than the limit of {MAX_COLUMNS}. Give each token a line of its own."
         )
+    short_lines = set()
     for line, cells in data:
         if len(cells) != width:
-            cells[:] = _fitted(source, line, cells, width, delimiter, header)
+            try:
+                cells[:] = _fitted(source, line, cells, width, delimiter, header)
+            except VoteensError:
+                if len(cells) != width - 1 or not (source.options.side == "predicted" or source.paired):
+                    raise
+                cells.append("")
+                short_lines.add(line)
+    return short_lines
 
 
 def filled_cells(cells: Sequence[str]) -> list[str]:

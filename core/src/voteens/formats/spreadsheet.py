@@ -10,10 +10,10 @@ import attrs
 
 from voteens.corpus.corpus import Sentence
 from voteens.corpus.labels import Scheme
-from voteens.formats.cells import rows_of
-from voteens.formats.lines import uses_tabs, without_comments
+from voteens.formats.cells import Row, rows_of
+from voteens.formats.lines import uses_tabs, without_boms, without_comments
 from voteens.formats.prose import is_table
-from voteens.formats.table import Row, read_table
+from voteens.formats.table import read_table
 from voteens.interfaces.format import Source
 
 _DELIMITERS = "\t,;|"
@@ -46,7 +46,7 @@ class Spreadsheet:
 
     def read(self, source: Source) -> Iterator[Sentence]:
         named = _NAMED_DELIMITER.match(source.text)
-        text = source.text[named.end() - 1 :] if named else source.text
+        text = without_boms(source.text[named.end() - 1 :] if named else source.text)
         delimiter = named[1] if named else find_delimiter(text)
         rows = list(_rows(source, text, delimiter))
         if rows and rows[0][1][:3] == _OWN_HEADER:

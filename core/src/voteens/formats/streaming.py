@@ -6,12 +6,14 @@ from itertools import chain, islice
 import attrs
 
 from voteens.corpus.corpus import Sentence
+from voteens.formats.cells import DOCUMENT_MARKER, Row, holds_data
 from voteens.formats.column_names import is_header
+from voteens.formats.comments import METADATA, NEW_DOCUMENT
 from voteens.formats.conllu import FIELDS, WORD_ID, looks_like_conllu
+from voteens.formats.label_parsing import looks_like_label
 from voteens.formats.layout import find_layout
-from voteens.formats.lines import split_line, uses_tabs
-from voteens.formats.table import METADATA, Row, counts_tokens, group_rows, holds_data
-from voteens.formats.tags import looks_like_label
+from voteens.formats.lines import split_line, uses_tabs, without_boms
+from voteens.formats.table import counts_tokens, group_rows
 from voteens.interfaces.format import ReadOptions, Source
 
 _OPENING_ROWS = 200
@@ -22,7 +24,7 @@ def stream_columns(lines: Iterable[str], source: Source) -> Iterator[Sentence]:
     options = attrs.evolve(source.options, needs_labels=False)
     source = attrs.evolve(source, options=options)
     numbered = (
-        (number, line.rstrip("\r\n").removeprefix("\ufeff" if number == 1 else ""))
+        (number, without_boms(line.rstrip("\r\n").removeprefix("\ufeff" if number == 1 else "")))
         for number, line in enumerate(lines, 1)
     )
     opening = list(islice(_first_sentence(numbered, options), _OPENING_ROWS))
@@ -49,6 +51,8 @@ def stream_columns(lines: Iterable[str], source: Source) -> Iterator[Sentence]:
                 yield number, []
             elif cells[0].isdigit() if is_conllu and WORD_ID.fullmatch(cells[0]) else not _is_comment(line, width):
                 yield number, _padded(cells, width)
+            elif NEW_DOCUMENT.match(line):
+                yield number, [DOCUMENT_MARKER]
 
     yield from (sentence for sentence, _ in group_rows(source, rows(), layout))
 
