@@ -9,6 +9,7 @@ import attrs
 from voteens.base.errors import Notice
 from voteens.base.files import InputFile
 from voteens.checks import all_notices, summarise_splits, types_of
+from voteens.checks.features import feature_notices
 from voteens.corpus.labels import Task
 from voteens.experiment.dataset import load_dataset, untrained_types
 from voteens.experiment.loading import load_experiment
@@ -48,6 +49,7 @@ def inspect_experiment(path: Path, overrides: Mapping[str, Any], registry: Regis
         *all_notices(
             dataset.splits, dataset.language, data.task, dataset.as_read, _known_types(registry) | set(data.map)
         ),
+        *feature_notices(experiment.members, dataset.splits["train"], data.task),
         *untrained_types("test", dataset.splits),
     ]
     return Inspection(data.task, summarise_splits(dataset.splits), repairs, findings)

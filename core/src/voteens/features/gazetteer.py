@@ -1,5 +1,6 @@
 """Lists of known names, and where in a name each token stands."""
 
+import re
 import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache, partial
@@ -12,6 +13,7 @@ import numpy as np
 from voteens.base.arrays import Ints, State
 from voteens.base.errors import VoteensError
 from voteens.base.files import InputFile
+from voteens.base.repairs import shown
 from voteens.corpus.text import Text
 from voteens.features.window import Window, check_window, places
 from voteens.interfaces.feature_set import TokenFeature
@@ -22,6 +24,15 @@ MAX_NAME_WORDS = 30
 _WHOLE, _FIRST, _INNER, _LAST = 1, 2, 4, 8
 # Names overlap, so a token may stand in several of these places at once.
 _VALUES = ["+".join(role for bit, role in enumerate("SBIE") if mask >> bit & 1) for mask in range(16)]
+
+_TYPE = r"([BI]-[A-Z]+|PER|PERSON|LOC|LOCATION|ORG|ORGANI[SZ]ATION|GPE|MISC|NE[PLO])"
+# A name may look so, as Washington,D.C. does. A file is refused when most of its lines do.
+_NO_NAMES = {
+    "has a second column": re.compile(rf"[^\d\s][,;|](\S|$)|\d[,;|][^\d\s]|[\s,;|:=/]{_TYPE}$|^{_TYPE}[\s,;|:=]"),
+    "lists several names": re.compile(r"\w[,;] .*\w[,;] "),
+    "is in quotation marks or brackets": re.compile(r"""^(["'].*["'],?$|[\[{]["'{])"""),
+    "has lost its letters, as when a file is saved in an encoding that lacks them": re.compile(r"\?\?|\ufffd"),
+}
 
 
 def _check_files(_: object, field: "attrs.Attribute[Any]", files: tuple[InputFile, ...]) -> None:
@@ -44,6 +55,11 @@ class Gazetteer:
     def fit(self, text: Text, language: Language) -> State:
         return {"lists": [_names(file).casefold() if self.ignore_case else _names(file) for file in self.files]}
 
+    def unmatched_files(self, text: Text) -> list[str]:
+        """The names of the files that have no name which is in the text."""
+        lists = zip(self.files, self.fit(text, Language())["lists"], strict=True)
+        return [file.name for file, names in lists if not _roles(text, names, self.ignore_case).any()]
+
     def features(self, text: Text, state: State) -> Iterator[TokenFeature]:
         for number, names in enumerate(state["lists"], start=1):
             roles = text.memo(("gazetteer", names, self.ignore_case), partial(_roles, text, names, self.ignore_case))
@@ -54,7 +70,10 @@ class Gazetteer:
 def _names(file: InputFile) -> str:
     """The file's names in NFC, one a line, with one space between words."""
     names = []
-    for number, line in enumerate(unicodedata.normalize("NFC", file.text()).split("\n"), start=1):
+    text = file.text(remedy="Save the file as UTF-8.").replace("\ufeff", "")
+    for number, line in enumerate(unicodedata.normalize("NFC", text).split("\n"), start=1):
+        if "\0" in line:
+            raise VoteensError(f"{file.name}:{number}: this holds a NUL, as UTF-16 does. Save the file as UTF-8.")
         if "\t" in line.strip() or len(line.split()) > MAX_NAME_WORDS:
             raise VoteensError(
                 f"{file.name}:{number}: a gazetteer has one name a line, of at most {MAX_NAME_WORDS} words with spaces "
@@ -63,6 +82,13 @@ def _names(file: InputFile) -> str:
         names.append(" ".join(line.split()))
     if not any(names):
         raise VoteensError(f"{file.name}: this gazetteer is empty. Write one name a line.")
+    for fault, pattern in _NO_NAMES.items():
+        found = [number for number, name in enumerate(names, start=1) if pattern.search(name[:500])]
+        if len(found) > (len(names) - names.count("")) / 2:
+            raise VoteensError(
+                f"{file.name}:{found[0]}: {shown(names[found[0] - 1])} {fault}. A gazetteer is a UTF-8 file with one "
+                "name a line and no other column. Put each type of name in a file of its own."
+            )
     return "\n".join(sorted(set(filter(None, names))))
 
 

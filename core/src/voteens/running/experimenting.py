@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from voteens.checks import serious_notices
+from voteens.checks.features import feature_notices
 from voteens.experiment.dataset import load_dataset, outside_outputs
 from voteens.experiment.loading import load_experiment
 from voteens.interfaces.results import Run
@@ -33,6 +34,7 @@ def run_experiment(
     dataset, plan = load_dataset(experiment, registry), Plan.of(experiment)
     listener.notify(dataset.notices)
     listener.notify(serious_notices(dataset.splits, dataset.language, plan.task, dataset.as_read, experiment.data.map))
+    listener.notify(list(feature_notices(experiment.members, dataset.splits["train"], plan.task)))
     outside, notices = outside_outputs(experiment, dataset)
     listener.notify(notices)
     with open_executor(jobs, scheduler, plan.plugins) as executor:
