@@ -14,8 +14,8 @@ from voteens.base.limits import MAX_DOCUMENT_CHARACTERS, MAX_NESTING, MAX_SENTEN
 from voteens.base.repairs import shown
 from voteens.corpus.documents import Document, Mention, Places
 from voteens.corpus.spans import OUTSIDE
-from voteens.formats.offsets import recounted
 from voteens.formats.label_parsing import trimmed_type
+from voteens.formats.offsets import recounted
 from voteens.interfaces.format import Source
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
