@@ -3,54 +3,70 @@
 import unicodedata
 import warnings
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from operator import itemgetter
 
 import regex
 
 from voteens.base.errors import VoteensWarning
 from voteens.corpus.documents import Places
-from voteens.corpus.habits import NEEDS_DICTIONARY, UNSPACED, Habits
+from voteens.corpus.habits import NEEDS_DICTIONARY, NO_SPACES, Habits
+from voteens.corpus.token_pattern import token_pattern
 
-_NO_SPACES = rf"[{UNSPACED}{NEEDS_DICTIONARY}]"
-_LETTER = rf"[\w--{_NO_SPACES}]"
-_IN_URL = rf"[[!-~{_LETTER}]--[<>\"()\[\]]]"
-_ADDRESS = (
-    rf"(?:https?://|ftp://|www\.)(?:{_IN_URL}*[/={_LETTER}]|(?<=/))(?:\({_IN_URL}{{1,200}}+\))?"
-    rf"|[{_LETTER}.+\-]{{1,64}}+(?<=\w)@[{_LETTER}\-]++(?:\.[{_LETTER}\-]++)++"
-)
-_SYLLABLE = r"\p{L}[\p{M}\u200c\u200d]*+"
-# `I` and a few Hindi verbs are single letters that often end a sentence.
-_INITIAL = (
-    r"(?!I\.(?! \p{Lu}\.)|(?:है|हो|थ[ाीे]|[कदल]ी)ं?\.)"
-    rf"(?=[\p{{Lu}}\p{{Cyrillic}}--[яЯ]]|[\u0900-\u0dff]){_SYLLABLE}\.(?!\.)"
-)
-_DOTTED = rf"(?:{_SYLLABLE}(?:(?<=\p{{Lu}})\p{{Ll}})?\.){{1,8}}(?:{_SYLLABLE}\.(?!\.)|\p{{Lu}}(?!\w))"
-# Grapheme clusters hold emoji sequences together. Flags come first, as `\X` counts back through a run of them.
-_CHARACTER = r"\p{Regional_Indicator}{1,2}|(?![\s\p{Cc}\p{Cf}])\X"
-
-# A dot needs a space after it, and so do its Latin fellows. The stops of other scripts need none.
 _ENDING = regex.compile(
-    r"""(?V1)(?P<stops>\p{Sentence_Terminal}++)(?P<closers>(?:[\p{Pe}\p{Pf}"'“‘«](?![\w--\p{Han}]))*+)(?P<gap>\s*+)"""
+    r"""(?V1)(?P<stops>\p{Sentence_Terminal}++)(?P<closers>(?:[\p{Pe}」』”]|[\p{Pf}"'“‘«](?!\w))*+)(?P<gap>\s*+)"""
 )
-_NEEDS_DICTIONARY = regex.compile(NEEDS_DICTIONARY + "{2}")
+_DOTTED_PIECE = regex.compile(r"[^.]+|\.")
 _START = itemgetter(0)
+
+
+def warn_of_script(character: str, consequence: str) -> None:
+    script = unicodedata.name(character, "this").split()[0].title().replace("Cjk", "Han")
+    message = f"{script} script has no spaces to cut words at, so {consequence}."
+    warnings.warn(f"{message} If you have a word segmenter, give its tokens instead.", VoteensWarning, stacklevel=2)
 
 
 class Cutter:
     """Gives the sentences of a line, each as its tokens' (start, end). It never changes the line."""
 
     def __init__(self, habits: Habits) -> None:
-        self._tokens = regex.compile(_token_pattern(habits), regex.V1).finditer
-        self._has_warned = False
+        self._dots_apart = habits.dots_apart
+        self._exceptions = frozenset(habits.exceptions)
+        self._pattern = token_pattern(habits)
+        self._words = frozenset(habits.unspaced_words)
+        self._beginnings = frozenset(word[:length] for word in self._words for length in range(1, len(word)))
+        guessed = NO_SPACES if self._words else NEEDS_DICTIONARY
+        self._to_warn_of = None if habits.singly else regex.compile(guessed + "{2}", regex.V1)
 
     def __call__(self, line: str) -> Iterator[Places]:
-        if not (self._has_warned or line.isascii()) and (found := _NEEDS_DICTIONARY.search(line)):
-            self._has_warned = True
-            script = unicodedata.name(found[0][0], "this").split()[0].title()
-            message = f"{script} script cannot be cut into words without a dictionary, so each character is a token."
-            warnings.warn(message, VoteensWarning, stacklevel=2)
-        return _sentences(line, [token.span() for token in self._tokens(line, concurrent=False)])
+        if self._to_warn_of and not line.isascii() and (found := self._to_warn_of.search(line)):
+            self._to_warn_of = None
+            guess = "it is cut into the longest words seen in training" if self._words else "each character is a token"
+            warn_of_script(found[0][0], guess)
+        tokens = [token.span() for token in self._pattern.finditer(line, concurrent=False)]
+        sentences = _sentences(line, list(self._as_known_words(line, tokens)) if self._words else tokens)
+        return (self._with_dots_apart(line, each) for each in sentences) if self._dots_apart else sentences
+
+    def _with_dots_apart(self, line: str, sentence: Places) -> Places:
+        tokens: list[tuple[int, int]] = []
+        for start, end in sentence:
+            if line[end - 1] == "." and line[start].isalpha() and line[start:end] not in self._exceptions:
+                tokens += [piece.span() for piece in _DOTTED_PIECE.finditer(line, start, end)]
+            else:
+                tokens.append((start, end))
+        return tokens
+
+    def _as_known_words(self, line: str, tokens: Places) -> Iterator[tuple[int, int]]:
+        first = 0
+        while first < len(tokens):
+            start = tokens[first][0]
+            last = reached = first
+            while reached + 1 < len(tokens) and line[start : tokens[reached][1]] in self._beginnings:
+                reached += 1
+                if line[start : tokens[reached][1]] in self._words:
+                    last = reached
+            yield start, tokens[last][1]
+            first = last + 1
 
 
 def _sentences(line: str, tokens: Places) -> Iterator[Places]:
@@ -67,38 +83,9 @@ def _sentences(line: str, tokens: Places) -> Iterator[Places]:
 
 
 def _ends_sentence(line: str, ending: regex.Match[str]) -> bool:
-    stops, following = ending["stops"], line[ending.end() : ending.end() + 1]
+    """A dot and its Latin fellows need a space after them. The stops of other scripts need none."""
+    stops, start, end = ending["stops"], ending.start(), ending.end()
     if stops.isascii() and not ending["gap"]:
         return False
-    is_doubtful = ending["closers"] or stops.endswith("..") or line[ending.start() - 1].isdigit()
-    return not (is_doubtful and following.islower())
-
-
-def _token_pattern(habits: Habits) -> str:
-    """The first alternative that matches is the token. The very first is a short cut for most words."""
-    clitic = rf"(?i:{_any_of(habits.clitics)})(?!{_LETTER})"
-    joint = rf"(?!{clitic}){_one_of(habits.in_words + chr(0xAD))}|(?<=\d){_one_of(habits.in_numbers)}(?=\d)"
-    alternatives = (
-        r"[A-Za-z]++(?=[ ,])",
-        rf"(?![\u200c\u200d]){_LETTER}++(?!\S)",
-        rf"(?={_LETTER})(?:{_ADDRESS})",
-        rf"(?=[{_LETTER}--\d]{{1,20}}+\.)(?:{_DOTTED}|{_INITIAL}|(?:{_any_of(habits.abbreviations)})\.(?!\.))",
-        rf"(?<={_LETTER}){clitic}",
-        rf"{_LETTER}{{1,20}}(?=(?i:n['’]t)\b)" if "n't" in habits.clitics else "(?!)",
-        rf"(?i:{_any_of(habits.elisions)})(?={_LETTER})",
-        rf"(?:(?<!\w){_one_of(habits.before_words)})?(?![\u200c\u200d]){_LETTER}++(?:(?:{joint}){_LETTER}++)*+",
-        *(rf"{regex.escape(mark)}{{2,}}+" for mark in habits.in_runs),
-        _CHARACTER,
-    )
-    return rf"(?=\S)(?:{'|'.join(alternatives)})"
-
-
-def _any_of(words: Iterable[str]) -> str:
-    """In either normal form and with either apostrophe, the longest first."""
-    forms = {unicodedata.normalize(form, word) for word in words for form in ("NFC", "NFD")}
-    escaped = (regex.escape(word).replace("'", "['’]") for word in sorted(forms, key=lambda w: (-len(w), w)))
-    return "|".join(escaped) or "(?!)"
-
-
-def _one_of(marks: str) -> str:
-    return "[" + "".join(rf"\U{ord(mark):08x}" for mark in marks) + "]" if marks else "(?!)"
+    is_doubtful = ending["closers"] or stops.endswith("..") or line[start - 1 : start].isdigit()
+    return not (is_doubtful and line[end : end + 1].islower())

@@ -1,12 +1,21 @@
 """The choices in which corpora differ when they cut text into tokens."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import attrs
+from attrs import validators
 
 UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\u3006\u30fc\uff70]"
 NEEDS_DICTIONARY = r"[\p{Line_Break=Complex_Context}]"
 """Thai, Lao, Khmer, Burmese and the like, whose words Unicode's rules cannot find."""
+NO_SPACES = rf"[{UNSPACED}{NEEDS_DICTIONARY}]"
+SPACED = {"digits": r"\d", "hangul": r"\p{Hangul}", "letters": rf"[\w--[\d\p{{M}}\p{{Hangul}}{NO_SPACES}]]"}
+"""The kinds of character that make up words, unless a corpus has them one to a token."""
+MOST_LISTED = 1000
+"""Of each list that goes into the pattern."""
+MOST_UNSPACED_WORDS = 500_000
+LONGEST_LISTED = 20
 
 # Only those that are seldom a word of their own, in any language that writes them so.
 _ABBREVIATIONS = """
@@ -20,21 +29,46 @@ def _in_order(words: Iterable[str]) -> list[str]:
     return sorted(set(words))
 
 
+def _listed(default: Iterable[str] = (), most: int = 2 * MOST_LISTED) -> Any:
+    each = validators.and_(validators.instance_of(str), validators.min_len(1), validators.max_len(LONGEST_LISTED))
+    return attrs.field(
+        default=default, converter=_in_order, validator=validators.deep_iterable(each, validators.max_len(most))
+    )
+
+
+def _marks(default: str = "") -> Any:
+    return attrs.field(default=default, validator=[validators.instance_of(str), validators.max_len(MOST_LISTED)])
+
+
 @attrs.frozen
 class Habits:
     """The defaults suit no language in particular. They cut finely, as an entity can only end between tokens."""
 
-    abbreviations: list[str] = attrs.field(default=_ABBREVIATIONS.split(), converter=_in_order)
-    """Words that keep a following dot, in NFC and without it."""
-    clitics: list[str] = attrs.field(default=("'s", "'m", "'d", "'ll", "'re", "'ve", "n't"), converter=_in_order)
+    abbreviations: list[str] = _listed(_ABBREVIATIONS.split())  # noqa: RUF009
+    """Words whose dot ends no sentence, in NFC and without it."""
+    dots_apart: bool = False
+    """Whether such a dot is a token of its own."""
+    ordinals: bool = False
+    """Whether a small number keeps its dot, as in `3. marts`."""
+    clitics: list[str] = _listed(("'s", "'m", "'d", "'ll", "'re", "'ve", "n't"))  # noqa: RUF009
     """Endings that are tokens of their own, in small letters and with a straight apostrophe."""
-    elisions: list[str] = attrs.field(default=(), converter=_in_order)
+    elisions: list[str] = _listed()  # noqa: RUF009
     """Likewise beginnings, such as `l'`."""
-    in_words: str = ""
+    in_words: str = _marks()
     """Marks that stay between two letters."""
-    in_numbers: str = ".,:\u066b\u066c"
+    in_numbers: str = _marks(".,:\u066b\u066c")
     """Marks that stay between two digits."""
-    before_words: str = ""
+    before_words: str = _marks()
     """Marks that stay on the front of a word, as in `#tag`."""
-    in_runs: str = ".-*=_~"
+    in_runs: str = _marks(".-*=_~")
     """Marks of which a run is one token."""
+    exceptions: list[str] = _listed()  # noqa: RUF009
+    """Tokens that the other habits would cut, such as `e-mail` and `:)`."""
+    singly: list[str] = attrs.field(
+        default=(), converter=_in_order, validator=validators.deep_iterable(validators.in_(SPACED))
+    )
+    """The kinds in `SPACED` of which each character is a token."""
+    by_code_point: bool = False
+    """Whether even a combining mark is a token."""
+    unspaced_words: list[str] = _listed(most=MOST_UNSPACED_WORDS)  # noqa: RUF009
+    """The words of a corpus that has them in a script with no spaces."""

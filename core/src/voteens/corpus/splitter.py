@@ -6,10 +6,14 @@ from typing import TypeAlias
 import attrs
 
 from voteens.base.arrays import State
+from voteens.base.errors import VoteensError
 from voteens.corpus.cutting import Cutter
 from voteens.corpus.documents import Places
 from voteens.corpus.habits import Habits
+from voteens.corpus.observing import observe_habits, seen_abbreviations
+from voteens.corpus.refining import Refiner
 from voteens.corpus.text import Text
+from voteens.corpus.token_counts import TokenCounts
 from voteens.corpus.tokenizing import split_plainly
 
 LineSplitter: TypeAlias = Callable[[str], Iterable[Places]]
@@ -20,9 +24,22 @@ UNTRAINED: State = attrs.asdict(Habits())
 
 def learn_splitter(text: Text, own: LineSplitter) -> State:
     """What the training tokens show of how to cut. `own` is the language's way."""
-    return UNTRAINED
+    counts = TokenCounts(text)
+    habits = observe_habits(counts)
+    if own is not split_plainly:
+        habits = Habits(seen_abbreviations(counts), dots_apart=habits.dots_apart, in_words=habits.in_words)
+    return attrs.asdict(habits)
 
 
 def load_splitter(state: State | None, own: LineSplitter) -> LineSplitter:
     """A model of format 1 has no state, and cuts as its language does."""
-    return Cutter(Habits(**state)) if state and own is split_plainly else own
+    if state is None:
+        return own
+    try:
+        habits = Habits(**state)
+    except (TypeError, ValueError) as error:
+        raise VoteensError("the model is damaged: its way of cutting raw text cannot be read.") from error
+    if own is split_plainly:
+        return Cutter(habits)
+    # A language knows its abbreviations better than the defaults do.
+    return Refiner(own, Habits(abbreviations=[]) if state == UNTRAINED else habits)

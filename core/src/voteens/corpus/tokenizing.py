@@ -1,4 +1,4 @@
-"""Splitting raw text when no language is named."""
+"""How a model of format 1 cuts raw text when no language is named. A newer one takes it as "no way of its own"."""
 
 from collections.abc import Iterator
 

@@ -1,0 +1,62 @@
+"""A language's own splitter, mended where the training tokens show that it cuts too much."""
+
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator
+
+import regex
+
+from voteens.corpus.cutting import warn_of_script
+from voteens.corpus.documents import Places
+from voteens.corpus.habits import NO_SPACES, Habits
+
+# Longer than the words of such scripts.
+_CLAUSE = regex.compile(NO_SPACES + "{16}", regex.V1)
+
+
+class Refiner:
+    """Puts back the dots of abbreviations and the hyphens of compounds. It never cuts a token."""
+
+    def __init__(self, own: Callable[[str], Iterable[Places]], habits: Habits) -> None:
+        self._own = own
+        self._abbreviations = frozenset(habits.abbreviations)
+        self._dots_apart = habits.dots_apart
+        self._hyphen = regex.compile(r"(?<=[\p{L}\p{M}])-(?=\p{L})") if "-" in habits.in_words else None
+        self._has_warned = False
+
+    def __call__(self, line: str) -> Iterable[Places]:
+        sentences: Iterable[Places] = list(self._own(line))
+        if not (self._has_warned or line.isascii()) and _CLAUSE.search(line):
+            self._warn_of_uncut(line, sentences)
+        if self._hyphen and "-" in line and (hyphens := {found.start() for found in self._hyphen.finditer(line)}):
+            sentences = [_joined_at(hyphens, sentence) for sentence in sentences]
+        return self._with_abbreviations(line, sentences) if self._abbreviations and "." in line else sentences
+
+    def _warn_of_uncut(self, line: str, sentences: Iterable[Places]) -> None:
+        clauses = (_CLAUSE.search(line, *token) for sentence in sentences for token in sentence)
+        if clause := next(filter(None, clauses), None):
+            self._has_warned = True
+            warn_of_script(clause[0][0], "the language's splitter leaves whole clauses as tokens")
+
+    def _with_abbreviations(self, line: str, sentences: Iterable[Places]) -> Iterator[Places]:
+        tokens: list[tuple[int, int]] = []
+        for sentence in sentences:
+            goes_on = False
+            for start, end in sentence:
+                goes_on = line[start] == "." and end == start + 1 and self._follows_abbreviation(line, tokens, start)
+                tokens.append((tokens.pop()[0] if goes_on and not self._dots_apart else start, end))
+            if tokens and not goes_on:
+                yield tokens
+                tokens = []
+        if tokens:
+            yield tokens
+
+    def _follows_abbreviation(self, line: str, tokens: Places, dot: int) -> bool:
+        return bool(tokens) and unicodedata.normalize("NFC", line[tokens[-1][0] : dot]) in self._abbreviations
+
+
+def _joined_at(hyphens: set[int], sentence: Places) -> Places:
+    tokens: list[tuple[int, int]] = []
+    for start, end in sentence:
+        joins = (start in hyphens or start - 1 in hyphens) and tokens and tokens[-1][1] == start
+        tokens.append((tokens.pop()[0] if joins else start, end))
+    return tokens

@@ -1,0 +1,65 @@
+"""A corpus's habits as one pattern, whose matches are the tokens. No part looks far ahead and then fails."""
+
+import unicodedata
+from collections.abc import Iterable
+
+import regex
+
+from voteens.corpus.habits import NO_SPACES, SPACED, Habits
+
+_NEVER = "(?!)"
+_JOINERS = r"\u200c\u200d"
+_IN_ADDRESS = rf"[\w--{NO_SPACES}]"
+_IN_URL = rf"[[!-~{_IN_ADDRESS}]--[<>\"()\[\]]]"
+ADDRESS = (
+    rf"(?:https?://|ftp://|www\.)(?:{_IN_URL}*[/={_IN_ADDRESS}]|(?<=/))(?:\({_IN_URL}{{1,200}}+\))?"
+    rf"|[{_IN_ADDRESS}.+\-]{{1,64}}+(?<=\w)@[{_IN_ADDRESS}\-]++(?:\.[{_IN_ADDRESS}\-]++)++"
+)
+_SYLLABLE = rf"[\p{{L}}--{NO_SPACES}][\p{{M}}{_JOINERS}]*+"
+# `I`, its Russian fellow and a few Hindi verbs are single letters that often end a sentence.
+INITIAL = (
+    r"(?!I\.(?! \p{Lu}\.)|(?:है|हो|थ[ाीे]|[कदल]ी)ं?\.)"
+    rf"(?=[[\p{{Lu}}\p{{Cyrillic}}\u0900-\u0dff]--я]){_SYLLABLE}\.(?!\.)"
+)
+DOTTED = rf"(?:{_SYLLABLE}(?:(?<=\p{{Lu}})\p{{Ll}})?\.){{1,8}}(?:{_SYLLABLE}\.(?!\.)|\p{{Lu}}(?!\w))"
+_VISIBLE = r"[^\s\p{Cc}\p{Cf}]"
+# Grapheme clusters hold emoji sequences together. Flags come first, as `\X` counts back through a run of them.
+_CHARACTER = rf"\p{{Regional_Indicator}}{{1,2}}|(?={_VISIBLE})\X"
+
+
+def token_pattern(habits: Habits) -> regex.Pattern[str]:
+    """The first alternative that matches is the token."""
+    single = "".join(SPACED[kind] for kind in habits.singly) + r"\p{M}" * ("letters" in habits.singly)
+    letter = rf"[\w--[{NO_SPACES}{single}]]"
+    clitic = rf"(?i:{_any_of(habits.clitics)})(?!{letter})"
+    in_words = _one_of(habits.in_words + "\u00ad")
+    joint = rf"(?!{clitic})(?:(?<!\d){in_words}|{in_words}(?!\d))|(?<=\d){_one_of(habits.in_numbers)}(?=\d)"
+    abbreviation = rf"{DOTTED}|(?:{_any_of(habits.abbreviations)})\.(?!\.)|{INITIAL}"
+    alternatives = (
+        # Most tokens take one of these three short cuts.
+        _NEVER if "letters" in habits.singly else r"[A-Za-z]++(?=[ ,])",
+        rf"(?![{_JOINERS}]){letter}++(?!\S)",
+        r"[.,](?!\S)",
+        rf"(?={letter})(?:{ADDRESS})",
+        rf"(?=[{letter}--\d]{{1,20}}+\.)(?:{abbreviation})",
+        r"\d{1,2}\.(?= )" if habits.ordinals else _NEVER,
+        rf"(?=\w{{0,20}}+[^\w\s]\S)(?:{_any_of(habits.exceptions)})(?!(?<=\w)\w)" if habits.exceptions else _NEVER,
+        rf"(?<={letter}){clitic}|{clitic}(?!['’])",
+        rf"{letter}{{1,20}}(?=(?i:n['’]t)\b)" if "n't" in habits.clitics else _NEVER,
+        rf"(?i:{_any_of(habits.elisions)})(?={letter})" if habits.elisions else _NEVER,
+        rf"(?:(?<!\w){_one_of(habits.before_words)})?(?![{_JOINERS}]){letter}++(?:(?:{joint}){letter}++)*+",
+        rf"({_one_of(habits.in_runs)})\1++",
+        _VISIBLE if habits.by_code_point else _CHARACTER,
+    )
+    return regex.compile(rf"(?=\S)(?:{'|'.join(each for each in alternatives if each != _NEVER)})", regex.V1)
+
+
+def _any_of(words: Iterable[str]) -> str:
+    """In either normal form and with either apostrophe, the longest first."""
+    forms = {unicodedata.normalize(form, word) for word in words for form in ("NFC", "NFD")}
+    escaped = (regex.escape(word).replace("'", "['’]") for word in sorted(forms, key=lambda w: (-len(w), w)))
+    return "|".join(escaped) or _NEVER
+
+
+def _one_of(marks: str) -> str:
+    return "[" + "".join(rf"\U{ord(mark):08x}" for mark in marks) + "]" if marks else _NEVER
