@@ -3,33 +3,36 @@
 import unicodedata
 from collections.abc import Iterator
 from functools import cache
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import attrs
 import regex
 
 Span: TypeAlias = tuple[int, int]
 
-_TOKEN = r"""(?x)
-    (?:https?://|www\.) [!-~]* [\w/]
+_TOKEN = r"""(?x) (?=\S) (?:
+    (?![\u200c\u200d]) \w++ (?!\S)                                      # a short cut for most words
+  | (?:https?://|www\.) [!-~]* [\w/]
   | [\w.+-]{1,64}+ @ [\w-]+ (?:\.[\w-]+)+
   | (?: (?:\p{L} [\p{M}\u200c\u200d]*+){1,3} \. ){2,} (?!\.)            # short pieces with dots: कि.मी.
   | (?![\u200c\u200d]) [\w\u0600-\u0605]+
     (?: (?: [INSIDE_WORDS] | (?<=\d) [-.,:/\u066b\u066c] (?=\d) ) [\w\u0600-\u0605]+ )* \u0970?
   | ([-.'`‘’।|]) \1+
   | (?! [\s\p{Cc}\p{Cf}] ) \X
-"""
+)"""
 _INSIDE_WORDS = r"'’\u00ad"
-# nltk gives up on a match after some seconds, so it is handed a long line in pieces that end at a space.
-_PIECE = regex.compile(r"(?s).{1,4000}\S{0,4000}")
+# A long line is matched in pieces that end at a space, which bounds the time that odd text can take.
+_PIECE_LENGTH = 4000
+_PIECE = regex.compile(rf"(?s).{{1,{_PIECE_LENGTH}}}\S{{0,{_PIECE_LENGTH}}}")
 # Typists also use the bar and the Bengali currency sign U+09F7 for the danda, which they look like.
-_STOP = regex.compile(r"[।॥\u09f7|?!؟۔]")
+_STOPS = "।॥\u09f7|?!؟۔"
+_MARKS = frozenset(_STOPS + ".,")
 _DOTS = (".", "۔")
 _INITIAL = regex.compile(r"\p{L}\u093c?")
 _ITEM_NUMBER = regex.compile(r"\d{1,3}")
 _QUOTE = r"""[\p{Pi}\p{Pf}"']"""
 # A quotation mark opens the next sentence if a word follows it at once.
-_CLOSER = regex.compile(rf"[\p{{Pe}}.,]|{_STOP.pattern}|{_QUOTE}{{1,4}}+(?!\w)")
+_CLOSER = regex.compile(rf"[\p{{Pe}}.,]|[{_STOPS}]|{_QUOTE}{{1,4}}+(?!\w)")
 _WORD_CHARACTER = regex.compile(r"\w")
 
 
@@ -49,6 +52,9 @@ class Splitter:
             if ended and not _CLOSER.match(line, start):
                 yield sentence
                 sentence, ended = [], False
+            if line[start] not in _MARKS:
+                sentence.append((start, end))
+                continue
             token = line[start:end]
             if token in _DOTS and sentence and sentence[-1][1] == start and self._keeps_dot(line, sentence):
                 sentence[-1] = (sentence[-1][0], end)
@@ -56,16 +62,19 @@ class Splitter:
             sentence.append((start, end))
             if token == ",":
                 ended = False
-            elif _STOP.match(token) or (token == "." and not _WORD_CHARACTER.match(line, end)):
+            elif token[0] in _STOPS or (token == "." and not _WORD_CHARACTER.match(line, end)):
                 ended = True
         if sentence:
             yield sentence
 
-    def _spans(self, line: str) -> Iterator[Span]:
-        tokenizer = _tokenizer(self.hyphen_joins)
-        for piece in _PIECE.finditer(line):
-            shift = piece.start()
-            yield from [(shift + start, shift + end) for start, end in tokenizer.span_tokenize(piece[0])]
+    def _spans(self, line: str) -> list[Span]:
+        tokens = _pattern(self.hyphen_joins).finditer
+        pieces = [piece.span() for piece in _PIECE.finditer(line)] if len(line) > _PIECE_LENGTH else [(0, len(line))]
+        spans: list[Span] = []
+        for start, end in pieces:
+            found = [token.span() for token in tokens(line[start:end], concurrent=False)]
+            spans += [(start + first, start + last) for first, last in found] if start else found
+        return spans
 
     def _keeps_dot(self, line: str, sentence: list[Span]) -> bool:
         """Whether the last token is an abbreviation, an initial, or the number of an item in a list."""
@@ -75,7 +84,5 @@ class Splitter:
 
 
 @cache
-def _tokenizer(hyphen_joins: bool) -> Any:
-    from nltk.tokenize import RegexpTokenizer
-
-    return RegexpTokenizer(_TOKEN.replace("INSIDE_WORDS", _INSIDE_WORDS + r"\-" * hyphen_joins))
+def _pattern(hyphen_joins: bool) -> regex.Pattern[str]:
+    return regex.compile(_TOKEN.replace("INSIDE_WORDS", _INSIDE_WORDS + r"\-" * hyphen_joins))
