@@ -18,7 +18,16 @@ PRINTED = {
     "telugu": (8.19, 43.19, 40.94),
     "urdu": (39.86, 39.01, 43.46),
 }
-HEADER = ("Language", "Maximal", "Nested", "Nested, no rule", "Lexical", "Lexical, inner too", "Unseen entities, %")
+HEADER: tuple[str, ...] = (
+    "Language",
+    "Maximal",
+    "Nested",
+    "Nested, no rule",
+    "Lexical",
+    "Lexical, inner too",
+    "Unseen entities, %",
+)
+HEADER += ("With `dates`, not the paper's: maximal, nested, lexical",)
 
 
 def row(cells: tuple[str, ...]) -> str:
@@ -29,12 +38,21 @@ def measure(language: str, keep_serials: bool, arguments: argparse.Namespace) ->
     name = f"{language}-with-serials" if keep_serials else language
     overrides: dict[str, object] = {"data.root": str(arguments.root)}
     overrides |= {"data.drop_serial_numbers": False} if keep_serials else {}
-    # The second run takes the first one's CRF from the cache.
+    # The later runs take the first one's CRF from the cache.
     ruled, plain = (
         voteens.run(EXAMPLES / f"{language}.toml", arguments.output / folder, overrides=more, cache=arguments.cache)
-        for folder, more in ((name, overrides), (f"{name}-no-rule", overrides | {"data.rules": []}))
+        for folder, more in (
+            (name, overrides),
+            (f"{name}-no-rule", overrides | {"data.rules": []}),
+        )
     )
     test, without_rule = (run.results.systems[run.results.selected].test for run in (ruled, plain))
+    with_dates = None
+    if language == "telugu":
+        more = overrides | {"data.rules": ["nested-numbers", "dates"]}
+        folder = arguments.output / f"{name}-dates"
+        results = voteens.run(EXAMPLES / "telugu.toml", folder, overrides=more, cache=arguments.cache).results
+        with_dates = results.systems[results.selected].test
     # A run leaves out the nested score where nothing nests, and it then equals the maximal one.
     nested_without_rule = without_rule.nested or without_rule
     maximal, nested, lexical = PRINTED[language]
@@ -46,6 +64,7 @@ def measure(language: str, keep_serials: bool, arguments: argparse.Namespace) ->
         f"{test.lexical.f1:.2f} ({lexical})",
         f"{test.lexical_inner.f1:.2f}",
         f"{ruled.results.data['test'].unseen_entities:.1f}",
+        f"{with_dates.f1:.2f}, {with_dates.nested.f1:.2f}, {with_dates.lexical.f1:.2f}" if with_dates else "",
     )
 
 

@@ -48,11 +48,12 @@ class SelectedSystem:
 
 
 def apply_rules(language: Language, rules: Sequence[str], text: Text, entities: Spans) -> Spans:
-    """An entity that a rule adds is as sure as the one that it lies in."""
+    """An entity that a rule adds is as sure as the one that it lies in. If it lies in none, the rule's score stands."""
     if not rules:
         return entities
-    token_scores = np.zeros(len(text))
+    token_scores = np.full(len(text), -np.inf)
     token_scores[ranges(entities.starts, entities.ends)] = np.repeat(entities.scores, entities.ends - entities.starts)
     for rule in rules:
         entities = language.rules[rule](text, entities).in_order()
-    return entities.scored_by_tokens(token_scores)
+    held = entities.scored_by_tokens(token_scores).scores
+    return attrs.evolve(entities, scores=np.where(held == -np.inf, entities.scores, held))

@@ -14,6 +14,10 @@ HINDI = indic_language(
     abbreviations=words.ABBREVIATIONS,
     number_words=words.NUMBER_WORDS,
     number_endings=words.NUMBER_ENDINGS,
+    months=words.MONTHS,
+    weekdays=words.WEEKDAYS,
+    doubtful_dates=words.DOUBTFUL_DATES,
+    date_words=words.DATE_WORDS,
 )
 
 

@@ -3,6 +3,7 @@
 import unicodedata
 
 from voteens import Language
+from voteens_indic.dates import Dates
 from voteens_indic.nesting import NestedNumbers
 from voteens_indic.splitting import Splitter
 from voteens_indic.tagsets import TAGSETS
@@ -19,8 +20,14 @@ def indic_language(
     number_endings: str,
     hyphen_joins: bool = False,
     right_to_left: bool = False,
+    months: str = "",
+    weekdays: str = "",
+    doubtful_dates: str = "",
+    date_words: str = "",
+    date_endings: str = "",
 ) -> Language:
     """Each list is words with white space between them, in any normal form. Abbreviations go without their dot."""
+    dates = Dates(*map(_words, (months, weekdays, doubtful_dates, date_words, date_endings)))
     return Language(
         description=description,
         scripts=scripts,
@@ -29,7 +36,8 @@ def indic_language(
         stop_words=_words(stop_words),
         rare_below=rare_below,
         split=Splitter(_words(abbreviations), hyphen_joins),
-        rules={"nested-numbers": NestedNumbers(_words(number_words), _words(number_endings))},
+        rules={"nested-numbers": NestedNumbers(_words(number_words), _words(number_endings))}
+        | ({"dates": dates} if months else {}),
     )
 
 
