@@ -147,3 +147,8 @@ def test_published_layers_and_annotated_columns_give_their_counts(data_root):
     assert (len(danish.entities.outermost()), len(danish.entities)) == (468, 504)
     english = [read_corpus(data_root / f"UNER_English-EWT/en_ewt-ud-{split}.iob2") for split in ("dev", "test")]
     assert [len(corpus.entities) for corpus in english] == [966, 1088]
+
+
+def test_a_tagger_that_finds_only_parts_of_entities_is_no_layer():
+    text = "a B-PER O\nb I-PER B-PER\nc B-LOC B-LOC\nd I-LOC O\ne B-ORG B-LOC\nf I-ORG O\n"
+    assert entities_of(read_text(text, side="predicted")) == [[("PER", 1, 2), ("LOC", 2, 3), ("LOC", 4, 5)]]

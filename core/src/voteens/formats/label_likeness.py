@@ -50,7 +50,7 @@ def are_alike(first: Sequence[str], second: Sequence[str], task: str) -> bool:
 
 
 def are_layers(outer: Sequence[str], inner: Sequence[Sequence[str]]) -> bool:
-    """Whether the inner columns' entities lie inside the outer one's and seldom repeat them, as a tagger's would."""
+    """Whether the inner columns' entities lie inside the outer one's and seldom have their type, as a tagger's do."""
     around = {at: span for span in _spans(outer) for at in range(span[1], span[2])}
     outer_types = {name for name, _, _ in around.values()}
     inside = repeats = parts = total = 0
@@ -62,10 +62,11 @@ def are_layers(outer: Sequence[str], inner: Sequence[Sequence[str]]) -> bool:
             outer_name, first, last = around.get(start, ("", 0, 0))
             is_whole = (first, last) == (start, end)
             inside += end <= last
-            repeats += is_whole and (name == outer_name or is_renamed)
+            repeats += name == outer_name or (is_whole and is_renamed)
             parts += end <= last and not is_whole and name != outer_name
-    is_sparse = sum(map(covered, inner)) < covered(outer) * 0.75 * len(inner)
-    has_evidence = parts > 0 or (total >= _ENOUGH_INNER and is_sparse)
+    # Most entities hold no other, while even a poor tagger marks something in most.
+    is_sparse = total < len(set(around.values())) * len(inner) / 2
+    has_evidence = (parts > 0 and (is_sparse or not repeats)) or (total >= _ENOUGH_INNER and is_sparse)
     return has_evidence and inside >= total * _INSIDE_SHARE and repeats < total / 2
 
 
