@@ -15,6 +15,7 @@ PARAMETERS = {
     "amosa": {"evaluations": 600},
     "gazetteer": {"files": (InputFile("names.txt", b"Ravi Varma\nRampur\n"),)},
     "nsga2": {"population": 30, "generations": 20},
+    "patterns": {"file": InputFile("names.txt", b"Ravi Varma\nRampur\n"), "expressions": {"NUMBER": r"\d+"}},
     "predictions": {"dev": OUTPUT},
     "sa": {"evaluations": 600},
 }

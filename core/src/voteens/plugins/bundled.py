@@ -34,6 +34,7 @@ BUNDLED: dict[str, dict[str, str]] = {
     },
     "recognizer": {
         "hf": "classifiers/transformer recognizers/hf",
+        "patterns": "recognizers/patterns",
     },
     "report": {
         "html": "reports/html",
