@@ -132,7 +132,10 @@ def test_combine_keeps_the_outputs_that_it_reads_from_its_own_folder():
 
 def test_a_run_keeps_its_experiment_and_data_and_a_file_that_the_user_added():
     data = Path("run/predictions/dev/naive-bayes.conll")
+    data.parent.mkdir(parents=True, exist_ok=True)
     shutil.copy("gold.conll", data)
+    with Path("run/.voteens-run").open("a") as inventory:
+        inventory.write("\npredictions/dev/naive-bayes.conll")
     Path("run/predictions/dev/mine.conll").write_text("mine")
     Path("run/experiment.toml").write_text(
         '# Edited\ndata.train = "predictions/dev/naive-bayes.conll"\n'

@@ -3,6 +3,8 @@
 `__all__` is the public API. Every submodule but `voteens.testing` is private.
 """
 
+import voteens.base.startup  # noqa: F401
+from voteens.interfaces.command import Command, Console
 from voteens.api import combine, learn_vote, load, open_run, run
 from voteens.base.arrays import Floats, Ints, State
 from voteens.base.errors import MissingTextError, Notice, VoteensError
@@ -38,6 +40,8 @@ __all__ = [
     "Breeder",
     "Classifier",
     "Combiner",
+    "Command",
+    "Console",
     "Corpus",
     "Decoder",
     "Document",

@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import sys
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -72,7 +73,7 @@ def init(
         raise VoteensError(f"{experiment.parent}: cannot make this folder: {error.strerror}.") from None
     write_output(experiment, content)
     warn([*registry.notices(), *notices])
-    say(f"Wrote {experiment}. Next:\n\n  voteens run {shlex.quote(str(experiment))}")
+    say(f"Wrote {experiment}. Next:\n\n  voteens run {_quoted(str(experiment))}")
 
 
 def _language_keys(language: str | None, tagset: str | None, registry: Registry) -> dict[str, str]:
@@ -99,5 +100,18 @@ def _path_keys(splits: dict[str, list[str]], experiment: Path) -> dict[str, Any]
                 raise VoteensError(f"{experiment}: this is one of the {split} files. Name another file to write.")
             keys[split] = typed[0] if len(typed) == 1 else typed
             if not all(Path(path).is_absolute() for path in typed):
-                keys["root"] = Path(os.path.relpath(Path.cwd(), experiment.parent.resolve())).as_posix()
+                keys["root"] = _way_here(experiment.parent.resolve())
     return keys
+
+
+def _way_here(folder: Path) -> str:
+    try:
+        return Path(os.path.relpath(Path.cwd(), folder)).as_posix()
+    except ValueError:  # No relative path leads to another drive.
+        return Path.cwd().as_posix()
+
+
+def _quoted(path: str) -> str:
+    if sys.platform == "win32":
+        return path if re.fullmatch(r"[\w.:/\\-]+", path) else f'"{path}"'
+    return shlex.quote(path)

@@ -1,6 +1,8 @@
 """Printing. Results go to standard output, all else to standard error, and users' text is never markup."""
 
+import os
 import re
+from typing import TextIO
 import sys
 from collections.abc import Iterable, Sequence
 
@@ -19,7 +21,14 @@ def say(text: str = "") -> None:
 
 
 def tell(text: str) -> None:
-    print(printable(text), file=sys.stderr)
+    try:
+        print(printable(text), file=sys.stderr)
+    except OSError:  # A log that takes no more is no reason to lose the work.
+        discard(sys.stderr)
+
+
+def discard(stream: TextIO) -> None:
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def warn(notices: Iterable[Notice]) -> None:

@@ -8,10 +8,11 @@ from voteens.experiment.schema import EnsembleSettings, Table
 from voteens.plugins.bundled import BUNDLED
 from voteens.plugins.checking import Key, SettingsChecker
 from voteens.plugins.component import Component
-from voteens.voting.search import RANDOM_START, EncodingSearch, Objective, Pick
+from voteens.voting.search import ENCODING_START, RANDOM_START, EncodingSearch, Objective, Pick
 from voteens.voting.vote import VoteSpec
 
 _DEFAULT_START = "lbfgs"
+_WITHOUT_STARTS = ("binary", "real")
 _KEYS_OF_A_SEARCH = ("encoding", "optimizer", "encoding_params", "objectives", "start", "pick")
 _DEFAULT_OBJECTIVES: dict[int, tuple[Objective, ...]] = {1: ("f1",), 2: ("recall", "precision")}
 
@@ -66,15 +67,16 @@ def _search(
         return None
 
     has_start = encoding.value.has_loss and _DEFAULT_START in checker.registry.of_kind("optimizer")
-    start_name = settings.start or (_DEFAULT_START if has_start else RANDOM_START)
-    start = None if start_name in (RANDOM_START, optimizer.name) else optimizer_named("start", start_name, {})
+    own_start = RANDOM_START if encoding.name in _WITHOUT_STARTS else ENCODING_START
+    start_name = settings.start or (_DEFAULT_START if has_start else own_start)
+    start = None if start_name in (RANDOM_START, ENCODING_START, optimizer.name) else optimizer_named("start", start_name, {})
     for field, component in (("optimizer", optimizer), ("start", start)):
         if component and component.value.needs_loss and not encoding.value.has_loss:
             message = f"'{component.name}' needs a smooth loss, which the encoding '{encoding.name}' does not have."
             checker.fault((*key, field), f'{message} Use encoding = "span", or an optimizer that searches.')
     if start and start.value.objective_count != 1:
         checker.fault((*key, "start"), f"'{start.name}' returns a front. Start from an optimizer of one objective.")
-    return EncodingSearch(encoding, optimizer, _objectives(settings, optimizer, key, checker), start, settings.pick)
+    return EncodingSearch(encoding, optimizer, _objectives(settings, optimizer, key, checker), start, settings.pick, start_name == ENCODING_START)
 
 
 def _objectives(

@@ -41,7 +41,11 @@ class TokenFeature:
 
 
 class FeatureSet(Protocol):
-    """An attrs class whose fields are its parameters."""
+    """An attrs class whose fields are its parameters.
+
+    It may also have `fingerprint() -> str`, which changes when something outside does, such as a file that it opens by
+    itself. That joins the cache key.
+    """
 
     def fit(self, text: Text, language: Language) -> State:
         """What it learns from the training text, such as word frequencies."""

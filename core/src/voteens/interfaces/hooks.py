@@ -7,6 +7,7 @@ import pluggy
 
 from voteens.interfaces.classifier import Classifier, OutsideClassifier
 from voteens.interfaces.combiner import Combiner
+from voteens.interfaces.command import Command
 from voteens.interfaces.encoding import Encoding
 from voteens.interfaces.feature_set import FeatureSet
 from voteens.interfaces.format import DocumentFormat, Format
@@ -49,3 +50,6 @@ class Hooks(Protocol):
 
     @hookspec
     def voteens_reports(self) -> Mapping[str, type[Report]]: ...
+
+    @hookspec
+    def voteens_commands(self) -> Mapping[str, type[Command]]: ...

@@ -13,7 +13,7 @@ from voteens.interfaces.language import Language
 from voteens.plugins.bundled import BUNDLED
 
 Kind: TypeAlias = Literal[
-    "classifier", "recognizer", "feature_set", "combiner", "encoding", "optimizer", "language", "format", "report"
+    "classifier", "recognizer", "feature_set", "combiner", "encoding", "optimizer", "language", "format", "report", "command"
 ]
 
 _REQUIRED: dict[Kind, tuple[str, ...]] = {
@@ -26,6 +26,7 @@ _REQUIRED: dict[Kind, tuple[str, ...]] = {
     "language": (),
     "format": ("keeps_nesting", "read", "write"),
     "report": ("file_name", "render"),
+    "command": ("run",),
 }
 
 # A plugin with such a method is of its kind's other interface, and needs none of the above.

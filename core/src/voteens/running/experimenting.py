@@ -10,6 +10,7 @@ from voteens.experiment.dataset import load_dataset, outside_outputs
 from voteens.experiment.loading import load_experiment
 from voteens.interfaces.results import Run
 from voteens.plugins.registry import Registry
+from voteens.running.fit_jobs import fingerprints
 from voteens.running.folder import claim
 from voteens.running.listener import Listener
 from voteens.running.pipeline import publish, select
@@ -37,6 +38,9 @@ def run_experiment(
     listener.notify(list(feature_notices(experiment.members, dataset.splits["train"], plan.task)))
     outside, notices = outside_outputs(experiment, dataset)
     listener.notify(notices)
+    for spec in experiment.members:
+        if not spec.is_outside:
+            fingerprints(spec)  # One that fails must not leave a folder behind.
     with open_executor(jobs, scheduler, plan.plugins) as executor:
         claim(folder)
         members = train_members(experiment, dataset, outside, executor, cache, listener)

@@ -71,9 +71,15 @@ def _modules(spec: MemberSpec) -> list[str]:
     return [component.plugin.module for component in (spec.classifier, *spec.features.values())]
 
 
+def fingerprints(spec: MemberSpec) -> list[str]:
+    """What the member's plugins say of the things outside that they depend on."""
+    plugins = [component.value for component in (spec.classifier, *spec.features.values())]
+    return [plugin.fingerprint() for plugin in plugins if hasattr(plugin, "fingerprint")]
+
+
 def _member_digest(spec: MemberSpec, common: str, code: Sequence[str]) -> str:
     classifier = spec.classifier.value
-    outside = classifier.fingerprint() if hasattr(classifier, "fingerprint") else ""
+    outside = fingerprints(spec)
     # The values hold the content of gazetteers and other files, which the settings only name.
     return digest(common, code, spec.settings(), classifier, [each.value for each in spec.features.values()], outside)
 
@@ -83,7 +89,7 @@ def _entry(result: FitResult) -> State:
         name: {variant: attrs.asdict(spans, recurse=False) for variant, spans in variants.items()}
         for name, variants in result.outputs.items()
     }
-    return {"outputs": outputs, "why_unsaved": result.why_unsaved}
+    return {"outputs": outputs, "why_unsaved": "" if result.may_save_later else result.why_unsaved}
 
 
 def _restored(entry: State, saved: State | None) -> FitResult:

@@ -56,10 +56,13 @@ class FitResult:
     """By the name of the text, then by variant."""
     saved: State | None = None
     why_unsaved: str = ""
+    may_save_later: bool = False
+    """The save failed, as for lack of memory, though the plugin did not say that it cannot be saved."""
 
 
 def fit_and_tag(data: TrainingData, order: FitOrder) -> FitResult:
     spec, saved, why_unsaved = order.spec, order.saved, ""
+    may_save_later = False
     text, entities, to_tag = data.part(order.fold)
     cache = Cache(data.cache or default_folder()).plugin_folder(spec.classifier.plugin.module)
     if saved is None:
@@ -71,7 +74,8 @@ def fit_and_tag(data: TrainingData, order: FitOrder) -> FitResult:
                 saved = unpack(pack(fit.save(), compress=False))
             except Exception as error:  # Whatever a plugin's reason, its votes are still worth having.
                 why_unsaved = str(error) or type(error).__name__
+                may_save_later = not isinstance(error, NotImplementedError)
     if saved is not None:
         # Tagging from what was saved makes the run's predictions the model's.
         fit = Fit.load(spec, saved, cache)
-    return FitResult({name: fit.outputs(each) for name, each in to_tag.items()}, saved, why_unsaved)
+    return FitResult({name: fit.outputs(each) for name, each in to_tag.items()}, saved, why_unsaved, may_save_later)

@@ -10,6 +10,7 @@ A check that does not apply raises `unittest.SkipTest`, which pytest reports as 
 from voteens.testing.classifier import CLASSIFIER_CHECKS, OUTSIDE_CLASSIFIER_CHECKS
 from voteens.testing.combiner import COMBINER_CHECKS
 from voteens.testing.document_format import DOCUMENT_FORMAT_CHECKS
+from voteens.testing.command import COMMAND_CHECKS
 from voteens.testing.encoding import ENCODING_CHECKS
 from voteens.testing.feature_set import FEATURE_SET_CHECKS
 from voteens.testing.format import FORMAT_CHECKS
@@ -21,6 +22,7 @@ from voteens.testing.report import REPORT_CHECKS
 __all__ = [
     "CLASSIFIER_CHECKS",
     "COMBINER_CHECKS",
+    "COMMAND_CHECKS",
     "DOCUMENT_FORMAT_CHECKS",
     "ENCODING_CHECKS",
     "FEATURE_SET_CHECKS",

@@ -18,7 +18,7 @@ from voteens.plugins.component import Component
 from voteens.voting.vote import VoteSpec
 
 Objective: TypeAlias = Literal["recall", "precision", "f1"]
-RANDOM_START = "random"
+RANDOM_START, ENCODING_START = "random", "encoding"
 
 
 @attrs.frozen
@@ -56,6 +56,8 @@ class EncodingSearch:
     start: Component[Optimizer] | None = None
     """An optimizer of one objective whose answer the search starts from."""
     pick: Pick = attrs.field(factory=Pick)
+    uses_starts: bool = False
+    """With no `start`, whether the search begins at the encoding's own starts, and not at random."""
 
     def spec(self, name: str) -> VoteSpec:
         settings = {
@@ -64,7 +66,7 @@ class EncodingSearch:
             "optimizer": self.optimizer.name,
             "params": self.optimizer.params(),
             "objectives": list(self.objectives),
-            "start": self.start.name if self.start else RANDOM_START,
+            "start": self.start.name if self.start else ENCODING_START if self.uses_starts else RANDOM_START,
             "pick": attrs.asdict(self.pick, filter=lambda _, value: value is not None),
         }
         optimizers = (self.optimizer, self.start) if self.start else (self.optimizer,)
@@ -79,7 +81,7 @@ class EncodingSearch:
         if self.start:
             first = self.start.value.optimize(_problem(space, len(gold), ["f1"]), rng)
             problem = attrs.evolve(problem, starts=first.solutions)
-        elif not self.optimizer.value.needs_loss:
+        elif not (self.uses_starts or self.optimizer.value.needs_loss):
             problem = attrs.evolve(problem, starts=problem.starts[:0])
         search = self.optimizer.value.optimize(problem, rng)
         solutions = np.asarray(search.solutions, dtype=np.float64)

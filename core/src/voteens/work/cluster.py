@@ -5,6 +5,7 @@ names from the standard library, so the scheduler needs neither voteens nor any 
 """
 
 import importlib
+import logging
 import operator
 import os
 import pickle
@@ -45,10 +46,16 @@ def connect(address: str) -> Iterator[Client]:
         raise VoteensError(
             f"cannot reach a Dask scheduler at '{address}': {error}. An address looks like tcp://HOST:8786."
         ) from None
+    # Dask logs a traceback for each call that a lost scheduler fails. The run's own error says it once.
+    log = logging.getLogger("distributed")
+    level = log.level
+    log.setLevel(logging.CRITICAL + 1)
     try:
         yield client
     finally:
-        client.close()
+        with suppress(OSError):
+            client.close()
+        log.setLevel(level)
 
 
 class ClusterExecutor:
@@ -69,12 +76,23 @@ class ClusterExecutor:
         if not jobs:
             return
         failures: dict[int, Failure] = {}
-        for index, outcome in self._outcomes(_Delivery(Parcel.of(function, shared)), jobs):
-            if isinstance(outcome, Failure):
-                failures[index] = outcome
-            else:
-                yield index, pickle.loads(outcome)
+        delivery = _Delivery(Parcel.of(function, shared))
+        with self._connected():
+            for index, outcome in self._outcomes(delivery, jobs):
+                if isinstance(outcome, Failure):
+                    failures[index] = outcome
+                else:
+                    yield index, pickle.loads(outcome)
         raise_failures(jobs, failures)
+
+    @contextmanager
+    def _connected(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:  # What a client raises once its scheduler is gone depends on the moment.
+            if self._client.status == "running" and not isinstance(error, OSError | CancelledError):
+                raise
+            raise VoteensError(f"the connection to the Dask scheduler at {self._address} was lost.") from None
 
     def _outcomes(self, delivery: "_Delivery", jobs: Sequence[Job]) -> Iterator[tuple[int, bytes | Failure]]:
         waiting = deque(range(len(jobs)))

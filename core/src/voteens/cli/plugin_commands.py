@@ -1,0 +1,94 @@
+"""Plugins' commands. They are looked for only when a name is not core's, or all are listed."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import attrs
+import typer
+from typer.core import TyperGroup
+
+from voteens.base.backups import note_input
+from voteens.base.errors import Notice, VoteensError
+from voteens.cli.progress import progress_bars
+from voteens.cli.streams import input_lines, write_stream
+from voteens.cli.terminal import say, say_table, tell, warn
+from voteens.interfaces.command import Command
+from voteens.plugins.bundled import BUNDLED
+from voteens.plugins.commands import application
+from voteens.plugins.registry import Registry
+
+
+class Commands(TyperGroup):
+    @cached_property
+    def _registry(self) -> Registry:
+        return Registry.discover()
+
+    def list_commands(self, ctx: Any) -> list[str]:
+        return list(dict.fromkeys([*self.commands, *self._registry.of_kind("command")]))
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        if cmd_name in self.commands:
+            return self.commands[cmd_name]
+        if not (plugin := self._registry.of_kind("command").get(cmd_name)):
+            return None
+        try:
+            return typer.main.get_command(application(cmd_name, plugin.value, _perform))
+        except Exception as error:  # A field of any type may be a stranger's.
+            tell(f"warning: the command '{cmd_name}' of {plugin.distribution} is not usable: {error}")
+            return None
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        if (name := args[0]) not in self.commands and name not in self._registry.of_kind("command"):
+            if name in BUNDLED.get("command", {}):
+                raise VoteensError(self._registry.why_missing("command", name))
+            warn(self._registry.notices())
+        return super().resolve_command(ctx, args)
+
+
+def _perform(command: Any) -> None:
+    # A plugin may open its files by itself, so every path that it is given counts as read.
+    for name, value in attrs.asdict(command, recurse=False).items():
+        for each in value if isinstance(value, list) else [value]:
+            if isinstance(each, Path) and name != "output":
+                note_input(each)
+    runnable: Command = command
+    with ExitStack() as bars:
+        runnable.run(_Terminal(bars))
+
+
+@attrs.define
+class _Terminal:
+    _bars: ExitStack
+    _show: Callable[[str, int, int], None] | None = None
+
+    def say(self, text: str = "") -> None:
+        self._end_bars()
+        say(text)
+
+    def table(self, header: Sequence[str], rows: Iterable[Sequence[str | int | float]]) -> None:
+        self._end_bars()
+        say_table(header, rows)
+
+    def warn(self, notice: Notice | str) -> None:
+        tell(f"warning: {notice}")
+
+    def progress(self, stage: str, done: int, total: int) -> None:
+        self._show = self._show or self._bars.enter_context(progress_bars())
+        self._show(stage, done, total)
+
+    def lines(self, path: Path, encoding: str = "utf-8") -> Iterator[str]:
+        with input_lines(path, encoding) as (_, lines, _):
+            yield from lines
+
+    def write(self, pieces: Iterable[str], output: Path | None = None) -> None:
+        if output is None:
+            self._end_bars()
+        write_stream(pieces, output)
+
+    def _end_bars(self) -> None:
+        """Bars that are still being drawn would overwrite results."""
+        self._bars.close()
+        self._show = None

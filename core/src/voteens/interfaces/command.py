@@ -1,0 +1,39 @@
+"""A command adds `voteens NAME`. It prints, and writes the user's files, through the console that it is handed."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Protocol
+
+from voteens.base.errors import Notice
+
+
+class Console(Protocol):
+    """Results go to standard output and all else to standard error. Users' text cannot control the terminal."""
+
+    def say(self, text: str = "") -> None:
+        """Print a line of results."""
+
+    def table(self, header: Sequence[str], rows: Iterable[Sequence[str | int | float]]) -> None:
+        """Print results in columns."""
+
+    def warn(self, notice: Notice | str) -> None:
+        """Fit to be an `on_notice`."""
+
+    def progress(self, stage: str, done: int, total: int) -> None:
+        """Fit to be an `on_progress`."""
+
+    def lines(self, path: Path, encoding: str = "utf-8") -> Iterator[str]:
+        """A text file a line at a time, with its line feed and without a BOM. `-` is standard input."""
+
+    def write(self, pieces: Iterable[str], output: Path | None = None) -> None:
+        """Write to standard output, or to a file that appears only once it is whole. An input is first backed up."""
+
+
+class Command(Protocol):
+    """An attrs class whose docstring is its help. Its fields are its arguments or, if `kw_only`, its options.
+
+    A field's `metadata` may give its `help` and `metavar`. `from_` is typed as `--from`.
+    """
+
+    def run(self, console: Console) -> None:
+        """Import what is heavy in here. A `VoteensError` is printed, and the command exits 2."""
