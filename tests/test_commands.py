@@ -20,7 +20,7 @@ from voteens.testing import COMMAND_CHECKS
 class Broken:
     """No option can have this type."""
 
-    table: dict[str, int]
+    table: "Undefined"  # noqa: F821
 
 
 @pytest.fixture

@@ -4,7 +4,6 @@
 """
 
 import voteens.base.startup  # noqa: F401
-from voteens.interfaces.command import Command, Console
 from voteens.api import combine, learn_vote, load, open_run, run
 from voteens.base.arrays import Floats, Ints, State
 from voteens.base.errors import MissingTextError, Notice, VoteensError
@@ -19,6 +18,7 @@ from voteens.formats.reading import read_corpus
 from voteens.interfaces.ballots import Ballots, VoteRule
 from voteens.interfaces.classifier import Batch, Classifier, OutsideClassifier, Prediction, Tagger
 from voteens.interfaces.combiner import Combiner
+from voteens.interfaces.command import Command, Console
 from voteens.interfaces.encoding import Encoding, VoteSpace
 from voteens.interfaces.feature_set import FeatureSet, TokenFeature, WordFeature
 from voteens.interfaces.features import Features

@@ -13,12 +13,12 @@ import typer
 
 from voteens.base.backups import keeping_inputs, note_input
 from voteens.base.errors import VoteensError, VoteensWarning
+from voteens.base.startup import finish_startup
 from voteens.cli.cache import cache
 from voteens.cli.check import check
 from voteens.cli.combine import combine
 from voteens.cli.convert import convert
 from voteens.cli.init import InitCommand, init
-from voteens.base.startup import finish_startup
 from voteens.cli.plugin_commands import Commands
 from voteens.cli.plugins import plugins
 from voteens.cli.progress import show_notice

@@ -2,9 +2,9 @@
 
 import os
 import re
-from typing import TextIO
 import sys
 from collections.abc import Iterable, Sequence
+from typing import TextIO
 
 from voteens.base.errors import Notice
 

@@ -69,14 +69,25 @@ def _search(
     has_start = encoding.value.has_loss and _DEFAULT_START in checker.registry.of_kind("optimizer")
     own_start = RANDOM_START if encoding.name in _WITHOUT_STARTS else ENCODING_START
     start_name = settings.start or (_DEFAULT_START if has_start else own_start)
-    start = None if start_name in (RANDOM_START, ENCODING_START, optimizer.name) else optimizer_named("start", start_name, {})
+    start = (
+        None
+        if start_name in (RANDOM_START, ENCODING_START, optimizer.name)
+        else optimizer_named("start", start_name, {})
+    )
     for field, component in (("optimizer", optimizer), ("start", start)):
         if component and component.value.needs_loss and not encoding.value.has_loss:
             message = f"'{component.name}' needs a smooth loss, which the encoding '{encoding.name}' does not have."
             checker.fault((*key, field), f'{message} Use encoding = "span", or an optimizer that searches.')
     if start and start.value.objective_count != 1:
         checker.fault((*key, "start"), f"'{start.name}' returns a front. Start from an optimizer of one objective.")
-    return EncodingSearch(encoding, optimizer, _objectives(settings, optimizer, key, checker), start, settings.pick, start_name == ENCODING_START)
+    return EncodingSearch(
+        encoding,
+        optimizer,
+        _objectives(settings, optimizer, key, checker),
+        start,
+        settings.pick,
+        start_name == ENCODING_START,
+    )
 
 
 def _objectives(

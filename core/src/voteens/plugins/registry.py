@@ -13,7 +13,16 @@ from voteens.interfaces.language import Language
 from voteens.plugins.bundled import BUNDLED
 
 Kind: TypeAlias = Literal[
-    "classifier", "recognizer", "feature_set", "combiner", "encoding", "optimizer", "language", "format", "report", "command"
+    "classifier",
+    "recognizer",
+    "feature_set",
+    "combiner",
+    "encoding",
+    "optimizer",
+    "language",
+    "format",
+    "report",
+    "command",
 ]
 
 _REQUIRED: dict[Kind, tuple[str, ...]] = {

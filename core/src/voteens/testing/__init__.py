@@ -9,8 +9,8 @@ A check that does not apply raises `unittest.SkipTest`, which pytest reports as 
 
 from voteens.testing.classifier import CLASSIFIER_CHECKS, OUTSIDE_CLASSIFIER_CHECKS
 from voteens.testing.combiner import COMBINER_CHECKS
-from voteens.testing.document_format import DOCUMENT_FORMAT_CHECKS
 from voteens.testing.command import COMMAND_CHECKS
+from voteens.testing.document_format import DOCUMENT_FORMAT_CHECKS
 from voteens.testing.encoding import ENCODING_CHECKS
 from voteens.testing.feature_set import FEATURE_SET_CHECKS
 from voteens.testing.format import FORMAT_CHECKS
