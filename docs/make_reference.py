@@ -11,7 +11,10 @@ import voteens
 PAGE = Path(__file__).with_name("reference.md")
 # Public values hand these out, but nobody needs to import them.
 REACHED = (
-    *(f"interfaces.results.{name}" for name in ("CalibrationBin", "FrontPoint", "Repeats", "SplitSummary", "Step")),
+    *(
+        f"interfaces.results.{name}"
+        for name in ("CalibrationBin", "Cost", "FrontPoint", "Repeats", "SplitSummary", "Step")
+    ),
     *(f"corpus.significance.{name}" for name in ("Anova", "Comparison")),
 )
 SPECIAL_METHODS = ("__len__", "__iter__", "__getitem__")

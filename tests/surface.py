@@ -21,6 +21,7 @@ SECTIONS = {
     "": schema.TopSettings,
     "data.": schema.DataSettings,
     "classifiers.": schema.ClassifierSettings,
+    "recognizers.": schema.RecognizerSettings,
     "ensembles.": schema.EnsembleSettings,
 }
 

@@ -126,3 +126,10 @@ def test_part_of_a_corpus_of_documents_keeps_its_entities_text(sentences):
     part = Corpus.from_documents(documents).select(np.array(sentences))
     expected = [name for at in sentences if (name := ["Mira", "Pur", "Sen", "Anil", "", "Rao"][at])]
     assert [each.text for document in part.documents() for each in document.entities] == expected
+
+
+def test_stand_ins_for_tokens_are_matched_by_place_but_shuffled_sentences_are_not():
+    gold = columns("Mira/B-X left the old town today | Puri/B-Y left the old town today | Anil/B-X sang")
+    masked = columns("<unk>/B-X left the old town today | Puri/B-Y left the old town today | <unk>/B-X sang")
+    shuffled = columns("Puri/B-Y left the old town today | Mira/B-X left the old town today | Anil/B-X sang")
+    assert list(align(gold, masked).entities) == list(align(gold, shuffled).entities) == list(gold.entities)

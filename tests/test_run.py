@@ -9,6 +9,7 @@ from experiments import SMALL, assert_seqeval_agrees, columns, predicted_columns
 import voteens
 from support import toy_corpus, voteens_command, write_columns
 from voteens import Spans, VoteensError
+from voteens.corpus.alignment import Aligned
 from voteens.experiment.dataset import Dataset
 from voteens.experiment.ensembles import resolve_ensembles
 from voteens.experiment.schema import TuningSettings
@@ -115,7 +116,7 @@ def test_one_classifier_needs_no_ensemble_dev_or_test(experiment, tmp_path):
 def selection_over(members, gold, offsets):
     text = voteens.Text(("word",) * offsets[-1], offsets)
     dataset = Dataset({"dev": voteens.Corpus(text, gold, ("",) * text.sentence_count, np.zeros(len(text), dtype=int))})
-    listed = [Member(MemberOrigin(f"m{place}"), {}, {"dev": member}) for place, member in enumerate(members)]
+    listed = [Member(MemberOrigin(f"m{place}"), {}, {"dev": Aligned(member)}) for place, member in enumerate(members)]
     registry = Registry.discover()
     ensembles = tuple(resolve_ensembles([{"name": "span"}], {}, SettingsChecker(registry)))
     plan = Plan(0, "entities", ensembles, TuningSettings(cross_validate=True), ())

@@ -4,15 +4,16 @@ Each imports its machinery when called, so that `import voteens` stays quick.
 """
 
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
 from voteens.base.backups import keeping_inputs
-from voteens.base.errors import Notice
+from voteens.base.errors import Notice, VoteensError, VoteensWarning
+from voteens.corpus.documents import Document
 from voteens.corpus.labels import Task
-from voteens.formats.label_lists import LabelLists
+from voteens.formats.label_lists import LabelLists, read_values
 from voteens.interfaces.format import ReadOptions
 from voteens.interfaces.results import Run
 from voteens.models.model import Model
@@ -30,12 +31,14 @@ def run(
     jobs: int | None = None,
     scheduler: str | None = None,
     cache: AnyPath | None = None,
+    recognizers: Mapping[str, Any] | None = None,
     on_notice: Callable[[Notice], None] | None = None,
     on_progress: Callable[[str, int, int], None] | None = None,
 ) -> Run:
     """Run an experiment file and write its folder, by default `runs/NAME`.
 
     `overrides` maps dotted keys to values, as `--set` does. `on_progress` gets a stage, the steps done and the total.
+    `recognizers` are more members, by name: each a `Model`, or a function from a text to its entities.
     """
     from voteens.running.experimenting import run_experiment
     from voteens.work.cache import Cache, default_folder
@@ -44,11 +47,13 @@ def run(
     store = Cache(default_folder() if cache is None else Path(cache))
     listener = Listener(on_notice, on_progress)
     with keeping_inputs(on_notice):
-        return run_experiment(Path(experiment), folder, overrides or {}, jobs, scheduler, store, listener)
+        return run_experiment(
+            Path(experiment), folder, overrides or {}, jobs, scheduler, store, recognizers or {}, listener
+        )
 
 
 def combine(
-    gold: AnyPath,
+    gold: AnyPath | None,
     predictions: Sequence[AnyPath],
     output: AnyPath,
     *,
@@ -56,41 +61,69 @@ def combine(
     options: ReadOptions | None = None,
     optimizer: str = "lbfgs",
     seed: int = 0,
+    map: Sequence[str] = (),
+    text: AnyPath | None = None,
     on_notice: Callable[[Notice], None] | None = None,
     on_progress: Callable[[str, int, int], None] | None = None,
 ) -> Run:
-    """Learn a vote over other taggers' output files, score it by cross-validation, and write a run folder."""
-    from voteens.running.combining import combine_files
+    """Learn a vote over other taggers' output files, score it by cross-validation, and write a run folder.
 
-    paths, listener = [Path(path) for path in predictions], Listener(on_notice, on_progress)
+    With no `gold`, trust is estimated and nothing is scored. As on the command line, a file may be `NAME=FILE`, and
+    each of `map` is `FROM=TO` or `NAME:FROM=TO`. `text` is what was tagged, for outputs that do not say.
+    """
+    from voteens.formats.outputs import TypeMap, name_outputs
+    from voteens.running.combining import VOTE_NAME, Combining
+
+    paths, options = name_outputs(predictions, [VOTE_NAME]), options or ReadOptions()
+    listener = Listener(on_notice, on_progress)
+    combining = Combining(
+        options.task, align, TypeMap.parse(map, paths), optimizer, seed, Registry.discover(), listener
+    )
+    gold_path, text_path = (None if path is None else Path(path) for path in (gold, text))
     with keeping_inputs(on_notice):
-        return combine_files(
-            Path(gold), paths, Path(output), align, options or ReadOptions(), optimizer, seed, listener
-        )
+        return combining.files(gold_path, paths, text_path, options, Path(output))
 
 
 def learn_vote(
-    gold: LabelLists,
-    outputs: Mapping[str, LabelLists],
+    gold: LabelLists | Iterable[Document] | None,
+    outputs: Mapping[str, LabelLists | Iterable[Document]],
     *,
     task: Task = "entities",
     optimizer: str = "lbfgs",
     seed: int = 0,
+    map: Sequence[str] = (),
 ) -> Model:
-    """As `combine`, over lists of labels by sentence. Apply the result with `Model.vote`."""
+    """As `combine`, over lists of labels by sentence or over documents.
+
+    Apply the result with `Model.vote` or `Model.vote_documents`.
+    """
+    from voteens.formats.outputs import TypeMap
     from voteens.models.engine import Engine
-    from voteens.running.combining import combine_labels
+    from voteens.running.combining import Combining
 
-    registry, listener = Registry.discover(), Listener(lambda notice: warnings.warn(str(notice), stacklevel=6))
-    contents = combine_labels(gold, outputs, task, optimizer, seed, registry, listener)
-    return Model(Engine(contents, {}, registry))
+    truth = None if gold is None else read_values("gold", gold, task)
+    found = {name: read_values(name, each, task) for name, each in outputs.items()}
+    if len({corpus.raw is None for corpus in (*found.values(), *([truth] if truth else []))}) > 1:
+        raise VoteensError("give the gold and every output alike: all as lists of labels, or all as documents.")
+    alignment: Literal["characters", "position"] = "characters" if any(c.raw for c in found.values()) else "position"
+    notices: list[Notice] = []
+    combining = Combining(
+        task, alignment, TypeMap.parse(map, found), optimizer, seed, Registry.discover(), Listener(notices.append)
+    )
+    contents = combining.values(truth, found)
+    for notice in notices:
+        warnings.warn(str(notice), VoteensWarning, stacklevel=2)
+    return Model(Engine(contents, {}, combining.registry))
 
 
-def load(path: AnyPath) -> Model:
-    """Load a `model.voteens` file, or the one in a run folder. No code in it is run."""
+def load(path: AnyPath, *, recognizers: Mapping[str, Any] | None = None) -> Model:
+    """Load a `model.voteens` file, or the one in a run folder. No code in it is run.
+
+    `recognizers` are those that its run was given from Python.
+    """
     from voteens.models.engine import Engine
 
-    return Model(Engine.load(Path(path)))
+    return Model(Engine.load(Path(path), recognizers))
 
 
 def open_run(folder: AnyPath) -> Run:

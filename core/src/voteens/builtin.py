@@ -4,6 +4,7 @@ from voteens.features.columns import Columns
 from voteens.features.gazetteer import Gazetteer
 from voteens.features.ngrams import Ngrams
 from voteens.features.paper import PaperFeatures
+from voteens.features.recognized import Recognized
 from voteens.features.shape import Shape
 from voteens.formats.conll import Conll
 from voteens.formats.conllu import Conllu
@@ -19,7 +20,14 @@ VOTEENS_INTERFACE = 1
 
 @hookimpl
 def voteens_feature_sets() -> dict[str, type]:
-    return {"paper": PaperFeatures, "ngrams": Ngrams, "shape": Shape, "gazetteer": Gazetteer, "columns": Columns}
+    return {
+        "paper": PaperFeatures,
+        "ngrams": Ngrams,
+        "shape": Shape,
+        "gazetteer": Gazetteer,
+        "columns": Columns,
+        "recognizers": Recognized,
+    }
 
 
 @hookimpl

@@ -12,9 +12,17 @@ from voteens.cli.summary import say_summary
 
 
 def combine(
-    predictions: Annotated[list[Path], typer.Argument(metavar="PREDICTION...", help="Each tagger's output file.")],
-    gold: Annotated[Path, typer.Option("--gold", metavar="FILE", help="The right labels for the same text.")],
+    predictions: Annotated[list[str], typer.Argument(metavar="[NAME=]OUTPUT...", help="Each tagger's output file.")],
     output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The run folder.")],
+    gold: Annotated[
+        Path | None,
+        typer.Option("--gold", metavar="FILE", help="The right labels for the same text. Without, trust is estimated."),
+    ] = None,
+    renames: Annotated[
+        list[str] | None,
+        typer.Option("--map", metavar="[NAME:]FROM=TO", help="Rename a type, in place of learning it. O drops it."),
+    ] = None,
+    text: options.TextOption = None,
     align: options.AlignOption = "characters",
     optimizer: Annotated[str, typer.Option(metavar="NAME", help="What tunes the span vote.")] = "lbfgs",
     seed: Annotated[int, typer.Option(min=0, metavar="N", help="Decides the folds of the cross-validation.")] = 0,
@@ -36,6 +44,8 @@ def combine(
             options=options.read_options(format, scheme, columns, encoding, strict, task, label_names),
             optimizer=optimizer,
             seed=seed,
+            map=renames or (),
+            text=text,
             on_notice=show_notice,
             on_progress=show_progress,
         )

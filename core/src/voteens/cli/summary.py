@@ -1,15 +1,42 @@
 """The tables and the verdict that end a run."""
 
+from collections.abc import Mapping
+
 from voteens.cli.terminal import say, say_table
 from voteens.corpus.scoring import Score
+from voteens.corpus.spans import OUTSIDE
 from voteens.interfaces.results import Results, Run
 
 _TITLES = {"tuning": "tuning", "cross_validated": "CV", "test": "test"}
+_LEAST_SHOWN_SHARE = 0.1
 
 
 def say_summary(run: Run) -> None:
     results = run.results
-    _say_systems(results)
+    if results.judged_on == "nothing":
+        _say_trust(results)
+    else:
+        _say_systems(results)
+        _say_types(results)
+        _say_repeats(results)
+        _say_costs(results)
+    _say_mapping(results)
+    say()
+    for sentence in results.verdict:
+        say(sentence)
+    say(f"\nResults are in {run.folder}")
+
+
+def _say_trust(results: Results) -> None:
+    trust, names = results.systems[results.selected].weights, list(results.agreement)
+    say("Agreement between the outputs, %")
+    say_table(["", *names], ([name, *row.values()] for name, row in results.agreement.items()))
+    say("\nEstimated trust, %")
+    types = list(dict.fromkeys(kind for row in trust.values() for kind in row))
+    say_table(["type", *trust], ([kind, *(100 * row[kind] for row in trust.values())] for kind in types))
+
+
+def _say_types(results: Results) -> None:
     judged: Score = getattr(results.systems[results.selected], results.judged_on)
     if judged.gold:
         say(f"\n{results.selected} by type ({_TITLES[results.judged_on]})")
@@ -17,11 +44,39 @@ def say_summary(run: Run) -> None:
         rows = [*judged.types.items(), *((name, score) for name, score in matches.items() if score)]
         header = ["type", "precision", "recall", "F1", "gold"]
         say_table(header, ([name, s.precision, s.recall, s.f1, s.gold] for name, s in rows))
-    _say_repeats(results)
-    say()
-    for sentence in results.verdict:
-        say(sentence)
-    say(f"\nResults are in {run.folder}")
+
+
+def _say_mapping(results: Results) -> None:
+    learned = results.systems[results.selected].mapping
+    rows = [
+        [member, own, new if new != OUTSIDE else "dropped", _shares(learned.get(member, {}).get(own, {}))]
+        for member, names in results.mapping.items()
+        for own, new in names.items()
+        if new != OUTSIDE or _shares(learned.get(member, {}).get(own, {}))
+    ]
+    if rows:
+        say("\nType names")
+        width = 4 if any(row[3] for row in rows) else 3
+        say_table(["member", "its type", "read as", f"in {results.selected}"][:width], (row[:width] for row in rows))
+    shown = {(member, own) for member, own, _, _ in rows}
+    for member, names in results.mapping.items():
+        if dropped := [own for own in names if (member, own) not in shown]:
+            say(f"Dropped from {member}: {', '.join(dropped)}")
+
+
+def _shares(shares: Mapping[str, float]) -> str:
+    ranked = sorted(shares.items(), key=lambda item: -item[1])
+    return ", ".join(f"{name} {share:.0%}" for name, share in ranked if share >= _LEAST_SHOWN_SHARE)
+
+
+def _say_costs(results: Results) -> None:
+    if results.costs:
+        say()
+        rows: list[list[str | int | float]] = [
+            [name, round(cost.tokens_a_second or 0) or "", cost.loss, "yes" if cost.is_in_model else "no"]
+            for name, cost in results.costs.items()
+        ]
+        say_table(["member", "tokens a second", "F1 lost without its vote", "in the model"], rows)
 
 
 def _say_systems(results: Results) -> None:

@@ -12,6 +12,7 @@ from voteens.base.errors import Notice, VoteensError
 from voteens.base.repairs import shown
 from voteens.corpus.corpus import Corpus
 from voteens.corpus.labels import Task
+from voteens.corpus.letters import letters_of
 from voteens.corpus.matching import UNMATCHED
 from voteens.corpus.overlay import Overlay
 from voteens.corpus.spans import Spans
@@ -56,15 +57,34 @@ def _cut_alike(gold: Corpus, predicted: Corpus) -> bool:
 
 def _by_characters(gold: Corpus, predicted: Corpus, task: Task) -> Aligned:
     overlay = Overlay.of(gold, predicted)
-    _check_is_same_text(overlay)
+    check_is_same_text(overlay)
+    notices = tuple(_overlay_notices(overlay))
+    if restored := _with_replaced_tokens_restored(gold, predicted):
+        overlay = Overlay.of(gold, restored)
+        notices = notices[:1]
     entities = overlay.token_labels() if task == "tokens" else overlay.entities()
     abstained = overlay.unanswered()
     abstained[ranges(entities.starts, entities.ends)] = False
-    notices = (*_overlay_notices(overlay), *_abstention_notice(gold, predicted, abstained))
+    notices = (*notices, *_abstention_notice(gold, predicted, abstained))
     return Aligned(entities, abstained if abstained.any() else None, notices)
 
 
-def _check_is_same_text(overlay: Overlay) -> None:
+def _with_replaced_tokens_restored(gold: Corpus, predicted: Corpus) -> Corpus | None:
+    """Some taggers write a stand-in, such as `<unk>`, for a token. Tokens that have merely moved are left alone."""
+    if predicted.raw or not np.array_equal(gold.text.offsets, predicted.text.offsets):
+        return None
+    tokens: list[str] = []
+    known = set(gold.text.sentences())
+    for mine, theirs in zip(gold.text.sentences(), predicted.text.sentences(), strict=True):
+        differing = [(own, other) for own, other in zip(mine, theirs, strict=True) if own != other]
+        lost = {letters_of(own) for own, _ in differing}
+        is_moved = len(differing) > 1 and any(letters_of(other) in lost - {letters_of(own)} for own, other in differing)
+        is_other = theirs in known or len(differing) == len(mine) > 2
+        tokens += theirs if is_moved or is_other else mine
+    return attrs.evolve(predicted, text=attrs.evolve(predicted.text, tokens=tuple(tokens)))
+
+
+def check_is_same_text(overlay: Overlay) -> None:
     gold, predicted = overlay.reference, overlay.output
     share = overlay.equal_count / max(min(len(overlay.known.run), len(overlay.new.run)), 1)
     if share < _LEAST_SHARED and len(gold.text) and len(predicted.text):

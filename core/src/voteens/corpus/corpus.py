@@ -125,6 +125,11 @@ class Corpus:
             documents[owner] = attrs.evolve(documents[owner], abstains=True)
         return documents
 
+    @property
+    def has_offsets_alone(self) -> bool:
+        """Whether it came as raw text, and voteens cut it into tokens."""
+        return bool(self.raw and any(each.sentences is None and each.text.strip() for each in self.raw.documents))
+
     def labelled(self) -> "Corpus":
         """Without the sentences that abstain, and with a notice of how many those were."""
         if self.abstains is None:

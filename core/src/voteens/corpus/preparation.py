@@ -24,6 +24,14 @@ class Preparation:
             name = self.tagset.get(name, OUTSIDE)
         return self.own_map.get(name, name)
 
+    def apply_to_output(self, output: Corpus) -> Corpus:
+        """Another tagger's names that the tagset lacks are kept, for the vote to learn what they stand for."""
+        if self.tagset is None:
+            return self.apply(output)
+        return attrs.evolve(self, tagset={name: name for name in output.entities.types} | dict(self.tagset)).apply(
+            output
+        )
+
     def apply(self, corpus: Corpus) -> Corpus:
         if self.drops_serial_numbers:
             corpus = drop_serial_numbers(corpus)

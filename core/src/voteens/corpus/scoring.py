@@ -36,6 +36,10 @@ class Score:
         return cls(precision, recall, f1, correct, predicted, gold)
 
 
+NO_SCORE = Score.from_counts(0, 0, 0)
+"""Where there are no gold labels."""
+
+
 def score(gold: Spans, predicted: Spans, match: Match = "maximal") -> Score:
     """Overall and per type."""
     gold, predicted = _units(gold, match), _units(predicted, match)

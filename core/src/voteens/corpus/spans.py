@@ -63,12 +63,7 @@ class Spans:
         moved = [
             part.with_types(types).moved(shift) for part, shift in zip(parts, shifts or [0] * len(parts), strict=True)
         ]
-        starts, ends, type_ids, scores = (
-            np.concatenate([getattr(part, field) for part in moved])
-            for field in ("starts", "ends", "type_ids", "scores")
-        )
-        cuts = np.vstack([part.all_cuts() for part in moved]) if any(part.cuts is not None for part in moved) else None
-        return cls(starts, ends, type_ids, types, scores, cuts=cuts).in_order()
+        return concatenated(moved).in_order()
 
     def __len__(self) -> int:
         return len(self.starts)
@@ -150,3 +145,13 @@ class Spans:
         limit = max(self.ends.max(initial=0), other.ends.max(initial=0)) + 1
         mine, theirs = ((s.starts * limit + s.ends) * len(self.types) + s.type_ids for s in (self, other))
         return np.isin(mine, theirs)
+
+
+def concatenated(parts: Sequence[Spans]) -> Spans:
+    """In the order given. The parts number their types alike."""
+    fields = ("starts", "ends", "type_ids")
+    starts, ends, type_ids = (
+        np.concatenate([getattr(part, name) for part in parts]).astype(np.int64) for name in fields
+    )
+    cuts = np.vstack([part.all_cuts() for part in parts]) if any(part.cuts is not None for part in parts) else None
+    return Spans(starts, ends, type_ids, parts[0].types, np.concatenate([part.scores for part in parts]), cuts=cuts)

@@ -12,6 +12,8 @@ import numpy as np
 from voteens.base.arrays import Ints, offsets_of, ranges
 
 T = TypeVar("T")
+NO_WORD = "_"
+"""Stands for each token under bare labels."""
 
 
 @attrs.frozen(eq=False)

@@ -1,15 +1,17 @@
 """An experiment's data: read, mapped and split."""
 
-from collections.abc import Iterator, Mapping
+import inspect
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
 
 import attrs
 
 from voteens.base.errors import Notice, VoteensError, nearest_hint
 from voteens.base.seeds import generator
-from voteens.corpus.alignment import align
+from voteens.corpus.alignment import Aligned, align
 from voteens.corpus.corpus import Corpus
 from voteens.corpus.preparation import Preparation
-from voteens.corpus.spans import OUTSIDE, Spans
+from voteens.corpus.spans import OUTSIDE
 from voteens.corpus.splits import hold_out
 from voteens.corpus.splitter import UNTRAINED, load_splitter
 from voteens.experiment.loading import SPLITS, Experiment
@@ -31,6 +33,8 @@ class Dataset:
     language: Language = attrs.field(factory=Language)
     preparation: Preparation = attrs.field(factory=Preparation)
     notices: tuple[Notice, ...] = ()
+    outside: Mapping[str, Mapping[str, Aligned]] = attrs.field(factory=dict)
+    """The answers of each member that was run elsewhere, by split."""
 
     @property
     def held_out(self) -> dict[str, Corpus]:
@@ -48,9 +52,10 @@ def load_dataset(experiment: Experiment, registry: Registry) -> Dataset:
     )
     cut = load_splitter(UNTRAINED, language.split)
     raw = {split: read_corpus(paths, options, registry, split=cut) for split, paths in experiment.files.items()}
-    splits = {split: preparation.apply(corpus) for split, corpus in raw.items()}
+    splits = {split: preparation.apply(corpus.labelled()) for split, corpus in raw.items()}
     notices = [notice for corpus in splits.values() for notice in corpus.notices]
-    notices += _unused_map_keys(preparation, raw)
+    outputs = _outside_outputs(experiment, raw)
+    notices += _unused_map_keys(preparation, [*raw.values(), *(c for each in outputs.values() for c in each.values())])
 
     total = splits["train"].text.sentence_count
     for split in ("test", "dev"):
@@ -69,21 +74,29 @@ def load_dataset(experiment: Experiment, registry: Registry) -> Dataset:
             raise VoteensError(_no_entities(split, splits[split], raw.get(split), preparation))
     notices += untrained_types("dev", splits)
     in_order = {name: splits[name] for name in SPLITS if name in splits}
-    return Dataset(in_order, raw, language, preparation, tuple(notices))
+    outside: dict[str, dict[str, Aligned]] = {}
+    for member in (member for member in experiment.members if member.is_outside):
+        for split, output in outputs[member.name].items():
+            output = preparation.apply_to_output(output)
+            answer = align(splits[split], output, member.classifier.value.align, data.task)
+            outside.setdefault(member.name, {})[split] = answer
+            notices += [*output.notices, *answer.notices]
+    return Dataset(in_order, raw, language, preparation, tuple(notices), outside)
 
 
-def outside_outputs(experiment: Experiment, dataset: Dataset) -> tuple[dict[str, dict[str, Spans]], list[Notice]]:
-    """The entities of each member that was run elsewhere, by split, and the repairs made in reading them."""
-    outputs: dict[str, dict[str, Spans]] = {}
-    notices: list[Notice] = []
-    for member in experiment.members:
-        for split, gold in dataset.held_out.items() if member.is_outside else ():
-            output = dataset.preparation.apply(member.classifier.value.output(split, experiment.data.task))
-            outputs.setdefault(member.name, {})[split] = align(
-                gold, output, member.classifier.value.align
-            ).entities.outermost()
-            notices += output.notices
-    return outputs, notices
+def _outside_outputs(experiment: Experiment, splits: Mapping[str, Corpus]) -> dict[str, dict[str, Corpus]]:
+    def output(classifier: Any, split: str) -> Corpus:
+        takes_texts = "texts" in inspect.signature(classifier.output).parameters
+        found: Corpus = classifier.output(
+            split, experiment.data.task, **({"texts": splits[split].documents()} if takes_texts else {})
+        )
+        return found
+
+    return {
+        member.name: {split: output(member.classifier.value, split) for split in splits if split != "train"}
+        for member in experiment.members
+        if member.is_outside
+    }
 
 
 def untrained_types(split: str, splits: Mapping[str, Corpus]) -> Iterator[Notice]:
@@ -99,8 +112,8 @@ def untrained_types(split: str, splits: Mapping[str, Corpus]) -> Iterator[Notice
             yield Notice(message, corpus.place(entities.with_types([name]).starts[0]))
 
 
-def _unused_map_keys(preparation: Preparation, raw: Mapping[str, Corpus]) -> Iterator[Notice]:
-    types = {name for corpus in raw.values() for name in corpus.entities.types}
+def _unused_map_keys(preparation: Preparation, corpora: Iterable[Corpus]) -> Iterator[Notice]:
+    types = {name for corpus in corpora for name in corpus.entities.types}
     types |= set((preparation.tagset or {}).values()) - {OUTSIDE}
     for name in preparation.own_map:
         if name not in types:

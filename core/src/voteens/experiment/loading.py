@@ -1,7 +1,7 @@
 """From a file to an experiment that is known to be runnable."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,9 @@ from voteens.corpus.labels import Scheme
 from voteens.experiment.ensembles import resolve_ensembles
 from voteens.experiment.file import PATH_HINT, ExperimentFile
 from voteens.experiment.members import MemberSpec, resolve_members
-from voteens.experiment.schema import DataSettings, TopSettings, TuningSettings
+from voteens.experiment.recognizers import FROM_PYTHON, RecognizerSpec, resolve_recognizers
+from voteens.experiment.schema import DataSettings, Table, TopSettings, TuningSettings
+from voteens.features.recognized import FEATURE_SET
 from voteens.plugins.checking import SettingsChecker
 from voteens.plugins.component import as_settings
 from voteens.plugins.registry import Plugin, Registry
@@ -36,15 +38,21 @@ class Experiment:
     members: tuple[MemberSpec, ...]
     ensembles: tuple[VoteSpec, ...]
     tuning: TuningSettings
+    recognizers: tuple[RecognizerSpec, ...] = ()
 
     def settings(self) -> dict[str, Any]:
         """An experiment file for the same run, with grids expanded and every default spelt out."""
         starts = {t.name: t.params() for each in self.ensembles for t in each.tools if t.name == each.settings["start"]}
+        recognizers = [{"name": each.name, **each.settings()} for each in self.recognizers]
+        classifiers: list[Table] = [{"name": member.name, **member.settings()} for member in self.members]
+        for entry in classifiers if recognizers else ():
+            entry["features"].setdefault(FEATURE_SET, False)
         return {
             "seed": self.seed,
             **({} if self.labels == "plain" else {"labels": self.labels}),
             "data": as_settings(self.data),
-            "classifiers": [{"name": member.name, **member.settings()} for member in self.members],
+            "classifiers": classifiers,
+            **({"recognizers": recognizers} if recognizers else {}),
             "ensembles": [{"name": ensemble.name, **ensemble.settings} for ensemble in self.ensembles],
             "optimizers": starts,
             "tuning": as_settings(self.tuning),
@@ -53,14 +61,18 @@ class Experiment:
     def plugins(self) -> list[Plugin]:
         components = [c for m in self.members for c in (m.classifier, *m.features.values())]
         components += [c for e in self.ensembles for c in (e.voter, *e.tools)]
+        components += [each.plugin for each in self.recognizers if each.plugin]
         plugins = [component.plugin for component in components] + ([self.language] if self.language else [])
         return list({(plugin.kind, plugin.name): plugin for plugin in plugins}.values())
 
 
 def load_experiment(
-    path: Path, overrides: Mapping[str, Any] | None = None, registry: Registry | None = None
+    path: Path,
+    overrides: Mapping[str, Any] | None = None,
+    registry: Registry | None = None,
+    from_python: Collection[str] = (),
 ) -> Experiment:
-    """Raises one VoteensError that lists every fault."""
+    """Raises one VoteensError that lists every fault. `from_python` names the recognizers that the caller passes."""
     file = ExperimentFile.read(path, overrides or {})
     checker = SettingsChecker(registry or Registry.discover())
     top = checker.instance(TopSettings, file.table, ()) or TopSettings()
@@ -75,18 +87,31 @@ def load_experiment(
     files = _split_files(data, root, checker)
     language = _language(data, checker)
     labels: Scheme = "plain" if data.task == "tokens" else top.labels
-    members = resolve_members(top.classifiers, labels, checker)
+    named = [entry.get("name") for entry in top.recognizers if entry.get("plugin") == FROM_PYTHON]
+    unlisted = [{"plugin": FROM_PYTHON, "name": name} for name in from_python if name not in named]
+    recognizers = tuple(resolve_recognizers([*top.recognizers, *unlisted], checker))
+    members = resolve_members(
+        [_reading_recognizers(each) if recognizers else each for each in top.classifiers], labels, checker
+    )
     ensembles = resolve_ensembles(top.ensembles, top.optimizers, checker)
-    if not file.table.get("classifiers"):
+    if not (file.table.get("classifiers") or file.table.get("recognizers") or from_python):
         checker.fault(("classifiers",), 'there are none. Add [[classifiers]] and under it, say, plugin = "crf".')
     data = attrs.evolve(data, root=str(root.absolute()))
-    experiment = Experiment(top.seed, labels, data, files, language, tuple(members), tuple(ensembles), top.tuning)
+    experiment = Experiment(
+        top.seed, labels, data, files, language, tuple(members), tuple(ensembles), top.tuning, recognizers
+    )
     _check_whole(experiment, checker)
 
     if faults := list(dict.fromkeys(file.describe(*fault) for fault in checker.faults)):
         heading = [f"{len(faults)} faults in the experiment:"] if len(faults) > 1 else []
         raise VoteensError("\n  ".join(heading + faults))
     return experiment
+
+
+def _reading_recognizers(entry: Table) -> Table:
+    """A classifier has the recognizers' answers among its features, unless it says otherwise."""
+    features = entry.get("features", {})
+    return entry | {"features": {FEATURE_SET: {}} | features} if isinstance(features, dict) else entry
 
 
 def _refuse_escapes(name: str) -> None:
@@ -150,9 +175,14 @@ def _language(data: DataSettings, checker: SettingsChecker) -> Plugin | None:
 def _check_whole(experiment: Experiment, checker: SettingsChecker) -> None:
     """The faults that no one key has alone."""
     data, members = experiment.data, experiment.members
-    names = [*BASELINE_NAMES, *(system.name for system in members), *(system.name for system in experiment.ensembles)]
+    sections: dict[str, Sequence[MemberSpec | RecognizerSpec | VoteSpec]] = {
+        "classifiers": members,
+        "recognizers": experiment.recognizers,
+        "ensembles": experiment.ensembles,
+    }
+    names = [*BASELINE_NAMES, *(system.name for systems in sections.values() for system in systems)]
     counts = Counter(name.casefold() for name in names)
-    for section, systems in (("classifiers", members), ("ensembles", experiment.ensembles)):
+    for section, systems in sections.items():
         for system in systems:
             if counts[system.name.casefold()] > 1:
                 clash = "is a baseline's name" if system.name in BASELINE_NAMES else "names more than one system"
@@ -164,7 +194,10 @@ def _check_whole(experiment: Experiment, checker: SettingsChecker) -> None:
         checker.fault(("data", "test"), "the dev and test shares leave nothing to train on. Make them smaller.")
     if data.task == "tokens" and (data.tagset or data.rules or "O" in data.map.values()):
         checker.fault(("data", "task"), "every token keeps a label, so remove tagset, rules and any map to O.")
-    if not data.dev and experiment.tuning.folds == 1 and (experiment.ensembles or len(members) > 1):
+    if data.task == "tokens" and experiment.recognizers:
+        checker.fault(("recognizers", 0), 'recognizers find entities. Remove them, or task = "tokens".')
+    has_choice = experiment.ensembles or experiment.recognizers or len(members) > 1
+    if members and has_choice and not data.dev and experiment.tuning.folds == 1:
         checker.fault(("data", "dev"), "there is nothing to tune on. Give a dev set, or set tuning.folds above 1.")
     if any(member.is_outside for member in members):
         for split, given in (("dev", data.dev), ("test", data.test or "none")):

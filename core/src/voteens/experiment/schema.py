@@ -56,6 +56,14 @@ class ClassifierSettings:
 
 
 @attrs.frozen
+class RecognizerSettings:
+    plugin: str
+    name: str | None = None
+    params: Table = attrs.field(factory=dict)
+    map: dict[str, str] = attrs.field(factory=dict, validator=_types_are_words)
+
+
+@attrs.frozen
 class EnsembleSettings:
     name: str | None = None
     combiner: str | None = None
@@ -82,6 +90,7 @@ class TopSettings:
     labels: Literal["bio", "iob1"] = "bio"
     data: Table = attrs.field(factory=dict)
     classifiers: tuple[Table, ...] = ()
+    recognizers: tuple[Table, ...] = ()
     ensembles: tuple[Table, ...] = ()
     optimizers: dict[str, Table] = attrs.field(factory=dict)
     tuning: TuningSettings = attrs.field(factory=TuningSettings)

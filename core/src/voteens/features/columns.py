@@ -11,6 +11,7 @@ import numpy as np
 from voteens.base.arrays import Ints, State
 from voteens.base.errors import VoteensError, nearest_hint
 from voteens.corpus.text import Text
+from voteens.features.recognized import COLUMN_PREFIX
 from voteens.features.window import Window, check_window, places
 from voteens.interfaces.feature_set import TokenFeature
 from voteens.interfaces.language import Language
@@ -28,7 +29,7 @@ class Columns:
     context: Window = attrs.field(default=(-1, 1), validator=check_window)
 
     def fit(self, text: Text, language: Language) -> State:
-        left_out = label_columns(text)
+        left_out = {*label_columns(text), *(name for name in text.columns if name.startswith(COLUMN_PREFIX))}
         for name in self.names:
             if name not in text.columns:
                 raise VoteensError(f"the training data has no column '{name}'. {nearest_hint(name, text.columns)}")

@@ -14,7 +14,7 @@ from voteens.corpus.corpus import Corpus
 from voteens.corpus.documents import Document
 from voteens.corpus.preparation import Preparation
 from voteens.corpus.splitter import LineSplitter
-from voteens.formats.reading import read_corpus
+from voteens.formats.reading import read_corpus, read_texts
 from voteens.interfaces.format import ReadOptions
 from voteens.plugins.registry import Registry
 
@@ -106,3 +106,11 @@ def read_outputs(
     if faults:
         raise VoteensError("\n".join(map(str, faults.values())))
     return {name: outputs[name] for name in files}
+
+
+def read_text(path: Path, options: ReadOptions, registry: Registry, split: LineSplitter | None = None) -> Corpus:
+    """What was tagged: a document to a line, or any format. Its labels are not read."""
+    documents = (
+        attrs.evolve(each, entities=(), abstains=False) for each in read_texts(path, options.encoding, registry)
+    )
+    return Corpus.from_documents(documents, split=split)

@@ -79,7 +79,10 @@ class OutsideClassifier(Protocol):
 
     @property
     def align(self) -> str:
-        """`tokens` if its tokens must equal the gold file's, or `position` if equal sentence lengths are enough."""
+        """`characters`, `tokens` or `position`, as for `--align`."""
 
     def output(self, split: str, task: Task) -> Corpus:
-        """What it made of `dev` or `test`."""
+        """What it made of `dev` or `test`.
+
+        If it has a third parameter, `texts`, that is given the split's documents, for `ReadOptions.texts`.
+        """

@@ -9,11 +9,11 @@ import attrs
 from voteens.base.errors import Notice
 from voteens.corpus.corpus import Corpus
 from voteens.corpus.labels import Task
-from voteens.corpus.scoring import Score
+from voteens.corpus.scoring import NO_SCORE, Score
 from voteens.corpus.significance import Anova, Comparison
 from voteens.corpus.spans import Spans
 
-RESULTS_FORMAT = 1
+RESULTS_FORMAT = 2
 
 
 @attrs.frozen
@@ -52,8 +52,8 @@ class System:
     """A member or a vote. Everything but `repeats` is of the first repeat."""
 
     kind: Literal["classifier", "baseline", "ensemble"]
-    tuning: Score
-    """On the data that votes are tuned on, so it flatters them."""
+    tuning: Score = NO_SCORE
+    """On the data that votes are tuned on, so it flatters them. With no gold labels, all of it is zero."""
     cross_validated: Score | None = None
     """On the tuning data, each part by a vote tuned on the other parts."""
     dev: Score | None = None
@@ -65,6 +65,19 @@ class System:
     front: tuple[FrontPoint, ...] = ()
     history: tuple[Step, ...] = ()
     repeats: Repeats | None = None
+    mapping: dict[str, dict[str, dict[str, float]]] = attrs.field(factory=dict)
+    """What a vote learned of type names: by member and its own type, the share that is each of the gold types."""
+
+
+@attrs.frozen
+class Cost:
+    """What a trained member or a recognizer takes and gives."""
+
+    tokens_a_second: float | None
+    loss: float
+    """The points of F1 that the selected system would lose on the tuning data if it did not vote."""
+    is_in_model: bool
+    """A recognizer that does not vote is still needed if a trained member reads its answers."""
 
 
 @attrs.frozen
@@ -91,18 +104,25 @@ class Results:
     format: int = RESULTS_FORMAT
     selected: str
     best_classifier: str
-    selected_by: Literal["tuning", "cross_validated"]
-    judged_on: Literal["test", "cross_validated", "tuning"]
+    selected_by: Literal["tuning", "cross_validated", "nothing"]
+    """`nothing` after `combine` with no gold labels. `best_classifier` is then the most trusted output."""
+    judged_on: Literal["test", "cross_validated", "tuning", "nothing"]
     """Which scores `comparisons`, `oracle_recall`, `agreement` and `calibration` are about."""
     verdict: tuple[str, ...]
     """What won, by how much and how sure that is, in plain sentences."""
     systems: dict[str, System]
     comparisons: tuple[Comparison, ...] = ()
     """Paired bootstrap intervals of the selected system against the best classifier and the majority vote."""
-    oracle_recall: float
+    oracle_recall: float = 0.0
     agreement: dict[str, dict[str, float]] = attrs.field(factory=dict)
     """F1 of each member against each other one."""
     calibration: tuple[CalibrationBin, ...] = ()
+    brier: float | None = None
+    """The mean squared gap between those confidences and being right, from 0 to 1. Lower is better."""
+    mapping: dict[str, dict[str, str]] = attrs.field(factory=dict)
+    """By member, the type that each of its own names stands for in its scores and the baselines; `O` for none."""
+    costs: dict[str, Cost] = attrs.field(factory=dict)
+    """In a run with recognizers."""
     anova: Anova | None = None
     task: Task = "entities"
     language: str | None = None

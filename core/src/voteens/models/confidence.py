@@ -18,8 +18,13 @@ class Calibration:
     """Platt scaling, with an intercept for each type."""
 
     types: tuple[str, ...]
-    slope: float
+    slope: float | None
+    """None if the scores are chances already."""
     intercepts: Floats
+
+    @classmethod
+    def unchanged(cls, types: tuple[str, ...]) -> Self:
+        return cls(types, None, np.zeros(len(types)))
 
     @classmethod
     def fit(cls, predicted: Spans, gold: Spans, types: tuple[str, ...]) -> Self:
@@ -41,6 +46,8 @@ class Calibration:
 
     def apply(self, entities: Spans) -> Spans:
         entities = entities.with_types(self.types)
+        if self.slope is None:
+            return attrs.evolve(entities, scores=entities.scores.clip(0, 1))
         logits = self.slope * entities.scores + self.intercepts[entities.type_ids]
         return attrs.evolve(entities, scores=np.exp(-np.logaddexp(0, -logits)))
 
@@ -52,3 +59,7 @@ def reliability(calibrated: Spans, gold: Spans) -> tuple[CalibrationBin, ...]:
         CalibrationBin(int(inside.sum()), float(calibrated.scores[inside].mean()), float(right[inside].mean()))
         for inside in (bins == each for each in np.unique(bins))
     )
+
+
+def brier_score(calibrated: Spans, gold: Spans) -> float:
+    return float(np.mean((calibrated.scores - calibrated.found_in(gold)) ** 2))

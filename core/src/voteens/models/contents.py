@@ -1,22 +1,29 @@
 """The model file's format. docs/models.md describes it; what any release stored must open in every later release."""
 
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import attrs
+import numpy as np
 
 from voteens.base.archive import ArchiveError, pack, unpack
 from voteens.base.arrays import State
 from voteens.base.errors import VoteensError
+from voteens.base.files import InputFile
 from voteens.corpus.labels import LabelSet
 from voteens.corpus.preparation import Preparation
 from voteens.experiment.members import MemberSpec, resolve_member
+from voteens.experiment.recognizers import resolve_recognizer
 from voteens.interfaces.ballots import VoteRule
 from voteens.models.confidence import Calibration
 from voteens.models.migrations import migrated
+from voteens.models.recognizers import SavedRecognizer
 from voteens.models.system import MemberOrigin, SelectedSystem
 from voteens.plugins.checking import SettingsChecker
+from voteens.plugins.component import Component
 from voteens.plugins.registry import Kind, Registry
+from voteens.voting.type_names import TypeNames
 from voteens.voting.vote import Vote
 
 MODEL_FORMAT = 2
@@ -34,6 +41,8 @@ class ModelContents:
     system: SelectedSystem
     fits: tuple[SavedFit, ...] = ()
     """Those that the system needs."""
+    recognizers: tuple[SavedRecognizer, ...] = ()
+    """Likewise."""
     inputs: tuple[str, ...] = ()
     """Every outside tagger that it was tuned with, needed or not, in the order in which their files were given."""
     language: str | None = None
@@ -58,6 +67,15 @@ class ModelContents:
             "splitter": self.splitter,
             "inputs": self.inputs,
             "members": [[origin.name, origin.variant] for origin in system.origins],
+            "type_names": [{"given": dict(each.given), "learned": dict(each.learned)} for each in system.type_names],
+            "recognizers": [
+                {
+                    "settings": {"name": each.spec.name, **each.spec.settings()},
+                    "fingerprint": each.fingerprint,
+                    "files": {file.name: np.frombuffer(file.content, np.uint8) for file in _files(each.spec.plugin)},
+                }
+                for each in self.recognizers
+            ],
             "fits": [
                 {
                     "settings": {"name": fit.spec.name, **fit.spec.settings()},
@@ -91,6 +109,8 @@ class ModelContents:
         label_set = LabelSet(tuple(state["types"]), state["labels"])
         origins = tuple(MemberOrigin(*member) for member in state["members"])
         fits = [_fit(stored, label_set, checker) for stored in state["fits"]]
+        recognizers = [_recognizer(stored, checker) for stored in state["recognizers"]]
+        type_names = tuple(TypeNames(dict(each["given"]), dict(each["learned"])) for each in state["type_names"])
         vote = state["vote"] and _vote(state["vote"], len(origins), checker)
         if state["language"]:
             try:
@@ -101,8 +121,9 @@ class ModelContents:
             raise VoteensError("\n  ".join([f"{path}: the installed plugins cannot load this model:", *faults]))
         calibration = state["confidence"] and Calibration(label_set.types, **state["confidence"])
         return cls(
-            SelectedSystem(str(state["selected"]), label_set, origins, vote, calibration),
+            SelectedSystem(str(state["selected"]), label_set, origins, type_names, vote, calibration),
             tuple(fit for fit in fits if fit),
+            tuple(each for each in recognizers if each),
             tuple(state["inputs"]),
             state["language"],
             tuple(state["rules"]),
@@ -116,6 +137,26 @@ def _fit(stored: State, label_set: LabelSet, checker: SettingsChecker) -> SavedF
     if spec is None and stored["distribution"] != "voteens":
         checker.fault((), f"'{stored['settings']['plugin']}' came from {stored['distribution']}.")
     return SavedFit(spec, stored["state"]) if spec else None
+
+
+def _recognizer(stored: State, checker: SettingsChecker) -> SavedRecognizer | None:
+    """Its files come from the model, never from the disk."""
+    own = attrs.evolve(checker, open_file=lambda name: InputFile(name, stored["files"][name].tobytes()))
+    spec = resolve_recognizer(stored["settings"], (), own)
+    return SavedRecognizer(spec, str(stored["fingerprint"])) if spec else None
+
+
+def _files(value: Any) -> Iterator[InputFile]:
+    """Those among a plugin's parameters."""
+    if isinstance(value, InputFile):
+        yield value
+    elif isinstance(value, Component):
+        yield from _files(value.value)
+    elif attrs.has(type(value)):
+        yield from _files([getattr(value, field.name) for field in attrs.fields(type(value)) if field.init])
+    elif isinstance(value, Mapping | list | tuple):
+        for item in value.values() if isinstance(value, Mapping) else value:
+            yield from _files(item)
 
 
 def _vote(stored: State, member_count: int, checker: SettingsChecker) -> Vote | None:

@@ -1,31 +1,40 @@
 """A model's contents at work: tagging text in batches, and voting over other taggers' outputs."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
-from itertools import tee
+from itertools import groupby
 from pathlib import Path
-from typing import Self
+from typing import Any, Self, TypeVar
 
 import attrs
 import numpy as np
 
 from voteens.base.arrays import offsets_of
-from voteens.base.errors import Notice, VoteensError
-from voteens.corpus.alignment import Alignment, align
+from voteens.base.errors import Notice, VoteensError, VoteensWarning
+from voteens.corpus.alignment import Aligned, Alignment, align
+from voteens.corpus.common_text import common_text
 from voteens.corpus.corpus import Corpus, Entity, Sentence
+from voteens.corpus.documents import Document, Places
 from voteens.corpus.labels import Task
+from voteens.corpus.raw_text import RawText
 from voteens.corpus.spans import Spans
 from voteens.corpus.splitter import LineSplitter, load_splitter
 from voteens.corpus.text import Text
+from voteens.features.recognized import with_answers
 from voteens.models.contents import MODEL_FILE, ModelContents
-from voteens.models.fit import MAIN_OUTPUT, Fit
-from voteens.models.lines import located, split_lines
-from voteens.models.system import apply_rules
+from voteens.models.fit import Fit
+from voteens.models.lines import split_lines
+from voteens.models.recognizers import Recognize, ask, check_given, open_recognizer, over_tokens
+from voteens.models.system import MemberOrigin, apply_rules
 from voteens.plugins.registry import Registry
+
+T = TypeVar("T")
 
 # Large enough that most words repeat within a batch, and small enough that memory stays flat.
 BATCH_TOKENS = 100_000
+_CHARACTERS_A_TOKEN = 6
 
 
 @attrs.frozen(eq=False, repr=False)
@@ -34,14 +43,20 @@ class Engine:
     fits: Mapping[str, Fit]
     registry: Registry
     origin: str = "the model"
+    from_python: Mapping[str, Any] = attrs.field(factory=dict)
 
     @classmethod
-    def load(cls, path: Path) -> Self:
+    def load(cls, path: Path, from_python: Mapping[str, Any] | None = None) -> Self:
         registry, path = Registry.discover(), path / MODEL_FILE if path.is_dir() else path
         with _blaming(f"{path}: cannot load this model: it is damaged, or a plugin that it uses has changed"):
             contents = ModelContents.read(path, registry)
             fits = {fit.spec.name: Fit.load(fit.spec, fit.state) for fit in contents.fits}
-        return cls(contents, fits, registry, str(path))
+            check_given((each.spec for each in contents.recognizers), from_python or {}, "load")
+            for each in contents.recognizers:
+                if each.spec.plugin and (now := each.spec.plugin.value.fingerprint()) != each.fingerprint:
+                    message = f"{path} was tuned with {each.spec.name} at '{each.fingerprint}', which is now '{now}'."
+                    warnings.warn(f"{message} Run the experiment again to tune on it.", VoteensWarning, stacklevel=3)
+        return cls(contents, fits, registry, str(path), from_python or {})
 
     @property
     def task(self) -> Task:
@@ -51,6 +66,18 @@ class Engine:
     def splitter(self) -> LineSplitter:
         return load_splitter(self.contents.splitter, self.registry.language(self.contents.language).split)
 
+    @cached_property
+    def _recognizers(self) -> dict[str, Recognize]:
+        return {each.spec.name: open_recognizer(each.spec, self.from_python) for each in self.contents.recognizers}
+
+    def tag(
+        self, sentences: Iterable[Sentence], min_confidence: float, batch: int = BATCH_TOKENS
+    ) -> Iterator[Sentence]:
+        self._check_can_tag(min_confidence)
+        for group in _batches(sentences, lambda sentence: len(sentence.tokens), batch):
+            text = Corpus.from_sentences(group).text
+            yield from self._annotated(group, text, self._decide(text, None, {}, min_confidence), None)
+
     def tag_lines(
         self,
         lines: Iterable[str],
@@ -58,47 +85,58 @@ class Engine:
         batch: int = BATCH_TOKENS,
         splitter: LineSplitter | None = None,
     ) -> Iterator[Sentence]:
-        split, placed = tee(split_lines(lines, splitter or self.splitter))
-        tagged = self.tag((sentence for sentence, _ in split), min_confidence, batch)
-        return (located(sentence, places) for sentence, (_, places) in zip(tagged, placed, strict=True))
+        self._check_can_tag(min_confidence)
+        for group in _batches(split_lines(lines, splitter or self.splitter), lambda pair: len(pair[1]), batch):
+            text, raw = RawText.cut(list(_lines_as_documents(group)), self.splitter)
+            entities = self._decide(text, raw, {}, min_confidence)
+            yield from self._annotated([sentence for sentence, _ in group], text, entities, raw)
 
-    def tag(
-        self, sentences: Iterable[Sentence], min_confidence: float, batch: int = BATCH_TOKENS
-    ) -> Iterator[Sentence]:
-        if any(origin.name not in self.fits for origin in self.contents.system.origins):
+    def tag_documents(
+        self, documents: Iterable[Document], min_confidence: float, batch: int = BATCH_TOKENS
+    ) -> Iterator[Document]:
+        self._check_can_tag(min_confidence)
+        for group in _batches(documents, lambda document: len(document.text) // _CHARACTERS_A_TOKEN + 1, batch):
+            text, raw = RawText.cut(group, self.splitter)
+            entities = self._decide(text, raw, {}, min_confidence)
+            yield from raw.with_entities(entities, self._confidences(entities))
+
+    def tag_corpus(self, corpus: Corpus, min_confidence: float) -> Spans:
+        """Over its own tokens. It is given none of the labels."""
+        self._check_can_tag(min_confidence)
+        return self._decide(corpus.text, corpus.raw, {}, min_confidence)
+
+    def vote(
+        self, outputs: Mapping[str, Corpus], alignment: Alignment, min_confidence: float, text: Corpus | None = None
+    ) -> Corpus:
+        """The result is over `text`, or else over the outputs' own. Its notices are those of all the outputs."""
+        contents = self.contents
+        if set(outputs) != set(contents.inputs):
+            raise VoteensError(
+                f"{self.origin} needs the outputs of {', '.join(contents.inputs) or 'no outside tagger'}."
+            )
+        self._check_min_confidence(min_confidence)
+        prepared = {name: contents.preparation.apply_to_output(corpus) for name, corpus in outputs.items()}
+        text = text or common_text(list(prepared.values()), alignment, self.splitter)
+        answers = {name: align(text, each, alignment, self.task) for name, each in prepared.items()}
+        notices = [notice for name in prepared for notice in (*prepared[name].notices, *answers[name].notices)]
+        for name, corpus in prepared.items():
+            if strange := contents.system.unknown_types(name, corpus.entities):
+                message = (
+                    f"{name} has types that the vote was not tuned on, which are ignored: {', '.join(strange[:12])}."
+                )
+                notices.append(Notice(message, corpus.place(corpus.entities.with_types(strange).starts[0])))
+        entities = self._decide(text.text, text.raw, answers, min_confidence)
+        if not contents.system.calibration:
+            entities = attrs.evolve(entities, scores=np.zeros(len(entities)))
+        return attrs.evolve(text, text=attrs.evolve(text.text, columns={}), entities=entities, notices=tuple(notices))
+
+    def _check_can_tag(self, min_confidence: float) -> None:
+        if any(origin.name in self.contents.inputs for origin in self.contents.system.origins):
             raise VoteensError(
                 f"{self.origin} votes over the outputs of {', '.join(self.contents.inputs)}, so it cannot tag text by "
                 "itself. Use `voteens vote` with their files."
             )
         self._check_min_confidence(min_confidence)
-        for group in _batches(sentences, batch):
-            text = Corpus.from_sentences(group).text
-            yield from self._annotated(group, text, {}, min_confidence) if len(text) else group
-
-    def vote(
-        self, outputs: Mapping[str, Corpus], alignment: Alignment, min_confidence: float
-    ) -> tuple[list[Sentence], list[Notice]]:
-        """The tokens are those of the first output."""
-        inputs = self.contents.inputs
-        if set(outputs) != set(inputs):
-            raise VoteensError(f"{self.origin} needs the outputs of {', '.join(inputs) or 'no outside tagger'}.")
-        self._check_min_confidence(min_confidence)
-        prepared = {name: self.contents.preparation.apply(corpus) for name, corpus in outputs.items()}
-        first = next(iter(prepared.values()))
-        outside = {
-            name: {MAIN_OUTPUT: align(first, each, alignment).entities.outermost()} for name, each in prepared.items()
-        }
-        notices = [notice for corpus in prepared.values() for notice in corpus.notices]
-        for name, corpus in prepared.items():
-            if strange := [
-                kind for kind in corpus.entities.type_counts() if kind not in self.contents.system.label_set.types
-            ]:
-                message = (
-                    f"{name} has types that the vote was not tuned on, which are ignored: {', '.join(strange[:12])}."
-                )
-                notices.append(Notice(message, corpus.place(corpus.entities.with_types(strange).starts[0])))
-        sentences = [attrs.evolve(sentence, columns={}) for sentence in first.sentences()]
-        return self._annotated(sentences, first.text, outside, min_confidence), notices
 
     def _check_min_confidence(self, least: float) -> None:
         if not 0 <= least <= 1:
@@ -108,28 +146,64 @@ class Engine:
         if least and not self.contents.system.calibration:
             raise VoteensError(f"{self.origin} was trained with no dev set or folds, so it has no confidences.")
 
-    def _annotated(
-        self, sentences: Sequence[Sentence], text: Text, outside: Mapping[str, Mapping[str, Spans]], least: float
-    ) -> list[Sentence]:
+    def _decide(self, text: Text, raw: RawText | None, outside: Mapping[str, Aligned], least: float) -> Spans:
         contents = self.contents
+        if not len(text):
+            return Spans.from_triples([])
         with _blaming(f"{self.origin} failed on this text: it is damaged, or a plugin that it uses has a fault"):
-            outputs = {name: fit.outputs(text) for name, fit in self.fits.items()}
-            entities = contents.system.decide({**outside, **outputs}, text)
+            entities = contents.system.decide(self._answers(text, raw, outside), text)
             entities = attrs.evolve(entities, scores=entities.scores.round(4))
             entities = entities[entities.scores >= least] if least else entities
-            entities = apply_rules(self.registry.language(contents.language), contents.rules, text, entities)
-        confidences = entities.scores.tolist() if contents.system.calibration else [None] * len(entities)
-        within = entities.moved(-text.offsets[text.sentence_ids[entities.starts]])
-        made = [Entity(*triple, confidence) for triple, confidence in zip(within, confidences, strict=True)]
+            return apply_rules(self.registry.language(contents.language), contents.rules, text, entities)
+
+    def _answers(self, text: Text, raw: RawText | None, outside: Mapping[str, Aligned]) -> dict[MemberOrigin, Aligned]:
+        recognized = self._recognized(text, raw) if self.contents.recognizers else {}
+        answers = {MemberOrigin(name): answer for name, answer in {**outside, **recognized}.items()}
+        seen = with_answers(text, recognized) if self.fits else text
+        for name, fit in self.fits.items():
+            answers |= {MemberOrigin(name, variant): Aligned(each) for variant, each in fit.outputs(seen).items()}
+        return answers
+
+    def _recognized(self, text: Text, raw: RawText | None) -> dict[str, Aligned]:
+        given = raw or RawText.joining(text, ("",) * text.sentence_count, np.zeros(len(text), dtype=np.int64))
+        texts, answers = [document.text for document in given.documents], {}
+        for name, recognize in self._recognizers.items():
+            documents = list(ask(name, recognize, texts))
+            if silent := sum(document.abstains for document in documents):
+                message = f"{name} gave no usable answer for {silent:,} of {len(texts):,} texts, and abstains on them."
+                warnings.warn(message, VoteensWarning, stacklevel=2)
+            answers[name] = over_tokens(documents, given, text, exactly=raw is not None)
+        return answers
+
+    def _confidences(self, entities: Spans) -> Sequence[float | None]:
+        return list(entities.scores.tolist()) if self.contents.system.calibration else [None] * len(entities)
+
+    def _annotated(
+        self, sentences: Sequence[Sentence], text: Text, entities: Spans, raw: RawText | None
+    ) -> list[Sentence]:
+        within, confidences = (
+            entities.moved(-text.offsets[text.sentence_ids[entities.starts]]),
+            self._confidences(entities),
+        )
+        if raw is None:
+            made = [Entity(*triple, confidence) for triple, confidence in zip(within, confidences, strict=True)]
+        else:
+            mentions = (each for document in raw.with_entities(entities, confidences) for each in document.entities)
+            made = [Entity(*t, m.confidence, m.text, m.start, m.end) for t, m in zip(within, mentions, strict=True)]
         bounds = np.searchsorted(entities.starts, offsets_of([len(each.tokens) for each in sentences])).tolist()
         return [attrs.evolve(each, entities=tuple(made[bounds[i] : bounds[i + 1]])) for i, each in enumerate(sentences)]
 
 
-def _batches(sentences: Iterable[Sentence], tokens: int) -> Iterator[list[Sentence]]:
+def _lines_as_documents(sentences: Iterable[tuple[Sentence, Places]]) -> Iterator[Document]:
+    for (_, _, text), pairs in groupby(sentences, lambda pair: (pair[0].lines[0], pair[0].text_offset, pair[0].text)):
+        yield Document(text or "", sentences=[places for _, places in pairs])
+
+
+def _batches(items: Iterable[T], size_of: Callable[[T], int], limit: int) -> Iterator[list[T]]:
     batch, size = [], 0
-    for sentence in sentences:
-        batch.append(sentence)
-        if (size := size + len(sentence.tokens)) >= tokens:
+    for item in items:
+        batch.append(item)
+        if (size := size + size_of(item)) >= limit:
             yield batch
             batch, size = [], 0
     if batch:

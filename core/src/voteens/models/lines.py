@@ -1,13 +1,11 @@
-"""Lines of text as sentences, and entities back into the characters of those lines."""
+"""Lines of text as sentences, each with its tokens' places."""
 
 import re
 from collections.abc import Iterable, Iterator
 
-import attrs
-
 from voteens.base.limits import MAX_SENTENCE_TOKENS
 from voteens.corpus.corpus import Sentence
-from voteens.corpus.documents import Places
+from voteens.corpus.documents import Document, Places
 from voteens.corpus.splitter import LineSplitter
 
 # Every sentence repeats its line, so past this length the output would grow with the square of the line.
@@ -33,9 +31,8 @@ def split_lines(lines: Iterable[str], split: LineSplitter) -> Iterator[tuple[Sen
                 yield sentence, [(start - offset, end - offset) for start, end in places] if offset else places
 
 
-def located(sentence: Sentence, places: Places) -> Sentence:
-    text, entities = sentence.text or "", []
-    for entity in sentence.entities:
-        start, end = places[entity.token_start][0], places[entity.token_end - 1][1]
-        entities.append(attrs.evolve(entity, text=text[start:end], start=start, end=end))
-    return attrs.evolve(sentence, entities=tuple(entities))
+def as_documents(lines: Iterable[str], split: LineSplitter | None) -> Iterator[Document]:
+    """One for each line, an empty one too. With no `split`, the model cuts it."""
+    for number, line in enumerate(lines, start=1):
+        text = line.removesuffix("\n")
+        yield Document(text, sentences=list(split(text)) if split else None, line=number)

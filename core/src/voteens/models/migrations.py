@@ -10,4 +10,5 @@ def migrated(state: State) -> State:
 def _from_format_1(state: State) -> State:
     """Every vote was an encoding's, and raw text was cut by the language alone."""
     vote = state["vote"] and state["vote"] | {"kind": "encoding", "plugin": state["vote"]["encoding"]}
-    return state | {"format": 2, "vote": vote, "splitter": None}
+    type_names: list[State] = [{"given": {}, "learned": {}} for _ in state["members"]]
+    return state | {"format": 2, "vote": vote, "splitter": None, "recognizers": [], "type_names": type_names}

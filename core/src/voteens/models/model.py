@@ -5,6 +5,7 @@ import reprlib
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import suppress
+from itertools import starmap
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -12,10 +13,12 @@ from typing import TYPE_CHECKING, TypeVar
 import attrs
 
 from voteens.base.arrays import offsets_of
-from voteens.base.errors import VoteensError
+from voteens.base.errors import VoteensError, VoteensWarning
 from voteens.base.files import write_output
+from voteens.base.limits import MAX_DOCUMENT_CHARACTERS
 from voteens.corpus.corpus import Corpus, Sentence
-from voteens.formats.label_lists import LabelLists, read_labels, write_labels
+from voteens.corpus.documents import Document
+from voteens.formats.label_lists import LabelLists, read_labels, read_values, write_labels
 
 if TYPE_CHECKING:
     from voteens.models.engine import Engine
@@ -49,20 +52,60 @@ class Model:
             return list(self._engine.tag_lines(io.StringIO(text, newline=None), min_confidence))
         return list(self._engine.tag(map(_as_sentence, _in_order(text)), min_confidence))
 
+    def tag_documents(self, texts: Iterable[str | Document], *, min_confidence: float = 0.0) -> Iterator[Document]:
+        """A document for each text, in order and in constant memory. Offsets index the very string that was given.
+
+        A `Document` in place of a string keeps its `id`.
+        """
+        if isinstance(texts, str | bytes | Mapping) or not isinstance(texts, Iterable) or hasattr(texts, "columns"):
+            raise VoteensError(f"give a list, a generator or a column of strings, not {reprlib.repr(texts)}.")
+        return self._engine.tag_documents(starmap(_as_document, enumerate(texts)), min_confidence)
+
     def vote(self, outputs: Mapping[str, LabelLists], *, min_confidence: float = 0.0) -> list[list[str]]:
         """One BIO labelling from each named tagger's labels, which may be in any scheme."""
         engine = self._engine
-        if engine.fits:
+        if engine.fits or engine.contents.recognizers:
             raise VoteensError(f"{engine.origin} has trained members, which need the tokens. Use `voteens vote`.")
         corpora = {name: read_labels(name, labels, engine.task) for name, labels in outputs.items()}
-        sentences, notices = engine.vote(corpora, "position", min_confidence)
-        for notice in notices:
-            warnings.warn(str(notice), stacklevel=2)
+        voted = _warned(engine.vote(corpora, "position", min_confidence))
         offsets = offsets_of([len(labels) for labels in next(iter(outputs.values()))])
-        return write_labels(Corpus.from_sentences(sentences).entities, offsets, engine.task)
+        return write_labels(voted.entities, offsets, engine.task)
+
+    def vote_documents(
+        self, outputs: Mapping[str, Iterable[Document]], *, min_confidence: float = 0.0
+    ) -> list[Document]:
+        """One answer, with confidences, from each named tagger's documents."""
+        engine, listed = self._engine, {name: list(documents) for name, documents in outputs.items()}
+        if not all(isinstance(each, Document) for documents in listed.values() for each in documents):
+            raise VoteensError("give each tagger's output as voteens.Document values. For labels, use Model.vote.")
+        if listed and not any(listed.values()):
+            return []
+        corpora = {
+            name: read_values(name, documents, engine.task, engine.splitter) if documents else Corpus.from_documents([])
+            for name, documents in listed.items()
+        }
+        return _warned(engine.vote(corpora, "characters", min_confidence)).documents()
 
     def save(self, path: str | PathLike[str]) -> None:
         write_output(Path(path), self._engine.contents.pack())
+
+
+def _warned(corpus: Corpus) -> Corpus:
+    for notice in corpus.notices:
+        warnings.warn(str(notice), VoteensWarning, stacklevel=3)
+    return corpus
+
+
+def _as_document(number: int, text: str | Document) -> Document:
+    if isinstance(text, Document):
+        return text
+    if not isinstance(text, str):
+        raise VoteensError(f"text {number} (from 0) is {reprlib.repr(text)}, not a string. In pandas, use fillna('').")
+    if len(text) > MAX_DOCUMENT_CHARACTERS:
+        raise VoteensError(
+            f"text {number} (from 0) is over the limit of {MAX_DOCUMENT_CHARACTERS:,} characters. Cut it."
+        )
+    return Document(text)
 
 
 def _as_sentence(tokens: Sequence[str] | Sentence) -> Sentence:

@@ -6,13 +6,14 @@ import attrs
 import numpy as np
 
 from voteens.base.arrays import ranges
+from voteens.corpus.alignment import Aligned
 from voteens.corpus.labels import LabelSet
 from voteens.corpus.spans import Spans
 from voteens.corpus.text import Text
-from voteens.interfaces.ballots import Ballots
 from voteens.interfaces.language import Language
 from voteens.models.confidence import Calibration
 from voteens.models.fit import MAIN_OUTPUT
+from voteens.voting.type_names import TypeNames, cast_ballots
 from voteens.voting.vote import Vote
 
 
@@ -33,16 +34,25 @@ class SelectedSystem:
     name: str
     label_set: LabelSet
     origins: tuple[MemberOrigin, ...]
+    type_names: tuple[TypeNames, ...]
+    """Of each of those."""
     vote: Vote | None
     """None when one member was selected."""
     calibration: Calibration | None
     """None when there was no tuning data."""
 
-    def decide(self, outputs: Mapping[str, Mapping[str, Spans]], text: Text) -> Spans:
-        """From entities by origin and variant to the answer, with confidences as its scores."""
-        ballots = Ballots.of(
-            [outputs[each.name][each.variant] for each in self.origins], text.offsets, self.label_set, text
-        )
+    def unknown_types(self, member: str, entities: Spans) -> list[str]:
+        """Those of an outside member's that it did not give in tuning, if the system hears it."""
+        for origin, names in zip(self.origins, self.type_names, strict=True):
+            if origin.name == member:
+                known = {*self.label_set.types, *names.given, *names.learned}
+                return [kind for kind in entities.type_counts() if kind not in known]
+        return []
+
+    def decide(self, answers: Mapping[MemberOrigin, Aligned], text: Text) -> Spans:
+        """The answer, with confidences as its scores."""
+        heard = [answers[origin] for origin in self.origins]
+        ballots = cast_ballots(heard, self.type_names, self.label_set, text)
         entities = self.vote.apply(ballots) if self.vote else ballots.members[0]
         return self.calibration.apply(entities) if self.calibration else entities
 

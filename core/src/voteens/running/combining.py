@@ -5,16 +5,18 @@ from pathlib import Path
 
 import attrs
 
-from voteens.base.errors import Notice, VoteensError
-from voteens.base.names import BASELINE_NAMES, names_of_files
+from voteens.base.errors import VoteensError, nearest_hint
+from voteens.base.names import BASELINE_NAMES
+from voteens.checks.outputs import same_as_gold_notices
 from voteens.corpus.alignment import Alignment, align
+from voteens.corpus.common_text import common_text
 from voteens.corpus.corpus import Corpus
 from voteens.corpus.labels import LabelSet, Task
-from voteens.corpus.spans import Spans
+from voteens.corpus.spans import OUTSIDE
 from voteens.experiment.dataset import CROSS_VALIDATED, Dataset
 from voteens.experiment.ensembles import resolve_ensembles
 from voteens.experiment.schema import TuningSettings
-from voteens.formats.label_lists import LabelLists, read_labels
+from voteens.formats.outputs import TypeMap, read_outputs, read_text
 from voteens.formats.reading import read_corpus
 from voteens.interfaces.format import ReadOptions
 from voteens.interfaces.results import Run
@@ -27,90 +29,115 @@ from voteens.running.listener import Listener
 from voteens.running.members import Member, Members
 from voteens.running.pipeline import model_of, publish, select
 from voteens.running.plan import Plan
+from voteens.voting.type_names import TypeNames
 
 VOTE_NAME = "span-vote"
+_WITH_GOLD, _WITHOUT_GOLD = "stacker", "consensus"
 
 
-def combine_files(
-    gold_path: Path,
-    paths: Sequence[Path],
-    folder: Path,
-    alignment: Alignment,
-    options: ReadOptions,
-    optimizer: str,
-    seed: int,
-    listener: Listener,
-) -> Run:
-    registry = Registry.discover()
-    plan = _plan(optimizer, seed, options.task, registry)
-    gold = read_corpus(gold_path, attrs.evolve(options, side="gold"), registry)
-    listener.notify(gold.notices)
-    outputs, faults = [], []
-    for name, path in zip(names_of_files(paths, taken=[VOTE_NAME]), paths, strict=True):
-        try:
-            if path.resolve() == gold_path.resolve():
+@attrs.frozen
+class Combining:
+    """How to combine, whether the outputs are files or values."""
+
+    task: Task
+    alignment: Alignment
+    type_map: TypeMap
+    optimizer: str
+    seed: int
+    registry: Registry
+    listener: Listener
+
+    def files(
+        self,
+        gold_path: Path | None,
+        paths: Mapping[str, Path],
+        text_path: Path | None,
+        options: ReadOptions,
+        folder: Path,
+    ) -> Run:
+        plan = self._plan(list(paths), has_gold=gold_path is not None)
+        for path in paths.values():
+            if gold_path and path.resolve() == gold_path.resolve():
                 raise VoteensError(f"{path}: this is the gold file, so it cannot vote. Leave it out of the outputs.")
-            output = read_corpus(path, attrs.evolve(options, side="predicted"), registry)
-            outputs.append(_member(name, align(gold, output, alignment).entities, {"file": str(path)}))
-            listener.notify(output.notices)
-        except VoteensError as error:
-            faults.append(str(error))
-    if faults:
-        raise VoteensError("\n".join(faults))
-    dataset, members = Dataset({CROSS_VALIDATED: gold}), _members(gold, outputs, plan.task, listener)
-    claim(folder)
-    # These votes take less time than workers take to start.
-    return publish(select(dataset, members, plan, registry, None, listener), dataset, plan, folder, registry, listener)
+        gold = read_corpus(gold_path, attrs.evolve(options, side="gold"), self.registry) if gold_path else None
+        given = read_text(text_path, options, self.registry) if text_path else None
+        options = attrs.evolve(options, texts=given.documents()) if given else options
+        outputs = read_outputs(paths, options, self.registry, gold)
+        settings = {name: {"file": str(path)} for name, path in paths.items()}
+        dataset, members = self._members(gold, given, outputs, settings)
+        claim(folder)
+        # These votes take less time than workers take to start.
+        selection = select(dataset, members, plan, self.registry, None, self.listener)
+        return publish(selection, {}, dataset, plan, folder, self.registry, self.listener)
+
+    def values(self, gold: Corpus | None, outputs: Mapping[str, Corpus]) -> ModelContents:
+        if taken := sorted(set(outputs) & {VOTE_NAME, *BASELINE_NAMES}):
+            raise VoteensError(f"'{taken[0]}' is the name of a vote. Give that tagger another.")
+        plan = self._plan(list(outputs), has_gold=gold is not None)
+        dataset, members = self._members(gold, None, outputs, {})
+        selection = select(dataset, members, plan, self.registry, None, self.listener)
+        contents = model_of(selection, dataset, plan, self.listener)
+        assert contents is not None, "outside members have nothing to save"
+        return contents
+
+    def _plan(self, names: Sequence[str], *, has_gold: bool) -> Plan:
+        if len(names) < 2:
+            raise VoteensError("a vote needs the outputs of at least two taggers.")
+        combiner = _WITH_GOLD if has_gold else _WITHOUT_GOLD
+        name = next(each for n in range(len(names) + 1) if (each := combiner + "+" * n) not in map(str.casefold, names))
+        entries = [{"name": VOTE_NAME, "encoding": "span", "optimizer": self.optimizer}] if has_gold else []
+        if combiner in self.registry.of_kind("combiner") or not has_gold:
+            entries.append({"name": name, "combiner": combiner})
+        checker = SettingsChecker(self.registry)
+        ensembles = tuple(resolve_ensembles(entries, {}, checker))
+        if checker.faults:
+            raise VoteensError(checker.faults[0][1])
+        plugins = tuple(component.plugin for spec in ensembles for component in (spec.voter, *spec.tools))
+        tuning = TuningSettings(cross_validate=True) if has_gold else TuningSettings(select=name)
+        return Plan(self.seed, self.task, ensembles, tuning, plugins, has_gold=has_gold)
+
+    def _members(
+        self,
+        gold: Corpus | None,
+        given_text: Corpus | None,
+        outputs: Mapping[str, Corpus],
+        params: Mapping[str, Mapping[str, str]],
+    ) -> tuple[Dataset, Members]:
+        corpus = gold.labelled() if gold else given_text or common_text(list(outputs.values()), self.alignment)
+        self.listener.notify([*corpus.notices, *self.type_map.unused(outputs)])
+        members, faults = [], []
+        for name, output in outputs.items():
+            try:
+                answer = align(corpus, output, self.alignment, self.task)
+            except VoteensError as error:
+                faults.append(str(error))
+                continue
+            self.listener.notify([*output.notices, *answer.notices])
+            self.listener.notify(same_as_gold_notices(corpus.entities, answer.entities, next(iter(output.files), name)))
+            settings = {"plugin": "predictions", "params": params.get(name, {})}
+            names = TypeNames(self.type_map.of(name))
+            members.append(Member(MemberOrigin(name), settings, {CROSS_VALIDATED: answer}, names))
+        if faults:
+            raise VoteensError("\n".join(faults))
+        types = _gold_types(corpus, members) if gold else _all_types(members)
+        return Dataset({CROSS_VALIDATED: corpus}), Members(members, LabelSet.for_task(sorted(types), self.task))
 
 
-def combine_labels(
-    gold: LabelLists,
-    outputs: Mapping[str, LabelLists],
-    task: Task,
-    optimizer: str,
-    seed: int,
-    registry: Registry,
-    listener: Listener,
-) -> ModelContents:
-    if taken := sorted(set(outputs) & {VOTE_NAME, *BASELINE_NAMES}):
-        raise VoteensError(f"'{taken[0]}' is the name of a vote. Give that tagger another.")
-    plan, truth = _plan(optimizer, seed, task, registry), read_labels("gold", gold, task)
-    found = [
-        _member(name, align(truth, read_labels(name, labels, task)).entities, {}) for name, labels in outputs.items()
-    ]
-    dataset, members = Dataset({CROSS_VALIDATED: truth}), _members(truth, found, task, listener)
-    contents = model_of(select(dataset, members, plan, registry, None, listener), dataset, plan, listener)
-    assert contents is not None, "outside members have nothing to save"
-    return contents
-
-
-def _plan(optimizer: str, seed: int, task: Task, registry: Registry) -> Plan:
-    checker = SettingsChecker(registry)
-    ensembles = resolve_ensembles([{"name": VOTE_NAME, "encoding": "span", "optimizer": optimizer}], {}, checker)
-    if checker.faults:
-        raise VoteensError(checker.faults[0][1])
-    plugins = tuple(component.plugin for spec in ensembles for component in (spec.voter, *spec.tools))
-    return Plan(seed, task, tuple(ensembles), TuningSettings(cross_validate=True), plugins)
-
-
-def _member(name: str, entities: Spans, params: Mapping[str, str]) -> Member:
-    settings = {"plugin": "predictions", "params": params}
-    return Member(MemberOrigin(name), settings, {CROSS_VALIDATED: entities.outermost()})
-
-
-def _members(gold: Corpus, outputs: Sequence[Member], task: Task, listener: Listener) -> Members:
-    if len(outputs) < 2:
-        raise VoteensError("a vote needs the outputs of at least two taggers.")
+def _gold_types(gold: Corpus, members: Sequence[Member]) -> set[str]:
     if gold.text.sentence_count < 2 or not len(gold.entities):
         raise VoteensError(
-            f"{gold.files[0]}: to learn a vote, the gold data needs entities and at least two sentences."
+            f"{next(iter(gold.files), 'gold')}: to learn a vote, the gold data needs entities and two sentences."
         )
-    types = set(wanted := gold.entities.type_counts())
-    for member in outputs:
-        if strange := [kind for kind in member.entities[CROSS_VALIDATED].type_counts() if kind not in wanted]:
-            listed = ", ".join(strange[:12])
-            listener.notify(
-                [Notice(f"{member.name} has types that the gold data lacks, which count as wrong: {listed}.")]
-            )
-            types.update(strange)
-    return Members(outputs, LabelSet.for_task(sorted(types), task))
+    types = set(gold.entities.type_counts())
+    for member in members:
+        for old, new in member.type_names.given.items():
+            if new not in (*types, OUTSIDE):
+                raise VoteensError(f"--map {old}={new}: the gold data has no type '{new}'. {nearest_hint(new, types)}")
+    return types
+
+
+def _all_types(members: Sequence[Member]) -> set[str]:
+    own = (member.type_names.own(member.answers[CROSS_VALIDATED].entities) for member in members)
+    if not (types := {name for entities in own for name in entities.type_counts()}):
+        raise VoteensError("no output has any entity, so there is nothing to combine.")
+    return types

@@ -16,9 +16,9 @@ from voteens.corpus.significance import Anova, Comparison, analyse_repeats, pair
 from voteens.corpus.spans import Spans
 from voteens.corpus.text import Text
 from voteens.experiment.dataset import Dataset
-from voteens.interfaces.ballots import Ballots
+from voteens.interfaces.ballots import Ballots, VoteRule
 from voteens.interfaces.results import Repeats, Results, System
-from voteens.models.confidence import reliability
+from voteens.models.confidence import brier_score, reliability
 from voteens.models.system import apply_rules
 from voteens.running.plan import Plan
 from voteens.running.selection import Selection
@@ -49,7 +49,7 @@ def answer(selection: Selection, dataset: Dataset, plan: Plan) -> dict[str, Answ
     """On `dev` and `test`, from the votes that were tuned on all of the tuning data."""
 
     def on(split: str, corpus: Corpus) -> Answers:
-        ballots = selection.members.ballots(split, corpus.text)
+        ballots = selection.ballots(split, corpus.text)
         rules = partial(apply_rules, dataset.language, plan.rules, corpus.text)
         return Answers(corpus.text, corpus.entities, ballots, selection.predict(ballots), rules)
 
@@ -62,6 +62,7 @@ def evaluate(selection: Selection, answers: Mapping[str, Answers], dataset: Data
         selection.data.text, selection.data.gold, selection.data.ballots, selection.deciding
     )
     gold, calibration = judged.gold.outermost(), selection.system.calibration
+    calibrated = calibration.apply(judged.voted[selection.selected]) if calibration else None
     systems = _systems(selection, answers, judged)
     results = Results(
         selected=selection.selected,
@@ -72,8 +73,10 @@ def evaluate(selection: Selection, answers: Mapping[str, Answers], dataset: Data
         systems=systems,
         comparisons=_comparisons(selection, judged),
         oracle_recall=oracle_recall(gold, judged.ballots.members),
-        agreement=_agreement(selection.members.names, judged.ballots),
-        calibration=reliability(calibration.apply(judged.voted[selection.selected]), gold) if calibration else (),
+        agreement=agreement(selection.members.names, judged.ballots),
+        calibration=reliability(calibrated, gold) if calibrated else (),
+        brier=brier_score(calibrated, gold) if calibrated else None,
+        mapping=selection.mapping,
         anova=_anova(systems, selection.best_member, judged),
         task=plan.task,
         language=plan.language,
@@ -106,16 +109,26 @@ def _systems(selection: Selection, answers: Mapping[str, Answers], judged: Answe
 
 def _as_vote(system: System, tuned: TunedVote, members: tuple[str, ...], judged: Answers) -> System:
     rule = tuned.vote.rule
-    rows = zip(rule.members, np.round(rule.weights, 4).tolist(), strict=True)
     return attrs.evolve(
         system,
         kind=tuned.spec.kind,
-        weights={members[member]: dict(zip(rule.classes, row, strict=True)) for member, row in rows},
+        weights=weights_of(rule, members),
+        mapping={
+            members[member]: {
+                own: {new: round(float(x), 4) for new, x in shares.items()} for own, shares in types.items()
+            }
+            for member, types in rule.mapping.items()
+        },
         objectives=tuple(system.settings.get("objectives", ())),
         front=rule.front,
         history=rule.history,
         repeats=_repeats(tuned, judged) if len(tuned.repeats) > 1 else None,
     )
+
+
+def weights_of(rule: VoteRule, members: tuple[str, ...]) -> dict[str, dict[str, float]]:
+    rows = zip(rule.members, np.round(np.asarray(rule.weights, dtype=np.float64), 4).tolist(), strict=True)
+    return {members[member]: dict(zip(rule.classes, row, strict=True)) for member, row in rows}
 
 
 def _repeats(tuned: TunedVote, judged: Answers) -> Repeats:
@@ -149,7 +162,7 @@ def _anova(systems: Mapping[str, System], best_member: str, judged: Answers) -> 
     return analyse_repeats(f1s | {best_member: unchanging})
 
 
-def _agreement(names: tuple[str, ...], ballots: Ballots) -> dict[str, dict[str, float]]:
+def agreement(names: tuple[str, ...], ballots: Ballots) -> dict[str, dict[str, float]]:
     """F1 of each member against each other one."""
     proposed = Candidates.of(ballots.members).proposed_by.astype(np.float32)
     shared = (proposed.T @ proposed).astype(np.float64)

@@ -6,15 +6,18 @@ from typing import Any
 
 from voteens.checks import serious_notices
 from voteens.checks.features import feature_notices
-from voteens.experiment.dataset import load_dataset, outside_outputs
+from voteens.checks.outputs import same_as_gold_notices
+from voteens.experiment.dataset import load_dataset
 from voteens.experiment.loading import load_experiment
 from voteens.interfaces.results import Run
 from voteens.plugins.registry import Registry
+from voteens.running.costs import member_costs
 from voteens.running.fit_jobs import fingerprints
 from voteens.running.folder import claim
 from voteens.running.listener import Listener
 from voteens.running.pipeline import publish, select
 from voteens.running.plan import Plan
+from voteens.running.recognizing import find_recognizers, recognize
 from voteens.running.training import train_members
 from voteens.work.cache import Cache
 from voteens.work.executor import open_executor
@@ -27,22 +30,27 @@ def run_experiment(
     jobs: int | None,
     scheduler: str | None,
     cache: Cache,
+    from_python: Mapping[str, Any],
     listener: Listener,
 ) -> Run:
     registry = Registry.discover()
-    experiment = load_experiment(path, overrides, registry)
+    experiment = load_experiment(path, overrides, registry, from_python)
     listener.notify(registry.notices())
     dataset, plan = load_dataset(experiment, registry), Plan.of(experiment)
     listener.notify(dataset.notices)
     listener.notify(serious_notices(dataset.splits, dataset.language, plan.task, dataset.as_read, experiment.data.map))
     listener.notify(list(feature_notices(experiment.members, dataset.splits["train"], plan.task)))
-    outside, notices = outside_outputs(experiment, dataset)
-    listener.notify(notices)
     for spec in experiment.members:
         if not spec.is_outside:
             fingerprints(spec)  # One that fails must not leave a folder behind.
+    for name, answers in dataset.outside.items():
+        for split, answer in answers.items():
+            listener.notify(same_as_gold_notices(dataset.splits[split].entities, answer.entities, f"{name} on {split}"))
+    found = find_recognizers(experiment.recognizers, dataset, from_python)
     with open_executor(jobs, scheduler, plan.plugins) as executor:
         claim(folder)
-        members = train_members(experiment, dataset, outside, executor, cache, listener)
+        recognizers = [recognize(each, dataset, from_python, cache, listener) for each in found]
+        members = train_members(experiment, dataset, recognizers, executor, cache, listener)
         selection = select(dataset, members, plan, registry, executor, listener)
-    return publish(selection, dataset, plan, folder, registry, listener)
+        costs = member_costs(selection, executor, listener)
+    return publish(selection, costs, dataset, plan, folder, registry, listener)

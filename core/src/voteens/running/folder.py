@@ -14,6 +14,7 @@ import attrs
 from voteens.base.backups import keep, keep_if_input
 from voteens.base.errors import VoteensError
 from voteens.base.files import read_file, write_atomically
+from voteens.corpus.scoring import NO_SCORE
 from voteens.interfaces.results import RESULTS_FORMAT, Results, Run
 from voteens.plugins.registry import Registry
 from voteens.running.prediction_files import prediction_files, read_predictions
@@ -97,7 +98,7 @@ def _swap(folder: Path, staging: Path, names: list[str]) -> None:
 
 def _results_file(results: Results) -> tuple[str, bytes]:
     def says_something(field: "attrs.Attribute[Any]", value: Any) -> bool:
-        return field.default is attrs.NOTHING or value not in (None, (), {})
+        return field.default is attrs.NOTHING or (value not in (None, (), {}) and value is not NO_SCORE)
 
     content = json.dumps(attrs.asdict(results, filter=says_something), ensure_ascii=False, indent=1)
     return RESULTS_FILE, f"{content}\n".encode(errors="backslashreplace")

@@ -1,27 +1,32 @@
-"""The members of a run, trained or from outside, and their entities on each split."""
+"""The members of a run, trained, ready-made or from outside, and their answers on each split."""
 
 from collections.abc import Mapping, Sequence
 
 import attrs
 
 from voteens.base.arrays import Ints
+from voteens.corpus.alignment import Aligned
 from voteens.corpus.labels import LabelSet
-from voteens.corpus.spans import Spans
-from voteens.corpus.text import Text
-from voteens.interfaces.ballots import Ballots
 from voteens.models.contents import SavedFit
+from voteens.models.recognizers import SavedRecognizer
 from voteens.models.system import MemberOrigin
+from voteens.voting.type_names import TypeNames
 
 
 @attrs.frozen(eq=False)
 class Member:
     origin: MemberOrigin
     settings: Mapping[str, object]
-    entities: Mapping[str, Spans]
-    """By split. On `train` they are out of fold."""
-    fit: SavedFit | None = None
+    answers: Mapping[str, Aligned]
+    """By split. A trained member's on `train` are out of fold."""
+    type_names: TypeNames = attrs.field(factory=TypeNames)
+    """Those that the user gave."""
+    saved: SavedFit | SavedRecognizer | None = None
     why_unsaved: str = ""
-    """A member with neither this nor a fit was run elsewhere."""
+    """A member with neither this nor `saved` was run elsewhere."""
+    reads: tuple[str, ...] = ()
+    """The recognizers whose answers are among its features."""
+    tokens_a_second: float | None = None
 
     @property
     def name(self) -> str:
@@ -29,7 +34,11 @@ class Member:
 
     @property
     def is_outside(self) -> bool:
-        return not (self.fit or self.why_unsaved)
+        return not (self.saved or self.why_unsaved)
+
+    @property
+    def is_trained(self) -> bool:
+        return isinstance(self.saved, SavedFit) or bool(self.why_unsaved)
 
 
 @attrs.frozen(eq=False)
@@ -37,14 +46,11 @@ class Members:
     listed: Sequence[Member]
     label_set: LabelSet
     fold_of_sentence: Ints | None = None
-    """Of the training set, if the members have entities on it."""
+    """Of the training set, if members were trained without each fold."""
 
     @property
     def names(self) -> tuple[str, ...]:
         return tuple(member.name for member in self.listed)
 
     def cover(self, split: str) -> bool:
-        return all(split in member.entities for member in self.listed)
-
-    def ballots(self, split: str, text: Text) -> Ballots:
-        return Ballots.of([member.entities[split] for member in self.listed], text.offsets, self.label_set, text)
+        return all(split in member.answers for member in self.listed)

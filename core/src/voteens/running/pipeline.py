@@ -1,30 +1,36 @@
 """The stages that every run shares. Each takes values and returns values.
 
 1. data: a `Dataset`, from `experiment/dataset.py` or `combining.py`
-2. members' outputs: `Members`, from `training.py` or `combining.py`
+2. members' outputs: `Members`, from `training.py`, `recognizing.py` or `combining.py`
 3. votes and 4. selection: `select`, which is given no test label
 5. scores and 6. folder: `publish`
 """
 
+from collections.abc import Mapping
 from pathlib import Path
 
+import attrs
 import tomli_w
 
 from voteens.base.arrays import State
-from voteens.base.errors import Notice
+from voteens.base.errors import Notice, VoteensError
 from voteens.corpus.splitter import UNTRAINED, learn_splitter
 from voteens.experiment.dataset import CROSS_VALIDATED, Dataset, untrained_types
-from voteens.interfaces.results import Run
-from voteens.models.contents import MODEL_FILE, ModelContents
+from voteens.interfaces.results import Cost, Run
+from voteens.models.contents import MODEL_FILE, ModelContents, SavedFit
+from voteens.models.recognizers import SavedRecognizer
 from voteens.plugins.registry import Registry
 from voteens.running.evaluation import answer, evaluate
 from voteens.running.folder import EXPERIMENT_FILE, write_run
 from voteens.running.listener import Listener
 from voteens.running.members import Members
 from voteens.running.plan import Plan
+from voteens.running.prediction_files import combined_file
 from voteens.running.reporting import render_reports
 from voteens.running.selection import Selection
-from voteens.running.tuning import TuningData, tune_votes
+from voteens.running.tuning import tune_votes
+from voteens.running.tuning_data import TuningData
+from voteens.running.unchecked import describe_unchecked, naming_notices, with_result
 from voteens.voting.baselines import baselines
 from voteens.work.executor import Executor
 
@@ -35,9 +41,16 @@ def select(
     dataset: Dataset, members: Members, plan: Plan, registry: Registry, executor: Executor | None, listener: Listener
 ) -> Selection:
     data = TuningData.of(dataset, members, plan.seed, cross_validate=plan.tuning.cross_validate)
-    specs = [*plan.ensembles, *(baselines(plan.task, registry) if len(members.listed) > 1 else ())]
-    votes = tune_votes(specs if len(data.gold) else [], data, plan.tuning.repeats, executor, listener)
-    selection = Selection(members, data, votes, plan.tuning.select)
+    specs = list(plan.ensembles)
+    if plan.has_gold:
+        specs = [*specs, *(baselines(plan.task, registry) if len(members.listed) > 1 else ())] if len(data.gold) else []
+    selection = Selection(
+        members, data, tune_votes(specs, data, plan.tuning.repeats, executor, listener), plan.tuning.select
+    )
+    if not plan.has_gold:
+        listener.notify(naming_notices(selection))
+    elif len(data.gold) and not selection.scores[selection.selected].correct:
+        _report_zero(selection, listener)
     for name in (spec.name for spec in plan.ensembles if spec.settings.get("pick")):
         if name != selection.selected and not selection.asked_for:
             advice = f'To save {name}, set tuning.select = "{name}".'
@@ -45,47 +58,77 @@ def select(
     return selection
 
 
+def _report_zero(selection: Selection, listener: Listener) -> None:
+    message = f"{selection.selected} scores 0 on the tuning data"
+    if all(member.is_trained for member in selection.members.listed):
+        listener.notify([Notice(f"{message}, so expect nothing of the model. Label more sentences.")])
+        return
+    own = sorted({name for entities in selection.data.ballots.own for name in entities.type_counts()})
+    wanted, given = ", ".join(list(selection.data.gold.type_counts())[:12]), ", ".join(own[:12])
+    raise VoteensError(
+        f"{message}, so there is no model. The gold types are {wanted}, and the taggers' are "
+        f"{given or 'none: they found nothing'}. Check that their offsets or labels fit the text, that the right "
+        "column is read (--columns), and any --map."
+    )
+
+
 def model_of(selection: Selection, dataset: Dataset, plan: Plan, listener: Listener) -> ModelContents | None:
     """None if the selected system needs a member that cannot be saved."""
-    system, members = selection.system, selection.members.listed
-    needed = [member for member in members if member.origin in system.origins]
-    if unsaved := next((member for member in needed if member.why_unsaved), None):
+    if unsaved := next((member for member in selection.needed if member.why_unsaved), None):
         reason = f"{unsaved.origin.name} cannot be saved: {unsaved.why_unsaved.rstrip('.')}"
         listener.notify([Notice(f"there is no {MODEL_FILE}, because {reason}. Leave it out to get a model.")])
         return None
-    fits = {member.origin.name: member.fit for member in needed if member.fit}
-    inputs = tuple(member.name for member in members if member.is_outside)
+    saved = {member.origin.name: member.saved for member in selection.needed}.values()
     return ModelContents(
-        system, tuple(fits.values()), inputs, plan.language, plan.rules, dataset.preparation, _splitter(dataset)
+        selection.system,
+        fits=tuple(each for each in saved if isinstance(each, SavedFit)),
+        recognizers=tuple(each for each in saved if isinstance(each, SavedRecognizer)),
+        inputs=tuple(member.name for member in selection.members.listed if member.is_outside),
+        language=plan.language,
+        rules=plan.rules,
+        preparation=dataset.preparation,
+        splitter=_splitter(dataset),
     )
 
 
 def _splitter(dataset: Dataset) -> State:
     train = dataset.splits.get("train")
     # Tokens that voteens cut itself teach nothing, and new text must be cut as they were.
-    if train is None or (
-        train.raw and not all(each.sentences is not None or not each.text.strip() for each in train.raw.documents)
-    ):
+    if train is None or train.has_offsets_alone:
         return UNTRAINED
     return learn_splitter(train.text, dataset.language.split)
 
 
 def publish(
-    selection: Selection, dataset: Dataset, plan: Plan, folder: Path, registry: Registry, listener: Listener
+    selection: Selection,
+    costs: Mapping[str, Cost],
+    dataset: Dataset,
+    plan: Plan,
+    folder: Path,
+    registry: Registry,
+    listener: Listener,
 ) -> Run:
     listener.progress(_LAST_STAGE, 0, 1)
-    answers = answer(selection, dataset, plan)
-    listener.notify(untrained_types("test", dataset.splits))
-    predictions = {split: each.finished for split, each in answers.items()}
-    if CROSS_VALIDATED in dataset.splits:
-        predictions[CROSS_VALIDATED] = selection.deciding
-    gold = {split: dataset.splits[split] for split in predictions}
-    run = Run(folder, evaluate(selection, answers, dataset, plan), gold, predictions)
-
     files = {EXPERIMENT_FILE: tomli_w.dumps(plan.experiment).encode(errors="replace")} if plan.experiment else {}
+    if plan.has_gold:
+        run = _scored_run(selection, costs, dataset, plan, folder)
+        listener.notify(untrained_types("test", dataset.splits))
+    else:
+        combined = with_result(dataset.splits[CROSS_VALIDATED], selection)
+        run = Run(folder, describe_unchecked(selection, combined, plan), {}, {})
+        files.update([combined_file(combined, plan.task, registry)])
     if contents := model_of(selection, dataset, plan, listener):
         files[MODEL_FILE] = contents.pack()
     run, reports = render_reports(run, plan.plugins, registry, listener)
     write_run(run, reports | files, registry)
     listener.progress(_LAST_STAGE, 1, 1)
     return run
+
+
+def _scored_run(selection: Selection, costs: Mapping[str, Cost], dataset: Dataset, plan: Plan, folder: Path) -> Run:
+    answers = answer(selection, dataset, plan)
+    predictions = {split: each.finished for split, each in answers.items()}
+    if CROSS_VALIDATED in dataset.splits:
+        predictions[CROSS_VALIDATED] = selection.deciding
+    results = attrs.evolve(evaluate(selection, answers, dataset, plan), costs=dict(costs))
+    return Run(folder, results, {split: dataset.splits[split] for split in predictions}, predictions)

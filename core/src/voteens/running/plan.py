@@ -23,6 +23,7 @@ class Plan:
     rules: tuple[str, ...] = ()
     experiment: dict[str, Any] = attrs.field(factory=dict)
     """The resolved experiment file, if there is one."""
+    has_gold: bool = True
 
     @classmethod
     def of(cls, experiment: Experiment) -> Self:

@@ -1,5 +1,9 @@
-"""A run's predictions on disk: token, gold and predicted columns, with JSONL beside them where entities nest."""
+"""A run's predictions on disk: token, gold and predicted columns, with JSONL beside them where entities nest.
 
+Gold data that came with offsets and no tokens gets the `spans` format instead.
+"""
+
+import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -10,7 +14,9 @@ from numpy.typing import NDArray
 from voteens.base.arrays import Ints
 from voteens.base.errors import VoteensError
 from voteens.base.files import read_file
+from voteens.base.json_records import json_line
 from voteens.corpus.corpus import Corpus, Sentence
+from voteens.corpus.documents import Document, Mention
 from voteens.corpus.labels import LabelSet, Task
 from voteens.corpus.spans import OUTSIDE, Spans
 from voteens.formats.reading import read_corpus
@@ -26,6 +32,13 @@ _FIELD_BREAKS = str.maketrans("\t\n\r", "   ")
 def prediction_files(run: Run, registry: Registry) -> Iterator[tuple[str, bytes]]:
     """Each file's name in the run folder, and its content."""
     for split, gold in run.gold.items():
+        if gold.has_offsets_alone:
+            yield f"gold-{split}.jsonl", _spans(gold)
+            for name, entities in run.predictions[split].items():
+                # A system's own scores are no confidences.
+                unscored = attrs.evolve(entities, scores=np.zeros(len(entities)))
+                yield f"predictions/{split}/{name}.jsonl", _spans(attrs.evolve(gold, entities=unscored))
+            continue
         offsets, task = gold.text.offsets, run.results.task
         cells = np.full((len(gold.text), 3), "\n", dtype=object)
         cells[:, 0] = _fields(gold.text.tokens) + "\t" + _label_column(gold.entities, offsets, task) + "\t"
@@ -39,6 +52,16 @@ def prediction_files(run: Run, registry: Registry) -> Iterator[tuple[str, bytes]
             yield f"gold-{split}.jsonl", _jsonl(gold, registry)
 
 
+def combined_file(corpus: Corpus, task: Task, registry: Registry) -> tuple[str, bytes]:
+    """The result of a vote that had no gold labels."""
+    if corpus.raw:
+        return "combined.jsonl", _spans(corpus)
+    try:
+        return "combined.conll", "".join(write_sentences(corpus.sentences(), "conll", registry, task=task)).encode()
+    except VoteensError:  # A token that columns cannot hold.
+        return "combined.jsonl", _jsonl(corpus, registry)
+
+
 def read_predictions(
     folder: Path, systems: Sequence[str], task: Task
 ) -> tuple[dict[str, Corpus], dict[str, dict[str, Spans]]]:
@@ -48,6 +71,11 @@ def read_predictions(
     for split in _SPLITS:
         for name in systems if (folder / "predictions" / split).is_dir() else ():
             path = folder / "predictions" / split / f"{name}.conll"
+            if not path.exists() and path.with_suffix(".jsonl").exists():
+                if split not in gold:
+                    gold[split] = Corpus.from_documents(_documents(folder / f"gold-{split}.jsonl"))
+                predictions.setdefault(split, {})[name] = _over(gold[split], path.with_suffix(".jsonl"))
+                continue
             *rows, tail = (
                 [line.split("\t") for line in part.split("\n")] for part in read_file(path).text().split("\n\n")
             )
@@ -71,6 +99,28 @@ def _fields(values: Sequence[str]) -> NDArray[np.object_]:
 def _label_column(entities: Spans, offsets: Ints, task: Task) -> NDArray[np.object_]:
     label_set = LabelSet.for_task(entities.types, task)
     return _fields(label_set.names)[label_set.encode(entities, offsets)]
+
+
+def _spans(corpus: Corpus) -> bytes:
+    return "".join(json_line(document.to_dict()) for document in corpus.documents()).encode()
+
+
+def _documents(path: Path) -> list[Document]:
+    try:
+        records = [json.loads(line) for line in read_file(path).text().split("\n")[:-1]]
+        return [
+            Document(
+                each["text"], tuple(Mention(**m) for m in each["entities"]), each.get("id"), file=str(path), line=line
+            )
+            for line, each in enumerate(records, start=1)
+        ]
+    except (LookupError, TypeError, ValueError):
+        raise VoteensError(f"{path}: this is no longer as the run wrote it.") from None
+
+
+def _over(gold: Corpus, path: Path) -> Spans:
+    assert gold.raw is not None, "it was read as documents"
+    return gold.raw.to_tokens(gold.raw.in_characters(each.entities for each in _documents(path)), gold.text)
 
 
 def _jsonl(corpus: Corpus, registry: Registry) -> bytes:

@@ -8,11 +8,14 @@ import attrs
 from voteens.base.errors import VoteensError, nearest_hint
 from voteens.corpus.scoring import Score, score
 from voteens.corpus.spans import Spans
+from voteens.corpus.text import Text
 from voteens.interfaces.ballots import Ballots
 from voteens.models.confidence import Calibration
 from voteens.models.system import SelectedSystem
-from voteens.running.members import Members
-from voteens.running.tuning import TunedVote, TuningData
+from voteens.running.members import Member, Members
+from voteens.running.tuning import TunedVote
+from voteens.running.tuning_data import TuningData
+from voteens.voting.type_names import cast_ballots
 
 
 @attrs.frozen(eq=False)
@@ -31,6 +34,10 @@ class Selection:
     def is_cross_validated(self) -> bool:
         return self.data.part_of_sentence is not None
 
+    def ballots(self, split: str, text: Text) -> Ballots:
+        answers = [member.answers[split] for member in self.members.listed]
+        return cast_ballots(answers, self.data.type_names, self.members.label_set, text)
+
     def predict(self, ballots: Ballots) -> dict[str, Spans]:
         """Every system's entities, from the first repeat."""
         by_vote = {name: tuned.vote.apply(ballots) for name, tuned in self.votes.items()}
@@ -44,7 +51,7 @@ class Selection:
     def deciding(self) -> Mapping[str, Spans]:
         """The entities that the selection rests on: all held out, or all in-sample, never a mix."""
         held_out = {name: tuned.out_of_part for name, tuned in self.votes.items() if tuned.out_of_part is not None}
-        return self.in_sample | held_out
+        return self.in_sample | dict(zip(self.members.names, self.data.members_out_of_part(), strict=True)) | held_out
 
     @cached_property
     def scores(self) -> dict[str, Score]:
@@ -65,8 +72,25 @@ class Selection:
         name, label_set, gold = self.selected, self.data.ballots.label_set, self.data.gold
         vote = self.votes[name].vote if name in self.votes else None
         needed = vote.rule.members if vote else (self.members.names.index(name),)
-        calibration = Calibration.fit(self.deciding[name], gold, label_set.types) if len(gold) else None
+        calibration: Calibration | None
+        if len(gold):
+            calibration = Calibration.fit(self.deciding[name], gold, label_set.types)
+        else:  # A vote that needs no gold labels gives chances of its own.
+            calibration = Calibration.unchanged(label_set.types) if vote else None
         if vote:
             vote = attrs.evolve(vote, rule=attrs.evolve(vote.rule, members=tuple(range(len(needed)))))
         origins = tuple(self.members.listed[index].origin for index in needed)
-        return SelectedSystem(name, label_set, origins, vote, calibration)
+        type_names = tuple(self.data.type_names[index] for index in needed)
+        return SelectedSystem(name, label_set, origins, type_names, vote, calibration)
+
+    @property
+    def needed(self) -> list[Member]:
+        """The members that the selected system hears, and the recognizers that those read."""
+        heard = [member for member in self.members.listed if member.origin in self.system.origins]
+        read = {name for member in heard for name in member.reads}
+        return [member for member in self.members.listed if member in heard or member.name in read]
+
+    @property
+    def mapping(self) -> dict[str, dict[str, str]]:
+        pairs = zip(self.members.names, self.data.type_names, strict=True)
+        return {name: shown for name, each in pairs if (shown := each.shown())}

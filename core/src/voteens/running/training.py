@@ -1,48 +1,62 @@
 """From an experiment's classifiers to its members."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import time
+from collections.abc import Iterator, Sequence
 
+import attrs
 import numpy as np
 
 from voteens.base.errors import Notice, VoteensError
 from voteens.base.seeds import generator
+from voteens.corpus.alignment import Aligned
 from voteens.corpus.labels import LabelSet
-from voteens.corpus.spans import Spans
+from voteens.corpus.spans import OUTSIDE, Spans
 from voteens.corpus.splits import deal_folds
+from voteens.corpus.text import Text
 from voteens.experiment.dataset import Dataset
 from voteens.experiment.loading import Experiment
 from voteens.experiment.members import MemberSpec
+from voteens.features.recognized import with_answers
 from voteens.models.contents import SavedFit
-from voteens.models.fit import MAIN_OUTPUT
+from voteens.models.fit import MAIN_OUTPUT, Fit
 from voteens.models.system import MemberOrigin
 from voteens.running.fit_jobs import fit_all
 from voteens.running.fitting import OUT_OF_FOLD, FitResult, TrainingData
 from voteens.running.listener import Listener
 from voteens.running.members import Member, Members
+from voteens.voting.type_names import TypeNames
 from voteens.work.cache import Cache
 from voteens.work.executor import Executor
+
+_LEAST_TELLING_RECALL = 0.005
+_TIMED_TOKENS = 2_000
 
 
 def train_members(
     experiment: Experiment,
     dataset: Dataset,
-    outside: Mapping[str, Mapping[str, Spans]],
+    recognizers: Sequence[Member],
     executor: Executor,
     cache: Cache,
     listener: Listener,
 ) -> Members:
-    """`outside` has the entities of the members that were run elsewhere, by name and split."""
-    fold_count = experiment.tuning.folds
-    if outside and fold_count > 1:
+    """All the members: trained, run elsewhere, and then the recognizers."""
+    fold_count = experiment.tuning.folds if experiment.members else 1
+    if dataset.outside and fold_count > 1:
         listener.notify([Notice("outside outputs do not cover the training set, so votes are tuned on dev alone.")])
         fold_count = 1
     train = dataset.splits["train"]
     entities = train.entities.outermost()
+    read = [each for each in recognizers if _is_telling(each.answers["train"].entities, entities)]
+    texts = {
+        split: with_answers(corpus.text, {each.name: each.answers[split] for each in read})
+        for split, corpus in dataset.splits.items()
+    }
     data = TrainingData(
-        train.text,
+        texts["train"],
         entities.with_types(list(entities.type_counts())),
         deal_folds(train.text, fold_count, generator(experiment.seed, "folds")),
-        {split: corpus.text for split, corpus in dataset.held_out.items()},
+        {split: texts[split] for split in dataset.held_out},
         dataset.language,
         experiment.seed,
         None if executor.remote else cache.folder.absolute(),
@@ -55,11 +69,42 @@ def train_members(
     members: list[Member] = []
     for spec in experiment.members:
         if spec.is_outside:
-            members.append(Member(MemberOrigin(spec.name), spec.settings(), outside[spec.name]))
-        else:
-            members += _variants(spec, fits[spec.name, None], [fits[spec.name, fold] for fold in folds], data)
-    types = set(data.entities.types).union(*(s.type_counts() for each in outside.values() for s in each.values()))
-    return Members(members, LabelSet(tuple(sorted(types)), experiment.labels), data.fold_of_sentence if folds else None)
+            # `data.map` has renamed these already, and what it says is not for a vote to learn again.
+            names = TypeNames({new: new for new in dataset.preparation.own_map.values() if new != OUTSIDE})
+            members.append(Member(MemberOrigin(spec.name), spec.settings(), dataset.outside[spec.name], names))
+            continue
+        whole = fits[spec.name, None]
+        variants = list(_variants(spec, whole, [fits[spec.name, fold] for fold in folds], data))
+        if recognizers and whole.saved is not None:
+            reads, speed = _try_out(Fit.load(spec, whole.saved), train.text, texts["train"])
+            names_read = tuple(each.name for each in read) if reads else ()
+            variants = [attrs.evolve(each, reads=names_read, tokens_a_second=speed) for each in variants]
+        members += variants
+    types = set(data.entities.types)
+    if (recognizers or dataset.outside) and "dev" in dataset.splits:
+        types |= set(dataset.splits["dev"].entities.outermost().type_counts())
+    label_set = LabelSet(tuple(sorted(types)), experiment.labels)
+    return Members([*members, *recognizers], label_set, data.fold_of_sentence if folds else None)
+
+
+def _is_telling(found: Spans, gold: Spans) -> bool:
+    """Whether a recognizer finds enough gold entities, under any name, to be worth running for its features."""
+    untyped = [each.with_types(["any"], dict.fromkeys(each.types, "any")) for each in (gold, found)]
+    return bool(untyped[0].found_in(untyped[1]).sum() > _LEAST_TELLING_RECALL * len(gold))
+
+
+def _try_out(fit: Fit, plain: Text, answered: Text) -> tuple[bool, float]:
+    """Whether the fit reads the recognizers' answers, which a learner that ignores features does not; and its speed."""
+    sample = np.arange(max(int(np.searchsorted(plain.offsets, _TIMED_TOKENS)) - 1, 1))
+    try:
+        fit.outputs(plain.select(sample))
+        reads = False
+    except VoteensError:
+        fit.outputs(answered.select(sample[:1]))  # So that what it imports is not timed.
+        reads = True
+    text, started = answered.select(sample), time.perf_counter()
+    fit.outputs(text)
+    return reads, len(text) / (time.perf_counter() - started)
 
 
 def _variants(spec: MemberSpec, whole: FitResult, by_fold: Sequence[FitResult], data: TrainingData) -> Iterator[Member]:
@@ -75,4 +120,7 @@ def _variants(spec: MemberSpec, whole: FitResult, by_fold: Sequence[FitResult], 
         if by_fold:
             pieces = zip(held_out, places, strict=True)
             entities["train"] = Spans.join([outputs[variant].placed_at(tokens) for outputs, tokens in pieces])
-        yield Member(MemberOrigin(spec.name, variant), spec.settings(), entities, saved, whole.why_unsaved)
+        answers = {split: Aligned(each) for split, each in entities.items()}
+        yield Member(
+            MemberOrigin(spec.name, variant), spec.settings(), answers, saved=saved, why_unsaved=whole.why_unsaved
+        )

@@ -185,7 +185,7 @@ def runs_in_a_worker_process(classifier: Classifier) -> None:
 
 
 def says_how_to_align(classifier: OutsideClassifier) -> None:
-    assert classifier.align in ("tokens", "position"), "align must be 'tokens' or 'position'"
+    assert classifier.align in ("characters", "tokens", "position"), "align must be characters, tokens or position"
 
 
 def gives_the_same_dev_output_each_time(classifier: OutsideClassifier) -> None:

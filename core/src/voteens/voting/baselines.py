@@ -72,10 +72,11 @@ class ClassWeighted(_ByToken):
         label_set = ballots.label_set
         # Types that no member knows are numbered last, so that their tokens are wrong for everyone.
         unknown = tuple(name for name in gold.types if name not in label_set.types)
-        truth = attrs.evolve(label_set, types=label_set.types + unknown).encode(gold, ballots.offsets)
+        gold_labels = attrs.evolve(label_set, types=label_set.types + unknown).encode(gold, ballots.offsets)
         weights = []
-        for member in ballots.members:
-            labels = label_set.encode(member, ballots.offsets)
+        for place, member in enumerate(ballots.members):
+            answered = slice(None) if ballots.abstained is None else ~ballots.abstained[place]
+            labels, truth = label_set.encode(member, ballots.offsets)[answered], gold_labels[answered]
             right, proposed, wanted = (
                 np.bincount(each, minlength=len(label_set))[: len(label_set)]
                 for each in (labels[labels == truth], labels, truth)

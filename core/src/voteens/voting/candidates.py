@@ -6,12 +6,12 @@ import attrs
 import numpy as np
 
 from voteens.base.arrays import Bools, Floats, Ints, ranges
-from voteens.corpus.spans import Spans
+from voteens.corpus.spans import Spans, concatenated
 
 
 @attrs.frozen(eq=False)
 class Overlaps:
-    """The pairs of spans that share a token. The first of a pair is the earlier in the spans' order."""
+    """The pairs of spans that overlap. The first of a pair is the earlier in the spans' order."""
 
     firsts: Ints
     seconds: Ints
@@ -19,7 +19,7 @@ class Overlaps:
     @classmethod
     def among(cls, spans: Spans) -> Self:
         following = np.arange(len(spans)) + 1
-        first_clear = np.searchsorted(spans.starts, spans.ends)
+        first_clear = np.searchsorted(*spans.extents())
         return cls(np.repeat(following - 1, first_clear - following), ranges(following, first_clear))
 
     def resolve(self, scores: Floats, thresholds: Floats) -> Bools:
@@ -51,14 +51,12 @@ class Candidates:
     @classmethod
     def of(cls, members: tuple[Spans, ...]) -> Self:
         """The members must number their types alike."""
-        starts, ends, type_ids = (
-            np.concatenate([getattr(member, field) for member in members]).astype(np.int64)
-            for field in ("starts", "ends", "type_ids")
-        )
-        lengths, types = ends - starts, members[0].types
-        longest = lengths.max(initial=0)
-        keys = (starts * longest + longest - lengths) * len(types) + type_ids
-        _, first, candidate = np.unique(keys, return_index=True, return_inverse=True)
-        proposed_by = np.zeros((len(first), len(members)), dtype=bool)
-        proposed_by[candidate, np.repeat(np.arange(len(members)), [len(member) for member in members])] = True
-        return cls(Spans(starts[first], ends[first], type_ids[first], types), proposed_by)
+        everyone = concatenated(members)
+        starts, ends = everyone.extents()
+        order = np.lexsort((everyone.type_ids, -ends, starts))
+        is_new = np.ones(len(order), dtype=bool)
+        is_new[1:] = np.diff(np.stack([starts, ends, everyone.type_ids])[:, order]).any(axis=0)
+        proposers = np.repeat(np.arange(len(members)), [len(member) for member in members])
+        proposed_by = np.zeros((int(is_new.sum()), len(members)), dtype=bool)
+        proposed_by[np.cumsum(is_new) - 1, proposers[order]] = True
+        return cls(everyone[order[is_new]], proposed_by)

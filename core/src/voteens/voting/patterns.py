@@ -21,8 +21,8 @@ class Patterns:
         """`ranking` lists the members, the one that wins a tie first."""
         label_count = len(ballots.label_set)
         self.labels = _labels_by_member(ballots)
-        """`[tokens, members]`."""
-        patterns, of_token = _distinct_rows(self.labels, label_count)
+        """`[tokens, members]`. A member that abstains has one more label, the last, which takes no slot."""
+        patterns, of_token = _distinct_rows(self.labels, label_count + 1)
         slot_labels, slot_counts = _slots(patterns, ranking, label_count)
         most_slots_first = np.argsort(-slot_counts, kind="stable")
         self.of_token: Ints = np.argsort(most_slots_first)[of_token]
@@ -53,7 +53,10 @@ class Patterns:
 
 def _labels_by_member(ballots: Ballots) -> Ints:
     encoded = [ballots.label_set.encode(member, ballots.offsets).astype(np.int16) for member in ballots.members]
-    return np.stack(encoded, axis=1)
+    labels = np.stack(encoded, axis=1)
+    if ballots.abstained is not None:
+        labels[ballots.abstained.T] = len(ballots.label_set)
+    return labels
 
 
 def _distinct_rows(labels: Ints, label_count: int) -> tuple[Ints, Ints]:
@@ -70,9 +73,10 @@ def _distinct_rows(labels: Ints, label_count: int) -> tuple[Ints, Ints]:
 def _slots(patterns: Ints, ranking: Ints, label_count: int) -> tuple[Ints, Ints]:
     """`[patterns, slots]`: all labels, by the rank of their best proposer. And how many of them were proposed."""
     rows, unproposed = np.arange(len(patterns)), len(ranking)
-    best_rank = np.full((len(patterns), label_count), unproposed, dtype=np.int16)
+    best_rank = np.full((len(patterns), label_count + 1), unproposed, dtype=np.int16)
     for rank in reversed(range(len(ranking))):
         best_rank[rows, patterns[:, ranking[rank]]] = rank
+    best_rank = best_rank[:, :-1]
     return np.argsort(best_rank, axis=1, kind="stable").astype(np.int16), (best_rank < unproposed).sum(axis=1)
 
 
@@ -84,10 +88,11 @@ def _layer_sizes(slot_counts: Ints) -> list[int]:
 def _tally_matrix(patterns: Ints, slot_labels: Ints, layer_sizes: list[int]) -> sparse.csr_array:
     """`[slots in layers, members * labels]`: which weights are added up for each slot."""
     member_count, label_count = patterns.shape[1], slot_labels.shape[1]
-    slot_of_vote = np.take_along_axis(np.argsort(slot_labels, axis=1), patterns, axis=1)
-    tally_of_vote = offsets_of(layer_sizes)[slot_of_vote] + np.arange(len(patterns))[:, None]
+    is_cast = patterns < label_count
+    slot_of_vote = np.take_along_axis(np.argsort(slot_labels, axis=1), patterns * is_cast, axis=1)
+    tally_of_vote = offsets_of(layer_sizes)[slot_of_vote * is_cast] + np.arange(len(patterns))[:, None]
     weight_of_vote = np.arange(member_count) * label_count + patterns
     return sparse.csr_array(
-        (np.ones(patterns.size), (tally_of_vote.ravel(), weight_of_vote.ravel())),
+        (np.ones(is_cast.sum()), (tally_of_vote[is_cast], weight_of_vote[is_cast])),
         shape=(sum(layer_sizes), member_count * label_count),
     )

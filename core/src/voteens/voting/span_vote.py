@@ -29,7 +29,7 @@ def span_vote(rule: VoteRule, ballots: Ballots) -> Spans:
     candidates = Candidates.of(ballots.members)
     overlaps = Overlaps.among(candidates.spans)
     genes = np.concatenate([rule.weights.ravel(), rule.state["rivals"], rule.state["bias"], [rule.state["threshold"]]])
-    scores = _evidence(candidates, overlaps) @ genes[:-1, None]
+    scores = _evidence(candidates, overlaps, ballots) @ genes[:-1, None]
     kept = overlaps.resolve(scores, _thresholds(ballots, genes[None]))
     return attrs.evolve(candidates.spans, scores=scores[:, 0])[kept[:, 0]]
 
@@ -41,9 +41,9 @@ def span_majority(ballots: Ballots) -> VoteRule:
 
 def span_space(ballots: Ballots, gold: Spans, *, shrinkage: float, pooling: float) -> VoteSpace:
     candidates = Candidates.of(ballots.members)
-    evidence = _evidence(candidates, Overlaps.among(candidates.spans))
+    evidence = _evidence(candidates, Overlaps.among(candidates.spans), ballots)
     right = candidates.spans.found_in(gold)
-    sample, counts = _distinct_clusters(candidates, right)
+    sample, counts = _distinct_clusters(candidates, right, ballots.abstained_on(candidates.spans))
     evidence, right, overlaps = evidence[sample], right[sample], Overlaps.among(candidates.spans[sample])
     tallies = np.stack([counts * right, counts]).astype(np.float32)
 
@@ -93,13 +93,15 @@ def _loss(
     return loss
 
 
-def _evidence(candidates: Candidates, overlaps: Overlaps) -> sparse.csr_array:
+def _evidence(candidates: Candidates, overlaps: Overlaps, ballots: Ballots) -> sparse.csr_array:
     """`[candidates, genes but the threshold]`: which weights count toward each candidate's score."""
     type_ids, type_count = candidates.spans.type_ids, len(candidates.spans.types)
     size, member_count = candidates.proposed_by.shape
-    rows, members = np.nonzero(candidates.proposed_by)
+    support = _support(candidates, ballots)
+    rows, members = np.nonzero(support)
     trust = sparse.csr_array(
-        (np.ones(len(rows)), (rows, members * type_count + type_ids[rows])), shape=(size, member_count * type_count)
+        (support[rows, members].astype(np.float64), (rows, members * type_count + type_ids[rows])),
+        shape=(size, member_count * type_count),
     )
     one, other = np.append(overlaps.firsts, overlaps.seconds), np.append(overlaps.seconds, overlaps.firsts)
     same_type = type_ids[one] == type_ids[other]
@@ -113,7 +115,16 @@ def _evidence(candidates: Candidates, overlaps: Overlaps) -> sparse.csr_array:
     return sparse.hstack([trust, *rivals, bias], format="csr", dtype=np.float64).sorted_indices()
 
 
-def _distinct_clusters(candidates: Candidates, right: Bools) -> tuple[Ints, Ints]:
+def _support(candidates: Candidates, ballots: Ballots) -> Bools | Floats:
+    """`[candidates, members]`. A member that abstains is taken to side as those that answered do, share for share."""
+    if ballots.abstained is None:
+        return candidates.proposed_by
+    silent = ballots.abstained_on(candidates.spans) & ~candidates.proposed_by
+    share = candidates.proposed_by.sum(axis=1, keepdims=True) / (~silent).sum(axis=1, keepdims=True)
+    return np.where(silent, share, candidates.proposed_by)
+
+
+def _distinct_clusters(candidates: Candidates, right: Bools, abstained: Bools) -> tuple[Ints, Ints]:
     """The candidates of one example of each distinct cluster of overlapping ones, and how often each stands."""
     spans = candidates.spans
     if not len(spans):
@@ -121,8 +132,10 @@ def _distinct_clusters(candidates: Candidates, right: Bools) -> tuple[Ints, Ints
     opens = spans.starts >= np.insert(np.maximum.accumulate(spans.ends)[:-1], 0, 0)
     bounds = np.append(np.flatnonzero(opens), len(spans))
     origin = spans.starts[bounds[np.cumsum(opens) - 1]]
-    proposers = np.packbits(candidates.proposed_by, axis=1)
-    described = np.column_stack([spans.starts - origin, spans.ends - origin, spans.type_ids, right, proposers])
+    proposers = np.packbits(np.hstack([candidates.proposed_by, abstained]), axis=1)
+    described = np.column_stack(
+        [spans.starts - origin, spans.ends - origin, spans.all_cuts(), spans.type_ids, right, proposers]
+    )
     example_of: dict[bytes, tuple[int, int]] = {}
     examples = Counter(
         example_of.setdefault(described[start:end].tobytes(), (start, end)) for start, end in pairwise(bounds.tolist())

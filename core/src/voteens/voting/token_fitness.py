@@ -26,7 +26,8 @@ class TokenFitness:
         self._patterns = Patterns(ballots, ranking)
         self._outcome_table = _outcome_table(ballots.label_set)
         self._steps = _Steps.between(self._patterns, ballots.offsets)
-        self._gold = _GoldRuns.of(gold.with_types(ballots.label_set.types), self._steps)
+        whole_tokens = gold[np.flatnonzero(~gold.all_cuts().any(axis=1))]
+        self._gold = _GoldRuns.of(whole_tokens.with_types(ballots.label_set.types), self._steps)
 
     def count(self, weights: Floats) -> tuple[Ints, Ints]:
         """`[candidates, members, labels]` weights to each candidate's right and proposed entities."""

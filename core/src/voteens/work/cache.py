@@ -61,6 +61,10 @@ class Cache:
             folder.mkdir(parents=True, exist_ok=True)
         return folder
 
+    def answers_file(self, key: str) -> Path:
+        """Where one recognizer's answers are kept."""
+        return self._path(key).with_suffix(".sqlite")
+
     def entry_count(self) -> int:
         return sum(1 for _ in self._entries.glob("*.zip"))
 

@@ -81,6 +81,11 @@ def agreement_map(standings: Standings) -> Agreement | None:
     return Agreement(heat_map, fmean(pair.agreement for pair in pairs), closest, farthest)
 
 
+def percentage_map(values: Mapping[str, Mapping[str, float]]) -> HeatMap:
+    columns = list(dict.fromkeys(column for row in values.values() for column in row))
+    return _heat_map(values, columns, floor=0, ceiling=100, digits=0)
+
+
 def _heat_map(
     values: Mapping[str, Mapping[str, float]], columns: Sequence[str], *, floor: float, ceiling: float, digits: int
 ) -> HeatMap:

@@ -5,10 +5,10 @@ import re
 import jinja2
 from markupsafe import Markup
 
-from voteens import Run
+from voteens import Results, Run
 from voteens_html.charts import convergence_charts, front_boxes, front_charts, repeat_boxes
 from voteens_html.error_analysis import analyse_errors
-from voteens_html.heat_maps import agreement_map, type_map, weight_maps
+from voteens_html.heat_maps import agreement_map, percentage_map, type_map, weight_maps
 from voteens_html.settings import describe_systems, flatten
 from voteens_html.standings import Standings
 
@@ -17,10 +17,24 @@ _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202
 
 
 def render_page(run: Run) -> str:
+    page = _unchecked_page(run.results) if run.results.judged_on == "nothing" else _scored_page(run)
+    return _UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", page)
+
+
+def _unchecked_page(results: Results) -> str:
+    trust = {
+        member: {kind: 100 * share for kind, share in row.items()}
+        for member, row in results.systems[results.selected].weights.items()
+    }
+    maps = {"trust": percentage_map(trust), "agreement": percentage_map(results.agreement)}
+    return _environment().get_template("unchecked.html").render(results=results, **maps)
+
+
+def _scored_page(run: Run) -> str:
     results = run.results
     standings = Standings.of(results)
     template = _environment().get_template("report.html")
-    page = template.render(
+    return template.render(
         results=results,
         standings=standings,
         descriptions=describe_systems(results.systems),
@@ -34,7 +48,6 @@ def render_page(run: Run) -> str:
         repeat_boxes=repeat_boxes(standings),
         settings=flatten(results.experiment),
     )
-    return _UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", page)
 
 
 def _environment() -> jinja2.Environment:

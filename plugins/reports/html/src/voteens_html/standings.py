@@ -28,7 +28,7 @@ class Basis:
         return score if score and (score.gold or score.predicted) else None
 
 
-BASES = {
+BASES: dict[str, Basis] = {
     basis.field: basis
     for basis in (
         Basis("test", "Test", "on the test set", True, "Nothing was trained, tuned or chosen on these sentences."),
