@@ -1,16 +1,18 @@
-"""Exact-match precision, recall and F1, micro-averaged, in percent."""
+"""Precision, recall and F1, micro-averaged, in percent."""
 
 from collections.abc import Sequence
-from typing import Literal, Self, TypeAlias
+from typing import Literal, Self, TypeAlias, cast, get_args
 
 import attrs
 import numpy as np
 
 from voteens.base.arrays import Floats, Ints, ranges
+from voteens.corpus.overlaps import Lenient, lenient_credits
 from voteens.corpus.spans import Spans
 
-Match: TypeAlias = Literal["maximal", "nested", "lexical", "lexical-inner"]
-"""What is compared: outermost entities; all entities; (token, type) pairs of outermost entities; or of all."""
+Match: TypeAlias = Literal["maximal", "nested", "lexical", "lexical-inner", "partial", "type", "boundaries"]
+"""What is compared: outermost entities; all entities; (token, type) pairs of outermost entities; or of all. The last
+three are `Lenient`, and take outermost entities."""
 
 
 @attrs.frozen
@@ -40,9 +42,19 @@ NO_SCORE = Score.from_counts(0, 0, 0)
 """Where there are no gold labels."""
 
 
+@attrs.frozen
+class PartialScore(Score):
+    partial: int = attrs.field(default=0, kw_only=True)
+    """How many earned half credit. They are not among the `correct`."""
+
+
 def score(gold: Spans, predicted: Spans, match: Match = "maximal") -> Score:
     """Overall and per type."""
     gold, predicted = _units(gold, match), _units(predicted, match)
+    if match in get_args(Lenient):
+        names = sorted(gold.type_counts() | predicted.type_counts())
+        types = {name: _lenient_score(gold.with_types([name]), predicted.with_types([name]), match) for name in names}
+        return attrs.evolve(_lenient_score(gold, predicted, match), types=types)
     correct = predicted[predicted.found_in(gold)]
     counts = [spans.type_counts() for spans in (correct, predicted, gold)]
     types = {name: Score.from_counts(*(each.get(name, 0) for each in counts)) for name in sorted(counts[1] | counts[2])}
@@ -65,12 +77,9 @@ def score_every_match(gold: Spans, predicted: Spans) -> Score:
 def f1_terms(gold: Spans, predicted: Spans, edges: Ints, match: Match = "maximal") -> Floats:
     """`[stretches, 2]`: what the tokens between each two edges add to the numerator and to the denominator of F1."""
     gold, predicted = _units(gold, match), _units(predicted, match)
-
-    def counted(spans: Spans) -> Ints:
-        return np.diff(np.searchsorted(spans.starts, edges))
-
-    correct = predicted[predicted.found_in(gold)]
-    return np.column_stack([2.0 * counted(correct), counted(predicted) + counted(gold)])
+    firsts = np.searchsorted(predicted.starts, edges)
+    earned = np.concatenate([[0.0], np.cumsum(_credits(gold, predicted, match))])[firsts]
+    return np.diff(np.column_stack([2 * earned, firsts + np.searchsorted(gold.starts, edges)]), axis=0)
 
 
 def oracle_recall(gold: Spans, members: Sequence[Spans]) -> float:
@@ -78,13 +87,29 @@ def oracle_recall(gold: Spans, members: Sequence[Spans]) -> float:
     return 100 * int(gold.outermost().found_in(Spans.join(members)).sum()) / max(len(gold.outermost()), 1)
 
 
+def _credits(gold: Spans, predicted: Spans, match: Match) -> Floats:
+    if match in get_args(Lenient):
+        return lenient_credits(gold, predicted, cast(Lenient, match))
+    return predicted.found_in(gold).astype(np.float64)
+
+
+def _lenient_score(gold: Spans, predicted: Spans, match: Match) -> Score:
+    credits = _credits(gold, predicted, match)
+    whole, halves = int((credits == 1).sum()), int((credits == 0.5).sum())
+    if match != "partial":
+        return Score.from_counts(whole, len(predicted), len(gold))
+    in_halves = Score.from_counts(2 * whole + halves, 2 * len(predicted), 2 * len(gold))
+    shares = in_halves.precision, in_halves.recall, in_halves.f1
+    return PartialScore(*shares, whole, len(predicted), len(gold), partial=halves)
+
+
 def _units(spans: Spans, match: Match) -> Spans:
-    if match in ("maximal", "lexical"):
+    if match == "maximal" or match in get_args(Lenient):
+        return spans.outermost()
+    if match == "lexical":
         spans = spans.outermost()
     if match in ("lexical", "lexical-inner"):
         tokens = ranges(spans.starts, spans.ends)
         spans = Spans(tokens, tokens + 1, np.repeat(spans.type_ids, spans.ends - spans.starts), spans.types)
-    if match == "maximal":
-        return spans
     _, distinct = np.unique(np.stack([*spans.extents(), spans.type_ids]), axis=1, return_index=True)
     return spans[distinct]

@@ -1,7 +1,8 @@
 """How sure a difference in F1 is: over the text that was scored, and over repeats of a run."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import combinations
+from typing import Self
 
 import attrs
 import numpy as np
@@ -14,7 +15,6 @@ from voteens.corpus.text import Text
 
 RESAMPLES = 2000
 ALPHA = 0.05
-_RESAMPLES_AT_ONCE = 100
 _LEAST_BLOCKS = 15
 _ENOUGH_BLOCKS = 25
 _LEAST_DOCUMENTS = 8
@@ -43,34 +43,49 @@ class Anova:
     pairs: tuple[Comparison, ...]
 
 
+@attrs.frozen(eq=False)
+class Bootstrap:
+    """Each system's F1 on the same resamples of a text's documents, or blocks of its sentences."""
+
+    found: Floats
+    """`[systems]`: on the text itself."""
+    resampled: Floats
+    """`[resamples, systems]`."""
+
+    @classmethod
+    def of(
+        cls, gold: Spans, text: Text, systems: Iterable[Spans], rng: np.random.Generator, match: Match = "maximal"
+    ) -> Self:
+        edges = resampling_edges(text)
+        terms = np.hstack([f1_terms(gold, spans, text.offsets[edges], match) for spans in systems])
+        found, chances = _f1(terms.sum(axis=0)), np.full(len(terms), 1 / len(terms))
+        resampled = _f1(rng.multinomial(len(terms), chances, size=RESAMPLES) @ terms)
+        return cls(found, found + _widening(edges) * (resampled - found))
+
+    def interval(self, system: int) -> tuple[float, float]:
+        return _middle(self.resampled[:, system], 0)
+
+    def comparison(self, system: int, against: int, names: Sequence[str]) -> Comparison:
+        # Rounded, so that a tie is on both sides of zero.
+        differences = np.round(self.resampled[:, system] - self.resampled[:, against], 9)
+        rarer_side = int(min((differences <= 0).sum(), (differences >= 0).sum()))
+        p_value = min(1.0, 2 * (rarer_side + 1) / (RESAMPLES + 1))
+        difference = float(self.found[system] - self.found[against])
+        return Comparison(names[system], names[against], difference, *_middle(differences, -100), p_value)
+
+
 def paired_bootstrap(
-    gold: Spans,
-    text: Text,
-    system: tuple[str, Spans],
-    against: tuple[str, Spans],
-    rng: np.random.Generator,
-    match: Match = "maximal",
+    gold: Spans, text: Text, system: tuple[str, Spans], against: tuple[str, Spans], rng: np.random.Generator
 ) -> Comparison:
-    """The difference in F1, with an interval from resampling documents or blocks of sentences."""
-    edges = resampling_edges(text)
-    terms = [f1_terms(gold, spans, text.offsets[edges], match) for _, spans in (system, against)]
-    f1s = _resampled_f1s(np.hstack(terms), rng)
-    difference = float(_f1(terms[0].sum(axis=0))[0] - _f1(terms[1].sum(axis=0))[0])
-    differences = _widened(f1s[:, 0] - f1s[:, 1], difference, _effective_blocks(edges))
-    low, high = _middle(differences, -100)
-    rarer_side = int(min((differences <= 0).sum(), (differences >= 0).sum()))
-    p_value = min(1.0, 2 * (rarer_side + 1) / (RESAMPLES + 1))
-    return Comparison(system[0], against[0], difference, low, high, p_value)
+    """The difference in F1 of outermost entities, with its interval."""
+    return Bootstrap.of(gold, text, [system[1], against[1]], rng).comparison(0, 1, [system[0], against[0]])
 
 
 def f1_interval(
     gold: Spans, text: Text, predicted: Spans, rng: np.random.Generator, match: Match = "maximal"
 ) -> tuple[float, float]:
-    """The 95% interval of one system's F1, by the same resampling."""
-    edges = resampling_edges(text)
-    terms = f1_terms(gold, predicted, text.offsets[edges], match)
-    f1 = float(_f1(terms.sum(axis=0))[0])
-    return _middle(_widened(_resampled_f1s(terms, rng)[:, 0], f1, _effective_blocks(edges)), 0)
+    """The 95% interval of one system's F1."""
+    return Bootstrap.of(gold, text, [predicted], rng, match).interval(0)
 
 
 def resampling_edges(text: Text) -> Ints:
@@ -81,32 +96,17 @@ def resampling_edges(text: Text) -> Ints:
     return block_edges(text, size, max(count // _LEAST_DOCUMENTS, 1))
 
 
-def _resampled_f1s(terms: Floats, rng: np.random.Generator) -> Floats:
-    """`[resamples, systems]`, from each block's terms of each system's F1."""
-    chances = np.full(len(terms), 1 / len(terms))
-    totals = [
-        rng.multinomial(len(terms), chances, size=_RESAMPLES_AT_ONCE) @ terms
-        for _ in range(RESAMPLES // _RESAMPLES_AT_ONCE)
-    ]
-    return _f1(np.vstack(totals))
-
-
 def _f1(totals: Floats) -> Floats:
     return np.asarray(100 * (totals[..., ::2] / np.maximum(totals[..., 1::2], 1)))
 
 
-def _effective_blocks(edges: Ints) -> float:
-    """How many blocks of one size would tell as much as these (Kish's effective sample size)."""
-    return float(edges[-1] ** 2 / (np.diff(edges) ** 2).sum())
-
-
-def _widened(resampled: Floats, found: float, blocks: float) -> Floats:
+def _widening(edges: Ints) -> float:
     """Resamples of a few blocks spread too little, by the factor between Student's interval and the normal one."""
     from scipy.special import ndtri, stdtrit
 
-    freedom = max(blocks - 1, 1)
-    factor = np.sqrt(1 + 1 / freedom) * stdtrit(freedom, ALPHA / 2) / ndtri(ALPHA / 2)
-    return np.asarray(found + factor * (resampled - found))
+    # Blocks of unequal sizes tell as much as fewer of one size: Kish's effective sample size.
+    freedom = max(edges[-1] ** 2 / (np.diff(edges) ** 2).sum() - 1, 1)
+    return float(np.sqrt(1 + 1 / freedom) * stdtrit(freedom, ALPHA / 2) / ndtri(ALPHA / 2))
 
 
 def _middle(values: Floats, least: float) -> tuple[float, float]:

@@ -1,0 +1,123 @@
+"""Scoring outputs against one gold corpus, and comparing them."""
+
+from collections.abc import Iterator, Mapping
+from itertools import combinations
+from typing import Self
+
+import attrs
+import numpy as np
+
+from voteens.base.errors import Notice, VoteensError
+from voteens.base.seeds import generator
+from voteens.checks.outputs import same_as_gold_notices
+from voteens.corpus.alignment import Aligned, Alignment, align
+from voteens.corpus.corpus import Corpus
+from voteens.corpus.scoring import Match, Score, score
+from voteens.corpus.significance import Bootstrap, Comparison
+from voteens.corpus.spans import Spans
+from voteens.corpus.text import Text
+
+_TYPES_SHOWN = 12
+_LEAST_SENTENCES = 20
+
+
+@attrs.frozen
+class Standings:
+    """Several outputs' scores on one text, by name. The highest F1 is first."""
+
+    scores: dict[str, Score]
+    intervals: dict[str, tuple[float, float]]
+    """The 95% interval of each F1."""
+    comparisons: tuple[Comparison, ...]
+    """For every pair, the F1 of `system` less that of `against`, which ranks above it, with a paired 95% interval."""
+    abstained: dict[str, int]
+    """How many sentences each left unanswered, wholly or in part. The gold entities there count as missed."""
+
+
+@attrs.frozen(eq=False)
+class Contest:
+    """Outputs laid over the sentences that have gold labels."""
+
+    text: Text
+    gold: Spans
+    outputs: Mapping[str, Spans]
+    abstained: Mapping[str, int]
+    notices: tuple[Notice, ...]
+    """Of aligning and scoring. Those of reading are the corpora's own."""
+
+    @classmethod
+    def of(cls, gold: Corpus, outputs: Mapping[str, Corpus], alignment: Alignment = "characters") -> Self:
+        """One error lists every output that does not fit the gold text."""
+        aligned, faults = {}, []
+        for name, output in outputs.items():
+            try:
+                aligned[name] = align(gold, output, alignment)
+            except VoteensError as error:
+                faults.append(str(error))
+        if faults:
+            raise VoteensError("\n".join(faults))
+        return cls.of_aligned(gold, aligned)
+
+    @classmethod
+    def of_aligned(cls, gold: Corpus, outputs: Mapping[str, Aligned]) -> Self:
+        everything = np.arange(gold.text.sentence_count)
+        kept = everything if gold.abstains is None else everything[~gold.abstains]
+        if not len(kept):
+            raise VoteensError(f"{gold.files[0]}: no sentence has gold labels, so there is nothing to score against.")
+        labelled = gold if gold.abstains is None else gold.select(kept)
+        notices, positions = list(_gold_notices(gold, labelled)), gold.text.token_positions(kept)
+        found, abstained = {}, dict.fromkeys(outputs, 0)
+        for name, output in outputs.items():
+            found[name] = output.entities.select(positions, len(gold.text))
+            notices += output.notices
+            if output.abstained is not None and (silent := output.abstained[positions]).any():
+                abstained[name] = len(np.unique(labelled.text.sentence_ids[silent]))
+                message = (
+                    f"no answer for {abstained[name]:,} of the {len(kept):,} sentences, or part of them. The gold "
+                    f"entities there ({silent[labelled.entities.outermost().starts].sum():,}) count as missed."
+                )
+                notices.append(Notice(message, name))
+            notices += _type_notices(labelled.entities, found[name], name)
+            notices += same_as_gold_notices(labelled.entities, found[name], name)
+        if len(outputs) > 1 and len(kept) < _LEAST_SENTENCES:
+            notices.append(Notice(f"with under {_LEAST_SENTENCES} sentences, the intervals cannot be relied on."))
+        return cls(labelled.text, labelled.entities, found, abstained, tuple(notices))
+
+    def score(self, name: str, match: Match = "maximal") -> Score:
+        return score(self.gold, self.outputs[name], match)
+
+    def standings(self, match: Match = "maximal") -> Standings:
+        """The resamples depend on the text alone, so an interval is the same whatever else is compared."""
+        scores = {name: self.score(name, match) for name in self.outputs}
+        names = sorted(scores, key=lambda name: -scores[name].f1)
+        bootstrap = Bootstrap.of(self.gold, self.text, map(self.outputs.__getitem__, names), generator(0), match)
+        return Standings(
+            {name: scores[name] for name in names},
+            {name: bootstrap.interval(place) for place, name in enumerate(names)},
+            tuple(bootstrap.comparison(lower, higher, names) for higher, lower in combinations(range(len(names)), 2)),
+            {name: self.abstained[name] for name in names},
+        )
+
+
+def _gold_notices(gold: Corpus, labelled: Corpus) -> Iterator[Notice]:
+    if gold.abstains is not None:
+        yield Notice(
+            f"{gold.abstains.sum():,} of the {gold.text.sentence_count:,} sentences have no gold labels, and are "
+            "left out of the scores.",
+            gold.place(gold.text.offsets[gold.abstains.argmax()]),
+        )
+    if not len(labelled.entities):
+        yield Notice("the gold labels mark no entity, so every score is 0.", gold.files[0])
+
+
+def _type_notices(gold: Spans, output: Spans, name: str) -> Iterator[Notice]:
+    wanted, found = gold.type_counts(), output.type_counts()
+    strange = sorted(found.keys() - wanted.keys(), key=lambda kind: (-found[kind], kind))
+    if not (wanted and strange):
+        return
+    listed = ", ".join(strange[:_TYPES_SHOWN]) + (" and more" if len(strange) > _TYPES_SHOWN else "")
+    if len(strange) == len(found):
+        finding = f"no predicted type is a type of the gold labels ({listed}). Are they named otherwise?"
+    else:
+        finding = f"these types are not in the gold labels, so they count against it: {listed}."
+    yield Notice(f"{finding} --map FROM=TO renames a type, and --map FROM=O drops it.", name)
