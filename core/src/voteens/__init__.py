@@ -30,6 +30,8 @@ from voteens.interfaces.recognizer import Recognizer
 from voteens.interfaces.report import Report
 from voteens.interfaces.results import Results, Run, System
 from voteens.models.model import Model
+from voteens.running.comparing import Standings
+from voteens.scorer import compare, score
 from voteens.toolkit.breeding import Breeder, pareto_front
 from voteens.toolkit.estimators import EstimatorClassifier
 from voteens.toolkit.linear import Decoder, LinearTagger
@@ -77,6 +79,7 @@ __all__ = [
     "Sentence",
     "Source",
     "Spans",
+    "Standings",
     "State",
     "System",
     "Tagger",
@@ -88,6 +91,7 @@ __all__ = [
     "VoteensError",
     "WordFeature",
     "combine",
+    "compare",
     "hookimpl",
     "learn_vote",
     "load",
@@ -95,4 +99,5 @@ __all__ = [
     "pareto_front",
     "read_corpus",
     "run",
+    "score",
 ]

@@ -16,6 +16,7 @@ from voteens.corpus.scoring import Match, Score, score
 from voteens.corpus.significance import Bootstrap, Comparison
 from voteens.corpus.spans import Spans
 from voteens.corpus.text import Text
+from voteens.formats.outputs import TypeMap
 
 _TYPES_SHOWN = 12
 _LEAST_SENTENCES = 20
@@ -43,20 +44,21 @@ class Contest:
     outputs: Mapping[str, Spans]
     abstained: Mapping[str, int]
     notices: tuple[Notice, ...]
-    """Of aligning and scoring. Those of reading are the corpora's own."""
 
     @classmethod
-    def of(cls, gold: Corpus, outputs: Mapping[str, Corpus], alignment: Alignment = "characters") -> Self:
+    def of(cls, gold: Corpus, outputs: Mapping[str, Corpus], modes: Mapping[str, Alignment], types: TypeMap) -> Self:
         """One error lists every output that does not fit the gold text."""
         aligned, faults = {}, []
         for name, output in outputs.items():
             try:
-                aligned[name] = align(gold, output, alignment)
+                aligned[name] = align(gold, types.apply(name, output), modes[name])
             except VoteensError as error:
                 faults.append(str(error))
         if faults:
             raise VoteensError("\n".join(faults))
-        return cls.of_aligned(gold, aligned)
+        contest = cls.of_aligned(gold, aligned)
+        repairs = [notice for corpus in (gold, *outputs.values()) for notice in corpus.notices]
+        return attrs.evolve(contest, notices=tuple(dict.fromkeys([*repairs, *types.unused(outputs), *contest.notices])))
 
     @classmethod
     def of_aligned(cls, gold: Corpus, outputs: Mapping[str, Aligned]) -> Self:
@@ -72,11 +74,8 @@ class Contest:
             notices += output.notices
             if output.abstained is not None and (silent := output.abstained[positions]).any():
                 abstained[name] = len(np.unique(labelled.text.sentence_ids[silent]))
-                message = (
-                    f"no answer for {abstained[name]:,} of the {len(kept):,} sentences, or part of them. The gold "
-                    f"entities there ({silent[labelled.entities.outermost().starts].sum():,}) count as missed."
-                )
-                notices.append(Notice(message, name))
+                missed = silent[labelled.entities.outermost().starts].sum()
+                notices.append(Notice(f"the gold entities where it abstains ({missed:,}) count as missed.", name))
             notices += _type_notices(labelled.entities, found[name], name)
             notices += same_as_gold_notices(labelled.entities, found[name], name)
         if len(outputs) > 1 and len(kept) < _LEAST_SENTENCES:
