@@ -10,7 +10,7 @@ from voteens.cli import options
 from voteens.cli.scores import say_score, say_standings
 from voteens.cli.terminal import warn
 from voteens.corpus.scoring import Match
-from voteens.formats.outputs import TypeMap, name_outputs, read_outputs
+from voteens.formats.outputs import TypeMap, name_outputs, read_outputs, read_text
 from voteens.formats.reading import read_corpus, read_pair
 from voteens.plugins.registry import Registry
 from voteens.running.comparing import Contest
@@ -38,6 +38,7 @@ def score(
         list[str] | None,
         typer.Option("--map", metavar="[NAME:]FROM=TO", help="Rename a type of the outputs, or of one. O drops it."),
     ] = None,
+    text: options.TextOption = None,
     align_by: options.AlignOption = "characters",
     format: options.FormatOption = None,
     scheme: options.SchemeOption = None,
@@ -55,6 +56,8 @@ def score(
     type_map = TypeMap.parse(renames or (), files)
     if outputs:
         right = read_corpus(options.path_or_input(gold), attrs.evolve(reading, side="gold"), registry)
+        if text:
+            reading = attrs.evolve(reading, texts=read_text(text, reading, registry).documents())
         found = read_outputs(
             {name: options.path_or_input(path) for name, path in files.items()}, reading, registry, right
         )

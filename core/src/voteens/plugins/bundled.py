@@ -14,6 +14,9 @@ BUNDLED: dict[str, dict[str, str]] = {
         "svm": "classifiers/svm",
         "tnt": "classifiers/hmm",
     },
+    "combiner": {
+        "consensus": "combiners/consensus",
+    },
     "format": {
         "ssf": "languages/indic",
     },
