@@ -1,0 +1,12 @@
+"""spaCy's file formats."""
+
+import voteens
+from voteens_spacy_files.doc_json import DocJson
+from voteens_spacy_files.doc_bin import DocBinFile
+
+VOTEENS_INTERFACE = 1
+
+
+@voteens.hookimpl
+def voteens_formats() -> dict[str, type]:
+    return {"spacy-json": DocJson, "spacy": DocBinFile}

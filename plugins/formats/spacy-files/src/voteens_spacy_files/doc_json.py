@@ -1,0 +1,27 @@
+"""`Doc.to_json()`, a document to a line."""
+
+import json
+from collections.abc import Iterable, Iterator
+from typing import ClassVar
+
+import attrs
+
+from voteens import Document, Source
+from voteens_spacy_files.records import from_record, to_record
+
+
+@attrs.frozen
+class DocJson:
+    """What spaCy's `Doc.to_json()` gives and `Doc.from_json()` takes, a document to a line."""
+
+    cannot_hold: ClassVar[tuple[str, ...]] = ("scores",)
+
+    def recognise(self, source: Source) -> float:
+        records = [each for each in source.sample if isinstance(each, dict) and "text" in each]
+        return 0.93 if any("ents" in each or isinstance(each.get("spans"), dict) for each in records) else 0
+
+    def read_documents(self, source: Source) -> Iterator[Document]:
+        return (from_record(source, line, record) for line, record in source.records())
+
+    def write_documents(self, documents: Iterable[Document]) -> Iterator[str]:
+        return (json.dumps(to_record(document), ensure_ascii=False) + "\n" for document in documents)

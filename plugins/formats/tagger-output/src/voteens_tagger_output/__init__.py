@@ -1,0 +1,12 @@
+"""The formats of taggers' JSON output."""
+
+import voteens
+from voteens_tagger_output.format import Pipeline
+from voteens_tagger_output.format import Offsets
+
+VOTEENS_INTERFACE = 1
+
+
+@voteens.hookimpl
+def voteens_formats() -> dict[str, type]:
+    return {"hf": Pipeline, "offsets": Offsets}

@@ -1,0 +1,76 @@
+"""What taggers write as JSON, with its text or without."""
+
+from collections.abc import Iterable, Iterator
+from statistics import fmean
+
+import attrs
+
+from voteens import Document, Mention, Source
+from voteens_tagger_output.records import Record, is_piece, mention_of, parts_of, read_record
+from voteens_tagger_output.texts import is_at_offsets, with_texts
+
+
+@attrs.frozen
+class Offsets:
+    """Any JSON whose entities have a type, and offsets or a string to find, as GLiNER and language models give."""
+
+    def recognise(self, source: Source) -> float:
+        parts = [parts_of(record) for record in source.sample]
+        if any(items and mention_of(items[0]) for _, _, items in parts):
+            return 0.86
+        return 0.82 if parts and all(items == [] for _, _, items in parts) else 0
+
+    def read_documents(self, source: Source) -> Iterator[Document]:
+        records: Iterable[Record] = (read_record(source, line, record) for line, record in source.records())
+        if source.options.needs_labels:
+            records = listed = list(records)
+            if any(record.text is None for record in listed):
+                if len(listed) > 1 and listed[0].text is not None and not source.options.texts:
+                    raise source.error(next(each.line for each in listed if each.text is None), 'this has no "text".')
+                records = with_texts(source, listed)
+        return (_document(source, record) for record in records)
+
+
+@attrs.frozen
+class Pipeline(Offsets):
+    """The output of a Hugging Face `ner` pipeline. Pieces of words are made whole."""
+
+    def recognise(self, source: Source) -> float:
+        return 0.91 if any(items and is_piece(items[0]) for _, _, items in map(parts_of, source.sample)) else 0
+
+
+def _document(source: Source, record: Record) -> Document:
+    document = Document(record.text, record.mentions or (), record.id, abstains=record.mentions is None, line=record.line)
+    if not isinstance(record.text, str):
+        return document
+    if record.is_in_pieces:
+        return _whole(source, record, document)
+    placed = [each for each in document.entities if each.start is not None]
+    if not (bare := [each for each in document.entities if each.start is None]):
+        return document
+    found, missing = document.with_strings((each.type, each.text) for each in bare)
+    for string in missing:
+        source.repair(record.line, "an entity's string is not in the text as whole words", "it is left out", string)
+    scores = {(each.type, each.text): each.confidence for each in bare}
+    placed += (attrs.evolve(each, confidence=scores.get((each.type, each.text))) for each in found.entities)
+    return attrs.evolve(document, entities=tuple(placed))
+
+
+def _whole(source: Source, record: Record, document: Document) -> Document:
+    runs: list[list[Mention]] = []
+    for at, piece in enumerate(document.entities):
+        if not 0 <= piece.start <= piece.end <= len(document.text):
+            problem = f"is outside the text's {len(document.text)} characters. Is it the text that was tagged?"
+            raise source.error(record.line, f"the entity from {piece.start} to {piece.end} {problem}")
+        if not is_at_offsets(document.text, piece):
+            causes = "the text may have other line ends, or not be the one that was tagged"
+            source.repair(record.line, f"a word is not at its offsets ({causes})", "the offsets are kept", piece.text)
+        if at in record.continuing and runs and runs[-1][-1].type == piece.type:
+            runs[-1].append(piece)
+        else:
+            runs.append([piece])
+    joined = []
+    for run in (run for run in runs if run[0].type != "O"):
+        scores = [each.confidence for each in run if each.confidence is not None]
+        joined.append(Mention(run[0].type, run[0].start, run[-1].end, "", fmean(scores) if scores else None))
+    return attrs.evolve(document, entities=tuple(joined)).with_whole_words()
