@@ -11,6 +11,7 @@ from voteens.interfaces.format import Source
 
 # Of white space between two sentences of a line.
 _LONGEST_GAP = 1_000
+_NO_RECORD: tuple[int, Any] = 0, {}
 
 
 @attrs.define
@@ -55,7 +56,7 @@ def tagged_documents(source: Source, sentences: Sequence[Sentence]) -> list[Docu
     lines: list[_Line] = []
     records = (each for each in source.records() if isinstance(each[1], dict) and each[1].get("tokens"))
     for sentence in sentences:
-        record_line, record = next(records, (0, {}))
+        record_line, record = next(records, _NO_RECORD)
         match record, record.get("text_offset", 0):
             case {"text": str(text), "line": int(number), "entities": list(items)}, int(offset) if not sentence.columns:
                 scores = {

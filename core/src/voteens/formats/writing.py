@@ -48,7 +48,8 @@ def write_documents(documents: Iterable[Document], format: str, registry: Regist
                     lost.add(message, document.file or "the output", document.line, "")
             yield document
 
-    return iter(writer.write_documents(counted()))
+    pieces: Iterator[Any] = writer.write_documents(counted())
+    return pieces
 
 
 def write_sentences(

@@ -1,8 +1,7 @@
 """The Label Studio formats."""
 
 import voteens
-from voteens_label_studio.format import LabelStudio
-from voteens_label_studio.format import PreAnnotations
+from voteens_label_studio.format import LabelStudio, PreAnnotations
 
 VOTEENS_INTERFACE = 1
 

@@ -18,7 +18,9 @@ class LabelStudio:
     written_as: ClassVar[str] = "annotations"
 
     def recognise(self, source: Source) -> float:
-        return 0.95 if any(isinstance(each, dict) and isinstance(each.get("data"), dict) for each in source.sample) else 0
+        return (
+            0.95 if any(isinstance(each, dict) and isinstance(each.get("data"), dict) for each in source.sample) else 0
+        )
 
     def read_documents(self, source: Source) -> Iterator[Document]:
         # Predictions that nobody has checked must not pass for annotations among the real ones.

@@ -1,8 +1,8 @@
 """spaCy's file formats."""
 
 import voteens
-from voteens_spacy_files.doc_json import DocJson
 from voteens_spacy_files.doc_bin import DocBinFile
+from voteens_spacy_files.doc_json import DocJson
 
 VOTEENS_INTERFACE = 1
 

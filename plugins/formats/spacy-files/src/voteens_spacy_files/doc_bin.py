@@ -49,7 +49,9 @@ def _spacy(place: str) -> Any:
     try:
         import spacy
     except ImportError:
-        raise VoteensError(f"{place}a .spacy file needs spaCy. From the source folder: pip install '.[spacy]'") from None
+        raise VoteensError(
+            f"{place}a .spacy file needs spaCy. From the source folder: pip install '.[spacy]'"
+        ) from None
     return spacy
 
 

@@ -25,7 +25,9 @@ def from_record(source: Source, line: int, record: Any) -> Document:
     found: dict[str, Mention] = {}
     for items in (record.get("ents", []), groups.get(GROUP, [])):
         for item in _extents(source, line, items):
-            mention = Mention(item.get("label", ""), item["start"], item["end"], item.get("text", ""), item.get("score"))
+            mention = Mention(
+                item.get("label", ""), item["start"], item["end"], item.get("text", ""), item.get("score")
+            )
             found.setdefault(repr((mention.type, mention.start, mention.end)), mention)
     if others := [name for name, items in groups.items() if name != GROUP and items]:
         source.repair(line, f"a document has a span group other than '{GROUP}'", "it is not read", others[0])
@@ -63,7 +65,9 @@ def to_record(document: Document) -> dict[str, Any]:
     if document.sentences:
         firsts = {0, *(sentence[0][0] for sentence in document.sentences[1:] if sentence)}
         breaks = [at for at, (start, _) in enumerate(tokens) if start in firsts]
-        record["sents"] = [{"start": tokens[a][0], "end": tokens[b - 1][1]} for a, b in pairwise([*breaks, len(tokens)])]
+        record["sents"] = [
+            {"start": tokens[a][0], "end": tokens[b - 1][1]} for a, b in pairwise([*breaks, len(tokens)])
+        ]
     record["tokens"] = [{"id": at, "start": start, "end": end} for at, (start, end) in enumerate(tokens)]
     return record
 

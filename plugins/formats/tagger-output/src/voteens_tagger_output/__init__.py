@@ -1,8 +1,7 @@
 """The formats of taggers' JSON output."""
 
 import voteens
-from voteens_tagger_output.format import Pipeline
-from voteens_tagger_output.format import Offsets
+from voteens_tagger_output.format import Offsets, Pipeline
 
 VOTEENS_INTERFACE = 1
 

@@ -40,7 +40,9 @@ class Pipeline(Offsets):
 
 
 def _document(source: Source, record: Record) -> Document:
-    document = Document(record.text, record.mentions or (), record.id, abstains=record.mentions is None, line=record.line)
+    document = Document(
+        record.text, record.mentions or (), record.id, abstains=record.mentions is None, line=record.line
+    )
     if not isinstance(record.text, str):
         return document
     if record.is_in_pieces:

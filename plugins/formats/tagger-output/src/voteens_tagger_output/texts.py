@@ -28,7 +28,9 @@ def with_texts(source: Source, records: Sequence[Record]) -> list[Record]:
         line = next((record.line for record in paired if record.mentions and not _fit(record)), records[-1].line)
         counts = f"this output has {len(records)} records and no text, and {texts[0].file} has {len(texts)} texts"
         raise source.error(line, f"{counts}. Give each text a record ([] if it has no entity), or each record an id.")
-    source.repair(records[-1].line, "an output with no text ends early", "the texts after its last entity are unlabelled")
+    source.repair(
+        records[-1].line, "an output with no text ends early", "the texts after its last entity are unlabelled"
+    )
     known = [record for record in paired if record.line <= last.line]
     return known + [Record(records[-1].line, each.text, each.id, None) for each in texts[len(known) :]]
 
