@@ -18,6 +18,14 @@ BUNDLED: dict[str, dict[str, str]] = {
         "consensus": "combiners/consensus",
     },
     "format": {
+        "doccano": "formats/doccano",
+        "hf": "formats/tagger-output",
+        "label-studio": "formats/label-studio",
+        "label-studio-predictions": "formats/label-studio",
+        "offsets": "formats/tagger-output",
+        "prodigy": "formats/prodigy",
+        "spacy": "formats/spacy-files",
+        "spacy-json": "formats/spacy-files",
         "ssf": "languages/indic",
     },
     "language": {
