@@ -1,0 +1,89 @@
+"""WebAnno TSV 3: a header of layers, and for each sentence its `#Text=` and a row for each token."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import attrs
+
+from voteens import Document, Mention, Source
+
+_ROW = re.compile(r"\d+-\d+(\.\d+)?\t(\d{1,9})-(\d{1,9})\t(.*)")
+_LABEL = re.compile(r"((?:\\.|[^\\|\[])+)(?:\[(\d+)\])?")
+_ESCAPE = re.compile(r"\\([\\\[\]|_;*tnr]|->)")
+_CONTROLS = {"t": "\t", "n": "\n", "r": "\r"}
+# The file does not hold the white space between sentences, so a wrong offset could ask for any amount of it.
+_LONGEST_GAP = 1_000
+
+
+@attrs.frozen
+class WebAnno:
+    """The TSV 3 of WebAnno and INCEpTION. It reads the named entity layer, or the feature that --columns names."""
+
+    def recognise(self, source: Source) -> float:
+        return 1 if source.opening.lstrip().startswith("#FORMAT=WebAnno TSV 3") else 0
+
+    def read_documents(self, source: Source) -> Iterator[Document]:
+        lines = source.text.split("\n")
+        column = _column(source, lines) if source.options.needs_labels else None
+        pieces: list[str] = []
+        waiting: list[str] = []
+        sentences: list[list[tuple[int, int]]] = []
+        spans: dict[Any, tuple[str, int, int]] = {}
+        point_of: dict[int, int] = {}  # The file counts UTF-16 units.
+        units = points = 0
+        for number, line in enumerate(lines, 1):
+            if line.startswith("#Text="):
+                waiting.append(_unescaped(line.removeprefix("#Text=")))
+            if not line.strip() or line.startswith("#"):
+                continue
+            if not (row := _ROW.fullmatch(line)) or not (sentences or waiting):
+                raise source.error(number, "a row follows a #Text= line, and is like 1-1, 0-4, Mira with tabs between.")
+            start, end, cells = int(row[2]), int(row[3]), row[4].split("\t")
+            if waiting:
+                if not 0 <= start - units <= _LONGEST_GAP:
+                    raise source.error(number, f"this sentence starts at {start}, and the last one ended at {units}.")
+                gap, text, waiting = start - units, "\n".join(waiting), []
+                pieces += [" " if gap == 1 and units else "\n" * gap, text]
+                point_of, units, points = {start: points + gap}, start, points + gap
+                for character in text:
+                    units, points = units + 1 + (character > "\uffff"), points + 1
+                    point_of[units] = points
+                sentences.append([])
+            if start not in point_of or end not in point_of:
+                raise source.error(number, f"the token from {start} to {end} is outside its sentence's #Text=.")
+            start, end = point_of[start], point_of[end]
+            if not row[1]:  # Otherwise it is a part of a token.
+                sentences[-1].append((start, end))
+            if column is not None and column >= len(cells):
+                raise source.error(number, "this row has fewer columns than the header has features.")
+            for label, key in _LABEL.findall(cells[column]) if column else ():
+                if label == "*":
+                    source.repair(number, "an annotation has no type", "it is left out", cells[0])
+                elif label != "_":
+                    key = key or (number, label)
+                    _, first, last = spans.get(key, (label, start, end))
+                    # An entity that ends inside a token is on the row of that part, and may be on the token's too.
+                    spans[key] = label, min(first, start), end if row[1] and start < last else max(last, end)
+        entities = tuple(Mention(_unescaped(label), start, end) for label, start, end in spans.values())
+        yield Document("".join(pieces), entities, sentences=sentences or None, line=1)
+
+
+def _unescaped(text: str) -> str:
+    return _ESCAPE.sub(lambda found: _CONTROLS.get(found[1], found[1]), text)
+
+
+def _column(source: Source, lines: list[str]) -> int:
+    """Of the labels, the token being 0. Span layers come first, with a column for each feature."""
+    names: list[str] = []
+    for line in lines:
+        if line.startswith("#T_SP="):
+            layer, *features = line.removeprefix("#T_SP=").strip().split("|")
+            names += [f"{layer.rpartition('.')[2]}.{feature}" for feature in features or [""]]
+    asked = (source.options.columns or ("NamedEntity.value",))[-1]
+    matching = [at for at, name in enumerate(names, 1) if asked in (name, *name.split(".", 1))]
+    if len(matching) == 1 or (len(names) == 1 and not source.options.columns):
+        return matching[0] if matching else 1
+    if not names:
+        raise source.error(1, "this file has no span layer (#T_SP=), so it has no entities to read.")
+    raise source.error(1, f"name the feature that has the types with --columns. Choose from: {', '.join(names)}.")
