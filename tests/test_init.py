@@ -29,7 +29,7 @@ def init(*arguments):
 
 def with_only(*names):
     registry = Registry.discover()
-    kept = [p for p in registry.plugins if p.kind not in ("classifier", "optimizer") or p.name in names]
+    kept = [p for p in registry.plugins if p.kind not in ("classifier", "optimizer", "combiner") or p.name in names]
     return attrs.evolve(registry, plugins=tuple(kept))
 
 
@@ -40,6 +40,7 @@ def test_the_command_that_it_prints_trains_a_good_tagger_with_no_language(tmp_pa
     results = json.loads((tmp_path / "run/results.json").read_text())
     assert results["systems"][results["selected"]]["test"]["f1"] > 95
     assert "cross_validated" in results["systems"]["span-vote"]
+    assert "cross_validated" in results["systems"]["stacker"]
 
 
 def test_paths_lead_to_the_data_from_a_linked_folder_and_from_any_working_folder(tmp_path, monkeypatch):
@@ -106,7 +107,7 @@ def test_encoder_adds_one_member_and_needs_no_name(tmp_path, arguments, model):
 
 @pytest.mark.parametrize(
     ("installed", "optimizers", "missing"),
-    [(("crf", "ga"), ["ga"], ["svm", "lbfgs"]), (("hmm",), [], ["crf", "svm", "lbfgs"])],
+    [(("crf", "ga"), ["ga"], ["svm", "lbfgs", "stacker"]), (("hmm",), [], ["crf", "svm", "lbfgs", "stacker"])],
 )
 def test_what_is_not_installed_is_left_out_with_its_install_command(tmp_path, installed, optimizers, missing):
     registry = with_only(*installed)

@@ -99,6 +99,11 @@ name = "span-vote"
 encoding = "span"
 optimizer = "{optimizer}"
 """
+_STACKER = """\
+# This vote also reads the members' scores, and each entity's words. Cross-validation chooses between the votes.
+[[ensembles]]
+combiner = "stacker"
+"""
 _TUNING = """\
 [tuning]
 folds = 3              # also tune on out-of-fold predictions for the training set; 1 is three times as fast
@@ -119,8 +124,12 @@ def recipe(data: Mapping[str, Any], registry: Registry, encoder: str | None = No
     if optimizer:
         sections.append(_ENSEMBLE.format(optimizer=optimizer))
     if optimizer != _OPTIMIZERS[0]:
-        outcome = f"{optimizer} tunes the vote" if optimizer else "only the baselines vote"
+        outcome = f"{optimizer} tunes the span vote" if optimizer else "the span vote is left out"
         notices.append(Notice(f"{outcome}, because {registry.why_missing('optimizer', _OPTIMIZERS[0])}"))
+    if "stacker" in registry.of_kind("combiner"):
+        sections.append(_STACKER)
+    else:
+        notices.append(Notice(f"the stacker is left out, because {registry.why_missing('combiner', 'stacker')}"))
     return "\n".join([*sections, _TUNING]), notices
 
 

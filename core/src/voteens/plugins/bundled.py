@@ -16,6 +16,7 @@ BUNDLED: dict[str, dict[str, str]] = {
     },
     "combiner": {
         "consensus": "combiners/consensus",
+        "stacker": "combiners/stacker",
     },
     "format": {
         "brat": "formats/brat",

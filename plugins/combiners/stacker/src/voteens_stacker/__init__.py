@@ -1,0 +1,34 @@
+"""Stacking combiner for voteens."""
+
+from typing import ClassVar
+
+import attrs
+import numpy as np
+
+import voteens
+from voteens import Ballots, Spans, VoteRule
+from voteens_stacker import learning
+
+VOTEENS_INTERFACE = 1
+
+
+@attrs.frozen
+class Stacker:
+    """Judges each proposed span by the members' types and scores, and by its words and their record."""
+
+    needs_gold: ClassVar[bool] = True
+
+    words: bool = True
+    trees: bool = True
+    prune: bool = True
+
+    def learn(self, ballots: Ballots, gold: Spans, rng: np.random.Generator) -> VoteRule:
+        return learning.learn(ballots, gold, rng, words=self.words, trees=self.trees, prune=self.prune)
+
+    def vote(self, rule: VoteRule, ballots: Ballots) -> Spans:
+        return learning.vote(rule, ballots)
+
+
+@voteens.hookimpl
+def voteens_combiners() -> dict[str, type[Stacker]]:
+    return {"stacker": Stacker}
