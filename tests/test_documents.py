@@ -34,11 +34,12 @@ def piece(kind, word, start, end, score=0.5):
     return {"entity_group": kind, "score": score, "word": word, "start": start, "end": end}
 
 
-def random_documents():
+def random_documents(trimmed=False):
     rng = random.Random(0)
     for number in range(40):
         text = "".join(rng.choices(["Ama", "la", " ", " ", "\n", "\r\n", "🙂", ".", "पट", "\t", "\u2028"], k=number))
         extents = {tuple(sorted(rng.sample(range(len(text) + 1), 2))) for _ in range(3 * bool(text))}
+        extents = {(a, b) for a, b in extents if not trimmed or text[a:b] == text[a:b].strip()}
         ordered = sorted(extents, key=lambda extent: (extent[0], -extent[1]))
         yield Document(text, tuple(Mention(rng.choice("AB"), *extent) for extent in ordered), number).to_dict()
 
@@ -47,20 +48,22 @@ def random_documents():
 def test_a_round_trip_loses_nothing_and_the_format_is_recognised(format, tmp_path):
     if format == "spacy":
         pytest.importorskip("spacy")
-    (tmp_path / "in").write_text(lines(*random_documents()))
+    documents = list(random_documents(trimmed=format == "spacy-json"))
+    (tmp_path / "in").write_text(lines(*documents))
     convert(tmp_path / "in", "--to", format, "-o", tmp_path / "out")
     back = read_files(tmp_path / "out", ReadOptions(), REGISTRY).documents()
-    assert [each.to_dict() for each in back] == list(random_documents())
+    assert [each.to_dict() for each in back] == documents
 
 
 def test_spacy_takes_what_is_written_for_it(tmp_path):
     spacy = pytest.importorskip("spacy")
     (tmp_path / "in").write_text(lines(*random_documents()))
-    convert(tmp_path / "in", "--to", "spacy-json", "-o", tmp_path / "out")
+    assert "edge spaces" in convert(tmp_path / "in", "--to", "spacy-json", "-o", tmp_path / "out").stderr
     for line, wanted in zip((tmp_path / "out").read_text().split("\n"), random_documents(), strict=False):
         doc = spacy.tokens.Doc(spacy.vocab.Vocab()).from_json(json.loads(line))
-        found = [(span.label_, span.start_char, span.end_char) for span in doc.spans.get("sc", doc.ents)]
-        assert (doc.text, found) == (wanted["text"], [(e["type"], e["start"], e["end"]) for e in wanted["entities"]])
+        found = [(span.label_, span.text) for span in doc.spans.get("sc", doc.ents)]
+        assert doc.text == wanted["text"]
+        assert set(found) == {(e["type"], e["text"].strip()) for e in wanted["entities"] if e["text"].strip()}
 
 
 def test_tokens_are_cut_and_sentences_joined_for_an_entity(tmp_path):

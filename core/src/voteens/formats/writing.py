@@ -41,6 +41,9 @@ def write_documents(documents: Iterable[Document], format: str, registry: Regist
                 "ids": document.id is not None,
                 "scores": any(each.confidence is not None for each in document.entities),
                 "abstentions": document.abstains,
+                "edge spaces": any(
+                    document.text[at].isspace() for each in document.entities for at in (each.start, each.end - 1)
+                ),
             }
             for kind in getattr(writer, "cannot_hold", ()):
                 if has[kind]:

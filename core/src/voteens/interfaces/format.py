@@ -138,7 +138,9 @@ class DocumentFormat(Protocol):
     """A format that has raw text and character offsets. It is offered and recognised as a `Format` is.
 
     If it can be written, it also has `write_documents(self, documents) -> Iterator[str]`, which gives the file piece
-    by piece, and it may have `cannot_hold`: any of "ids", "scores" and "abstentions", whose loss core then warns of.
+    by piece, and it may have `cannot_hold`: any of "ids", "scores", "abstentions" and "edge spaces" (at the ends of
+    an entity). Core warns of their loss.
+
     One with `is_binary = True` reads `source.content` and writes bytes. One with `is_folder = True` writes an
     `InputFile` for each file, and may have `choose_files(self, paths) -> Iterable[Path]` to pass over, among the files
     that the user named, those that it reads by way of another.

@@ -38,7 +38,7 @@ class LabelStudio:
                 source.repair(line, "a task has several annotations", "the ground truth, or else the last, is read")
             elif not given and source.options.needs_labels:
                 source.repair(line, "a task has no annotation", "it is read as unlabelled")
-            chosen = max(reversed(given), key=lambda each: bool(each.get("ground_truth")), default={})
+            chosen: dict[str, Any] = max(reversed(given), key=lambda each: bool(each.get("ground_truth")), default={})
             results = chosen.get("result", [])
             text = _text(source, line, task["data"], results)
             entities = tuple(each for result in results for each in _mentions(source, line, result, text))
@@ -92,8 +92,9 @@ def _mentions(source: Source, line: int, result: dict[str, Any], text: str) -> I
     """Choices, relations and notes are no entities."""
     if result.get("type", "labels") not in ("labels", "hypertextlabels", "paragraphlabels"):
         return
-    match result.get("value"):
-        case {"start": start, "end": end, "labels": list(labels)} as value:
+    value: Any = result.get("value")
+    match value:
+        case {"start": start, "end": end, "labels": list(labels)}:
             stated = value.get("text", "")
             if isinstance(stated, str) and "\\n" in stated and stated not in text:
                 stated = stated.replace("\\n", "\n")  # The editor spells a line break out.

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 import attrs
 
-from voteens import Document, Source
+from voteens import Document, Mention, Source
 from voteens_spacy_files.records import from_record, to_record
 
 
@@ -14,7 +14,7 @@ from voteens_spacy_files.records import from_record, to_record
 class DocJson:
     """What spaCy's `Doc.to_json()` gives and `Doc.from_json()` takes, a document to a line."""
 
-    cannot_hold: ClassVar[tuple[str, ...]] = ("scores",)
+    cannot_hold: ClassVar[tuple[str, ...]] = ("scores", "edge spaces")
 
     def recognise(self, source: Source) -> float:
         records = [each for each in source.sample if isinstance(each, dict) and "text" in each]
@@ -24,4 +24,13 @@ class DocJson:
         return (from_record(source, line, record) for line, record in source.records())
 
     def write_documents(self, documents: Iterable[Document]) -> Iterator[str]:
-        return (json.dumps(to_record(document), ensure_ascii=False) + "\n" for document in documents)
+        return (json.dumps(to_record(_trimmed(document)), ensure_ascii=False) + "\n" for document in documents)
+
+
+def _trimmed(document: Document) -> Document:
+    """`from_json` cuts white space its own way, and refuses an entity that then is not whole tokens."""
+    entities = []
+    for each in document.entities:
+        if (text := document.text[each.start : each.end]).strip():
+            entities.append(Mention(each.type, each.end - len(text.lstrip()), each.start + len(text.rstrip())))
+    return attrs.evolve(document, entities=tuple(dict.fromkeys(entities)))

@@ -55,8 +55,9 @@ def to_record(document: Document) -> dict[str, Any]:
     record["text"] = document.text
     if not document.abstains:
         ordered = sorted(document.entities, key=lambda each: (each.start, -each.end))
-        spans = [{"start": each.start, "end": each.end, "label": each.type} for each in ordered]
-        record["ents"] = outer = []
+        spans: list[dict[str, Any]] = [{"start": each.start, "end": each.end, "label": each.type} for each in ordered]
+        outer: list[dict[str, Any]] = []
+        record["ents"] = outer
         for span in spans:
             if not outer or span["start"] >= outer[-1]["end"]:
                 outer.append(span)
