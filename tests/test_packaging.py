@@ -23,6 +23,11 @@ def test_the_all_in_one_distribution_is_the_sum_of_the_parts():
     assert {part["version"] for part in PARTS} == {project["version"]}
 
 
+def test_the_all_in_one_distribution_offers_spacy_what_the_parts_do():
+    offered = {k: v for p in PARTS for k, v in p["entry-points"].get("spacy_factories", {}).items()}
+    assert WHOLE["project"]["entry-points"]["spacy_factories"] == offered
+
+
 def test_every_package_is_built_typed_and_linted():
     packages = [package.parent for folder in FOLDERS for package in folder.glob("src/*/__init__.py")]
     tools = WHOLE["tool"]
