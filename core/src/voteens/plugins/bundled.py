@@ -50,7 +50,9 @@ BUNDLED: dict[str, dict[str, str]] = {
     },
     "recognizer": {
         "hf": "classifiers/transformer recognizers/hf",
+        "llm": "recognizers/llm",
         "patterns": "recognizers/patterns",
+        "spacy": "recognizers/spacy",
     },
     "report": {
         "html": "reports/html",
