@@ -11,13 +11,13 @@ from pathlib import Path
 
 import numpy as np
 from measuring import corpora
-from voteens_consensus.consensus import Consensus
 
 from voteens import Ballots, Combiner, LabelSet, Spans, read_corpus
 from voteens.corpus.alignment import Alignment, align
 from voteens.corpus.scoring import score
 from voteens.corpus.significance import paired_bootstrap
 from voteens.voting.baselines import Majority, SpanMajority
+from voteens_consensus.consensus import Consensus
 
 
 def data_sets() -> Iterator[tuple[str, Path, list[Path], Alignment]]:

@@ -129,7 +129,8 @@ def trained(tmp_path_factory):
     write(folder / "train.jsonl", toy_corpus(150).documents())
     write(folder / "test.jsonl", documents(30, seed=1))
     (folder / "e.toml").write_text(
-        'data = {train = "train.jsonl", test = "test.jsonl"}\n[[classifiers]]\nplugin = "crf"\nparams.algorithm = "adagrad"\n'
+        'data = {train = "train.jsonl", test = "test.jsonl"}\n'
+        '[[classifiers]]\nplugin = "crf"\nparams.algorithm = "adagrad"\n'
     )
     return voteens.run(folder / "e.toml", folder / "run")
 

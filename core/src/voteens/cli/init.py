@@ -46,6 +46,12 @@ def init(
     encoder: Annotated[
         str | None, typer.Option(metavar="[NAME]", help="Add a member built on this pretrained model, or on XLM-R.")
     ] = None,
+    recognizers: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--recognizer", metavar="PLUGIN:MODEL", help="Add a ready-made tagger, as in hf:dslim/bert-base-NER."
+        ),
+    ] = None,
     force: Annotated[bool, typer.Option("--force", help="Replace EXPERIMENT if it exists.")] = False,
 ) -> None:
     """Write the recommended experiment for your data."""
@@ -63,7 +69,10 @@ def init(
     data |= _path_keys({"train": train, "dev": dev or [], "test": test or []}, experiment)
     if encoder and os.path.lexists(encoder):
         encoder = str(Path(encoder).resolve())
-    text, notices = recipe(data, registry, encoder)
+    if recognizers:
+        # Such corpora are small, and the folds tune on all of one anyway.
+        data.setdefault("dev", 0.0)
+    text, notices = recipe(data, registry, encoder, recognizers or ())
     try:
         content = text.encode()
         experiment.parent.mkdir(parents=True, exist_ok=True)

@@ -1,13 +1,15 @@
 """The recommended experiment. It is the same for every language, and was chosen on tuning data alone."""
 
+import re
 import textwrap
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import attrs
 import tomli_w
 
 from voteens.base.errors import Notice, VoteensError
+from voteens.experiment.recipe_recognizers import recognizer_entries
 from voteens.plugins.registry import Registry
 
 
@@ -111,7 +113,9 @@ cross_validate = true  # select a vote only by its score on folds that it was no
 """
 
 
-def recipe(data: Mapping[str, Any], registry: Registry, encoder: str | None = None) -> tuple[str, list[Notice]]:
+def recipe(
+    data: Mapping[str, Any], registry: Registry, encoder: str | None = None, recognizers: Sequence[str] = ()
+) -> tuple[str, list[Notice]]:
     """The text of an experiment file with these keys of `[data]`, and what was left out for want of a plugin.
 
     `encoder` is the pretrained model for one more member; an empty string stands for that plugin's default.
@@ -120,6 +124,11 @@ def recipe(data: Mapping[str, Any], registry: Registry, encoder: str | None = No
     if encoder is not None:
         members.append(_encoder_member(encoder, registry))
     sections = [_OPENING.format(data=_data_lines(data)), *(member.text() for member in members)]
+    if recognizers:
+        taken = re.findall(r'(?m)^name = "(.*)"', "".join([*sections, _ENSEMBLE]))
+        entries, lacking = recognizer_entries(recognizers, [*taken, "stacker"], registry)
+        sections.insert(1, entries)
+        notices += lacking
     optimizer = next((name for name in _OPTIMIZERS if name in registry.of_kind("optimizer")), None)
     if optimizer:
         sections.append(_ENSEMBLE.format(optimizer=optimizer))

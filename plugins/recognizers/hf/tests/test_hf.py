@@ -12,6 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from voteens import VoteensError
+from voteens.testing import RECOGNIZER_CHECKS
 from voteens_hf import HuggingFace
 from voteens_hf.entities import find_entities
 from voteens_hf.words import cut
@@ -48,6 +49,11 @@ def answers(model, texts):
 
 def places(document):
     return [(each.type, each.start, each.end) for each in document.entities]
+
+
+@pytest.mark.parametrize("check", RECOGNIZER_CHECKS)
+def test_it_conforms(check, bert):
+    check(HuggingFace(bert))
 
 
 def test_plain_words_get_the_entities_of_the_librarys_pipeline(bert):

@@ -36,7 +36,7 @@ class Expression:
         limit = seconds * max(1, len(text) / CHARACTERS_PER_LIMIT)
         try:
             matches = self.pattern.finditer(text, timeout=limit)
-            return [Mention(self.kind, *each.span(), each[0]) for each in matches if each[0].strip()]
+            return [Mention(self.kind, each.start(), each.end(), each[0]) for each in matches if each[0].strip()]
         except (TimeoutError, MemoryError):
             raise VoteensError(
                 f"the expression {self.pattern.pattern[:60]!r} for {self.kind} did not finish in {limit:g} s on the "
