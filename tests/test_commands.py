@@ -1,15 +1,19 @@
 """Plugins' commands, and the command in awkward surroundings."""
 
+import ntpath
+import os
 import re
+import signal
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import attrs
 import pytest
 from typer.testing import CliRunner
 
-from support import ROOT
+from support import ROOT, voteens_command
 from voteens import VoteensError
 from voteens.cli import _windows_arguments, app
 from voteens.plugins.registry import Plugin, Registry
@@ -66,3 +70,31 @@ def test_on_windows_only_a_list_of_outputs_is_expanded(longest):
 def test_a_full_or_closed_stream_is_one_line_of_error(line):
     done = subprocess.run(["sh", "-c", f'"$0" -m voteens {line}', sys.executable], capture_output=True, text=True)
     assert (done.returncode, done.stderr.count("\n")) == (2, 1), done.stderr
+
+
+def test_workers_start_and_stop_in_silence_with_neither_pgrep_nor_psutil(tmp_path):
+    (tmp_path / "psutil.py").write_text("raise ImportError")
+    code = """
+from voteens.testing.common import in_worker
+from voteens.work.executor import Job, open_executor
+with open_executor(1, None, []) as executor:
+    print(list(executor.run(max, 0, [Job("one", 1)])), in_worker(abs, -2))
+"""
+    slim = os.environ | {"PATH": str(tmp_path), "PYTHONPATH": str(tmp_path)}
+    done = subprocess.run([sys.executable, "-c", code], env=slim, capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == ("[(0, 1)] 2\n", "")
+
+
+def test_ctrl_c_while_the_command_loads_prints_nothing(tmp_path):
+    (tmp_path / "numpy.py").write_text("import signal; signal.raise_signal(signal.SIGINT)")
+    done = voteens_command("--help", cwd=tmp_path, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+    assert (done.returncode, done.stderr) == (-signal.SIGINT, "")
+
+
+def test_init_on_windows_crosses_drives_and_prints_its_quotes(monkeypatch):
+    init = sys.modules["voteens.cli.init"]
+    monkeypatch.setattr(init, "sys", SimpleNamespace(platform="win32"))
+    path = SimpleNamespace(relpath=lambda *_: ntpath.relpath("C:/data", "D:/work"))
+    monkeypatch.setattr(init, "os", SimpleNamespace(path=path))
+    assert init._way_here(Path()) == Path.cwd().as_posix()
+    assert [init._quoted(each) for each in (r"D:\a.toml", r"D:\a b.toml")] == [r"D:\a.toml", r'"D:\a b.toml"']

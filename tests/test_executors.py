@@ -6,6 +6,7 @@ import signal
 import socket
 import subprocess
 import sys
+import threading
 import time
 
 import psutil
@@ -215,3 +216,10 @@ def test_without_dask_the_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(VoteensError, match=r"\[dask\]"), open_executor(None, "nonsense://", []):
         pass
+
+
+def test_a_scheduler_that_is_lost_during_a_run_is_named(tmp_path, monkeypatch):
+    monkeypatch.setattr(cluster_module, "CONNECT_SECONDS", 1)
+    with local_cluster(tmp_path, workers=0) as lost, open_executor(None, lost.scheduler_address, []) as executor:
+        threading.Timer(0.2, lost.close).start()
+        assert "was lost" in results_and_error(executor.run(max, 0, [Job("one", 1)]))[1]
