@@ -6,6 +6,7 @@
 import voteens.base.startup  # noqa: F401
 from voteens.api import combine, learn_vote, load, open_run, run
 from voteens.base.arrays import Floats, Ints, State
+from voteens.base.compiling import compiled
 from voteens.base.errors import MissingTextError, Notice, VoteensError
 from voteens.base.files import InputFile
 from voteens.corpus.corpus import Corpus, Entity, Sentence
@@ -92,6 +93,7 @@ __all__ = [
     "WordFeature",
     "combine",
     "compare",
+    "compiled",
     "hookimpl",
     "learn_vote",
     "load",
