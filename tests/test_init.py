@@ -99,10 +99,10 @@ def test_a_mistake_is_named_and_nothing_is_written(tmp_path, arguments, message)
         (["--encoder", "a/b"], "a/b"),
     ],
 )
-def test_encoder_adds_one_member_and_needs_no_name(tmp_path, arguments, model):
+def test_encoder_adds_both_heads_and_needs_no_name(tmp_path, arguments, model):
     init("ner.toml", "--train", TRAIN, *arguments)
-    member = load_experiment(tmp_path / "ner.toml").members[-1]
-    assert member.classifier.value.model.endswith(model)
+    encoders = [member.classifier.value for member in load_experiment(tmp_path / "ner.toml").members[-2:]]
+    assert [each.head for each in encoders if each.model.endswith(model)] == ["sentence", "token"]
 
 
 @pytest.mark.parametrize(

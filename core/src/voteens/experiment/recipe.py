@@ -118,11 +118,11 @@ def recipe(
 ) -> tuple[str, list[Notice]]:
     """The text of an experiment file with these keys of `[data]`, and what was left out for want of a plugin.
 
-    `encoder` is the pretrained model for one more member; an empty string stands for that plugin's default.
+    `encoder` is the pretrained model for two more members; an empty string stands for that plugin's default.
     """
     members, notices = _installed_members(registry)
     if encoder is not None:
-        members.append(_encoder_member(encoder, registry))
+        members += _encoder_members(encoder, registry)
     sections = [_OPENING.format(data=_data_lines(data)), *(member.text() for member in members)]
     if recognizers:
         taken = re.findall(r'(?m)^name = "(.*)"', "".join([*sections, _ENSEMBLE]))
@@ -156,10 +156,21 @@ def _installed_members(registry: Registry) -> tuple[list[_Member], list[Notice]]
     return members, [Notice(f"members are left out, because {reason}") for reason in reasons]
 
 
-def _encoder_member(model: str, registry: Registry) -> _Member:
+def _encoder_members(model: str, registry: Registry) -> list[_Member]:
     default = attrs.fields(registry.find("classifier", "encoder").value).model.default
-    settings = f"params = {{ {_assignment('model', model or default)}, lean = [-1.5, 1.5, 3] }}\n"
-    return _Member("encoder", "A frozen pretrained model with a small trained head.", settings)
+    params = f"{_assignment('model', model or default)}, lean = [-1.5, 1.5, 3]"
+    return [
+        _Member(
+            "encoder",
+            "A frozen pretrained model with a small trained head, which reads the whole sentence.",
+            f'name = "encoder-sentence"\nlabels = "bioes"\nparams = {{ {params}, head = "sentence" }}\n',
+        ),
+        _Member(
+            "encoder",
+            "The same vectors, which are computed once, with each token judged alone.",
+            f"params = {{ {params} }}\n",
+        ),
+    ]
 
 
 def _data_lines(data: Mapping[str, Any]) -> str:

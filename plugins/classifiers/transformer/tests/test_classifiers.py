@@ -41,8 +41,9 @@ def test_listing_the_plugin_imports_nothing_heavy():
 
 
 @pytest.mark.parametrize("check", CLASSIFIER_CHECKS)
-def test_encoder_conforms(check, tiny_encoder):
-    check(Encoder(tiny_encoder, hidden=64, lean=(2,)))
+@pytest.mark.parametrize("head", ["token", "sentence"])
+def test_encoder_conforms(check, tiny_encoder, head):
+    check(Encoder(tiny_encoder, hidden=64, lean=(2,), head=head))
 
 
 @pytest.mark.parametrize("check", [check for check in CLASSIFIER_CHECKS if not check.__name__.startswith("learns_")])
@@ -56,6 +57,22 @@ def test_leaning_finds_more_entity_tokens(tiny_encoder, tiny_tagger):
     for classifier in (Encoder(tiny_encoder, lean=(8,)), Pretrained(tiny_tagger, map={"LOC": "O"}, lean=(8,))):
         prediction = classifier.fit(training, labels, np.random.default_rng(0)).tag(testing)
         assert np.count_nonzero(prediction.variants["lean1"]) > np.count_nonzero(prediction.labels)
+        gained = (prediction.variants["lean1"] > 0) & (prediction.labels == 0)
+        assert (prediction.variant_scores["lean1"] - prediction.scores)[gained].mean() < 0
+
+
+def test_the_sentence_head_learns_what_other_tokens_decide_and_saves_as_arrays():
+    sentence_head = pytest.importorskip("voteens_transformer.sentence_head").SentenceHead
+    rng = np.random.default_rng(0)
+    # Every token's class is the sum of the first token's bit and twice the last one's.
+    bits = rng.integers(2, size=(1200, 4))
+    vectors = (bits.reshape(-1, 1) * rng.normal(0, 3, 24) + 5).astype(np.float16)
+    targets = np.repeat(bits[:, 0] + 2 * bits[:, -1], 4)
+    state = sentence_head.fit(vectors, targets, np.arange(0, 4801, 4), rng, hidden=64, epochs=16).save()
+    found = [sentence_head.load(state).scores(rows).argmax(axis=1) for rows in vectors[:80].reshape(20, 4, -1)]
+    assert np.array_equal(np.concatenate(found), targets[:80])
+    with pytest.raises(ValueError, match="do not fit together"):
+        sentence_head.load(state | {"output.weight": state["output.weight"][:, 1:]})
 
 
 def test_the_head_gives_true_chances_though_it_skips_most_outside_tokens():
@@ -128,6 +145,7 @@ def test_a_runs_model_tags_as_the_run_did(tiny_tagger, tmp_path):
         data = {{ train = "train.txt", test = 0.2 }}
         classifiers = [
             {{ plugin = "encoder", params = {{ model = '{tiny_tagger}', lean = [2] }} }},
+            {{ plugin = "encoder", name = "lstm", params = {{ model = '{tiny_tagger}', head = "sentence" }} }},
             {{ plugin = "pretrained", params = {{ model = '{tiny_tagger}' }} }},
         ]
         tuning = {{ folds = 2 }}

@@ -1,6 +1,7 @@
 """A frozen pretrained encoder with a small trained head."""
 
 from itertools import pairwise
+from typing import TYPE_CHECKING, Literal
 
 import attrs
 import numpy as np
@@ -10,6 +11,9 @@ from voteens import Batch, Decoder, Floats, Ints, Prediction, State, Tagger
 from voteens_transformer.checkpoint import find_checkpoint
 from voteens_transformer.embedding import Embedder
 from voteens_transformer.head import Head
+
+if TYPE_CHECKING:
+    from voteens_transformer.sentence_head import SentenceHead
 
 _TRANSITION_WEIGHT = 0.4
 """Below 1 because a token's vector already tells much about its neighbours."""
@@ -25,6 +29,7 @@ class Encoder:
     hidden: int = attrs.field(default=256, validator=[ge(1), le(4096)])
     epochs: int = attrs.field(default=8, validator=[ge(1), le(1000)])
     lean: tuple[float, ...] = ()
+    head: Literal["token", "sentence"] = "token"
 
     def fingerprint(self) -> str:
         return self._embedder().check()
@@ -34,14 +39,20 @@ class Encoder:
         classes, targets = np.unique(labels, return_inverse=True)
         has_outside = batch.label_set.has_outside and bool(classes[0] == 0)
         vectors = embedder.embed(batch)
-        head = Head.fit(vectors, targets, rng, hidden=self.hidden, epochs=self.epochs, has_outside=has_outside)
+        head: Head | SentenceHead
+        if self.head == "token":
+            head = Head.fit(vectors, targets, rng, hidden=self.hidden, epochs=self.epochs, has_outside=has_outside)
+        else:
+            offsets = batch.text.offsets
+            head = _sentence_head().fit(vectors, targets, offsets, rng, hidden=self.hidden, epochs=self.epochs)
         transitions = _transitions(batch.text.shift(targets, -1, len(classes)), targets, len(classes))
         return EncoderTagger(embedder, head, transitions, Decoder(classes, lean=self.lean))
 
     def load(self, state: State) -> Tagger:
         embedder = Embedder.restore(state["checkpoint"], self.model, self.device, layer=self.layer)
         decoder = Decoder(state["classes"], lean=self.lean)
-        return EncoderTagger(embedder, Head(**state["head"]), state["transitions"], decoder)
+        head = Head(**state["head"]) if self.head == "token" else _sentence_head().load(state["head"])
+        return EncoderTagger(embedder, head, state["transitions"], decoder)
 
     def _embedder(self) -> Embedder:
         return Embedder(find_checkpoint(self.model), self.device, layer=self.layer)
@@ -50,14 +61,14 @@ class Encoder:
 @attrs.frozen(eq=False)
 class EncoderTagger:
     embedder: Embedder
-    head: Head
+    head: "Head | SentenceHead"
     transitions: Floats
     decoder: Decoder
 
     def tag(self, batch: Batch) -> Prediction:
         scores = np.empty((len(batch.text), len(self.decoder.classes)), dtype=np.float32)
         vectors = self.embedder.embed(batch)
-        # One sentence at a time, because the last bits of a matrix product depend on its shape.
+        # One sentence at a time, even for the token head, because the last bits of a matrix product depend on its shape.
         for start, end in pairwise(batch.text.offsets.tolist()):
             scores[start:end] = self.head.scores(vectors[start:end])
         return self.decoder.viterbi(batch, scores, self.transitions)
@@ -66,9 +77,16 @@ class EncoderTagger:
         return {
             "checkpoint": self.embedder.checkpoint.save(),
             "classes": self.decoder.classes,
-            "head": attrs.asdict(self.head),
+            "head": self.head.save(),
             "transitions": self.transitions,
         }
+
+
+def _sentence_head() -> type["SentenceHead"]:
+    """It imports torch, which the token head does without when its vectors are in the cache."""
+    from voteens_transformer.sentence_head import SentenceHead
+
+    return SentenceHead
 
 
 def _transitions(previous: Ints, targets: Ints, size: int) -> Floats:

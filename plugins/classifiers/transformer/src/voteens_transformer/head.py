@@ -1,4 +1,4 @@
-"""The trained part of `encoder`: a perceptron with one hidden layer, in numpy."""
+"""The head of `encoder` that judges each token alone: a perceptron with one hidden layer, in numpy."""
 
 from collections.abc import Iterator
 from math import ceil
@@ -8,7 +8,7 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from voteens import Floats, Ints
+from voteens import Floats, Ints, State
 
 _BATCH_TOKENS = 128
 _MIN_STEPS = 200
@@ -52,6 +52,9 @@ class Head:
         # The standardising goes into the first layer, so that tagging takes the vectors as they are.
         weights = head.hidden_weights / spread[:, None]
         return attrs.evolve(head, hidden_weights=weights, hidden_bias=head.hidden_bias - mean @ weights)
+
+    def save(self) -> State:
+        return attrs.asdict(self)
 
     def scores(self, vectors: Floats) -> Floats:
         """`[tokens, classes]`: the log of each class's chance, but for a constant in each row."""

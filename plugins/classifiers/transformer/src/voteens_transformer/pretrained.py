@@ -79,9 +79,14 @@ class PretrainedTagger:
         # Where every token needs a label, one that the corpus lacks cannot stand in for `O`.
         best = choose(0 if target.has_outside else np.inf)
         leans = self.settings.lean if target.has_outside else ()
-        variants = {f"lean{number}": translate(choose(lean)) for number, lean in enumerate(leans, start=1)}
-        sureness = np.exp(logits[np.arange(len(best)), best]) / np.exp(logits).sum(axis=1)
-        return Prediction(translate(best), sureness, variants)
+        leaning = {f"lean{number}": choose(lean) for number, lean in enumerate(leans, start=1)}
+        chances, tokens = np.exp(logits) / np.exp(logits).sum(axis=1, keepdims=True), np.arange(len(best))
+        return Prediction(
+            translate(best),
+            chances[tokens, best],
+            {name: translate(chosen) for name, chosen in leaning.items()},
+            variant_scores={name: chances[tokens, chosen] for name, chosen in leaning.items()},
+        )
 
     def save(self) -> State:
         return {"checkpoint": self.embedder.checkpoint.save()}
