@@ -4,7 +4,7 @@
 """
 
 import voteens.base.startup  # noqa: F401
-from voteens.api import combine, learn_vote, load, open_run, run
+from voteens.api import combine, learn_vote, load, open_run, recipe, run, write_corpus
 from voteens.base.arrays import Floats, Ints, State
 from voteens.base.compiling import compiled
 from voteens.base.errors import MissingTextError, Notice, VoteensError
@@ -100,6 +100,8 @@ __all__ = [
     "open_run",
     "pareto_front",
     "read_corpus",
+    "recipe",
     "run",
     "score",
+    "write_corpus",
 ]

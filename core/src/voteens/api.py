@@ -11,6 +11,7 @@ from typing import Any, Literal, TypeAlias
 
 from voteens.base.backups import keeping_inputs
 from voteens.base.errors import Notice, VoteensError, VoteensWarning
+from voteens.corpus.corpus import Corpus
 from voteens.corpus.documents import Document
 from voteens.corpus.labels import Task
 from voteens.formats.label_lists import LabelLists, read_values
@@ -131,3 +132,20 @@ def open_run(folder: AnyPath) -> Run:
     from voteens.running.folder import read_run
 
     return read_run(Path(folder))
+
+
+def recipe() -> dict[str, Any]:
+    """The experiment that `voteens init` writes from the installed plugins, as a table without its `data`."""
+    import tomllib
+
+    from voteens.experiment import recipe as recommended
+
+    text, _ = recommended.recipe({}, Registry.discover())
+    return {key: value for key, value in tomllib.loads(text).items() if key != "data"}
+
+
+def write_corpus(corpus: Corpus | Iterable[Document], output: AnyPath, format: str, *, task: Task = "entities") -> None:
+    """Write a corpus or documents in a named format. The file appears only once it is whole."""
+    from voteens.formats.destination import Destination
+
+    Destination.open(format, Path(output), Registry.discover(), task=task).write(corpus)

@@ -16,14 +16,14 @@ _LETTER = regex.compile(r"\p{Letter}")
 
 
 def script_notices(splits: Mapping[str, Corpus], language: Language) -> Iterator[Notice]:
-    scripts = {name: _main_script(corpus.text) for name, corpus in splits.items()}
+    scripts = {name: main_script(corpus.text) for name, corpus in splits.items()}
     first = next(iter(splits))
     for name, corpus in splits.items():
         if foreign := _foreign_files(corpus, language.scripts):
             sentences = np.flatnonzero([file == foreign[0] for file in corpus.files])
             others = f", the first of {len(foreign)} such files of {name}" if len(foreign) > 1 else ""
             yield Notice(
-                f"this file is mostly in the {_main_script(corpus.text.select(sentences))} script{others}, and the "
+                f"this file is mostly in the {main_script(corpus.text.select(sentences))} script{others}, and the "
                 f"language is written in {' or '.join(language.scripts)}. Check the language and the encoding.",
                 corpus.place(corpus.text.offsets[sentences[0]]),
             )
@@ -40,7 +40,7 @@ def _first_letters(text: Text) -> list[str]:
     return text.memo("first letters", lambda: [hit[0] if (hit := _LETTER.search(w)) else "" for w in text.words])
 
 
-def _main_script(text: Text) -> str | None:
+def main_script(text: Text) -> str | None:
     uses: Counter[str] = Counter()
     for letter, count in zip(_first_letters(text), np.bincount(text.word_ids).tolist(), strict=True):
         if letter:

@@ -12,9 +12,13 @@ from typer.core import TyperGroup
 
 from voteens.base.backups import note_input
 from voteens.base.errors import Notice, VoteensError
+from voteens.cli.destination import Destination
 from voteens.cli.progress import progress_bars
 from voteens.cli.streams import input_lines, write_stream
 from voteens.cli.terminal import say, say_table, tell, warn
+from voteens.corpus.corpus import Corpus
+from voteens.corpus.documents import Document
+from voteens.corpus.labels import Task
 from voteens.interfaces.command import Command
 from voteens.plugins.bundled import BUNDLED
 from voteens.plugins.commands import application
@@ -87,6 +91,13 @@ class _Terminal:
         if output is None:
             self._end_bars()
         write_stream(pieces, output)
+
+    def write_corpus(
+        self, corpus: Corpus | Iterable[Document], output: Path | None, format: str, *, task: Task = "entities"
+    ) -> None:
+        if output is None:
+            self._end_bars()
+        Destination.open(format, output, Registry.discover(), task=task).write(corpus)
 
     def _end_bars(self) -> None:
         """Bars that are still being drawn would overwrite results."""

@@ -9,7 +9,11 @@ from voteens.interfaces.ballots import Ballots, VoteRule
 
 
 class Combiner(Protocol):
-    """An attrs class whose fields are its parameters."""
+    """An attrs class whose fields are its parameters.
+
+    It may also have `candidates(self, rule, ballots) -> Spans`: all that `vote` weighs, kept or not, in order and
+    scored on the same scale. So may an `Encoding`. Without it, the share of members in favour stands in.
+    """
 
     needs_gold: ClassVar[bool]
     """If not, it also learns when there are no labels, and is then given a `gold` with no entities."""

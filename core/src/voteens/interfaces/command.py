@@ -5,6 +5,9 @@ from pathlib import Path
 from typing import Protocol
 
 from voteens.base.errors import Notice
+from voteens.corpus.corpus import Corpus
+from voteens.corpus.documents import Document
+from voteens.corpus.labels import Task
 
 
 class Console(Protocol):
@@ -27,6 +30,11 @@ class Console(Protocol):
 
     def write(self, pieces: Iterable[str], output: Path | None = None) -> None:
         """Write to standard output, or to a file that appears only once it is whole. An input is first backed up."""
+
+    def write_corpus(
+        self, corpus: Corpus | Iterable[Document], output: Path | None, format: str, *, task: Task = "entities"
+    ) -> None:
+        """Likewise, in a named format. A format that cannot be written is refused before any document is asked for."""
 
 
 class Command(Protocol):

@@ -144,3 +144,10 @@ class Run:
     """By split."""
     predictions: Mapping[str, Mapping[str, Spans]] = attrs.field(repr=False)
     """By split, then by system."""
+    splits: Mapping[str, Corpus] = attrs.field(factory=dict, kw_only=True, repr=False)
+    """Every labelled split, `train` too, with its files and lines. Empty in a run folder of format 1."""
+    candidates: Mapping[str, Spans] = attrs.field(factory=dict, kw_only=True, repr=False)
+    """By split, all that any member proposed, with the chance that it is right as its score. They may overlap.
+
+    No member was trained on the sentence, so `train` has them only if the run had folds.
+    """

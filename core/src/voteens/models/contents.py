@@ -50,6 +50,8 @@ class ModelContents:
     preparation: Preparation = attrs.field(factory=Preparation)
     splitter: State | None = None
     """How it cuts raw text."""
+    script: str | None = None
+    """That of most of its training text."""
 
     def pack(self) -> bytes:
         system, vote, calibration = self.system, self.system.vote, self.system.calibration
@@ -65,6 +67,7 @@ class ModelContents:
             "map": dict(self.preparation.own_map),
             "drop_serial_numbers": self.preparation.drops_serial_numbers,
             "splitter": self.splitter,
+            "script": self.script,
             "inputs": self.inputs,
             "members": [[origin.name, origin.variant] for origin in system.origins],
             "type_names": [{"given": dict(each.given), "learned": dict(each.learned)} for each in system.type_names],
@@ -129,6 +132,7 @@ class ModelContents:
             tuple(state["rules"]),
             Preparation(state["tagset"], state["map"], state["drop_serial_numbers"]),
             state["splitter"],
+            script=state.get("script"),
         )
 
 

@@ -16,9 +16,9 @@ from voteens.base.errors import Notice, VoteensError, VoteensWarning
 from voteens.corpus.alignment import Aligned, Alignment, align
 from voteens.corpus.common_text import common_text
 from voteens.corpus.corpus import Corpus, Entity, Sentence
-from voteens.corpus.documents import Document, Places
+from voteens.corpus.documents import Document, Mention, Places
 from voteens.corpus.labels import Task
-from voteens.corpus.raw_text import RawText
+from voteens.corpus.raw_text import RawText, cut_into_sentences
 from voteens.corpus.spans import Spans
 from voteens.corpus.splitter import LineSplitter, load_splitter
 from voteens.corpus.text import Text
@@ -100,6 +100,26 @@ class Engine:
             entities = self._decide(text, raw, {}, min_confidence)
             yield from raw.with_entities(entities, self._confidences(entities))
 
+    def candidates(self, documents: Iterable[Document]) -> Iterator[tuple[Document, tuple[Mention, ...]]]:
+        self._check_can_tag(0)
+        system = self.contents.system
+        for group in _batches(documents, lambda each: len(each.text) // _CHARACTERS_A_TOKEN + 1, BATCH_TOKENS):
+            cut = [
+                attrs.evolve(each, sentences=list(each.sentences or cut_into_sentences(each.text, self.splitter)))
+                for each in group
+            ]
+            text, raw = RawText.cut(cut, self.splitter)
+            kept = proposed = Spans.from_triples([])
+            if len(text):
+                with _blaming(f"{self.origin} failed on this text"):
+                    answers = self._answers(text, raw, {})
+                    kept = system.decide(answers, text)
+                    proposed = system.candidates(answers, text, kept)
+                    kept = self._finished(kept, text, 0)
+            weighed = raw.with_entities(proposed, proposed.scores.round(4).tolist())
+            tagged = raw.with_entities(kept, self._confidences(kept))
+            yield from zip(tagged, (each.entities for each in weighed), strict=True)
+
     def tag_corpus(self, corpus: Corpus, min_confidence: float) -> Spans:
         """Over its own tokens. It is given none of the labels."""
         self._check_can_tag(min_confidence)
@@ -151,10 +171,12 @@ class Engine:
         if not len(text):
             return Spans.from_triples([])
         with _blaming(f"{self.origin} failed on this text: it is damaged, or a plugin that it uses has a fault"):
-            entities = contents.system.decide(self._answers(text, raw, outside), text)
-            entities = attrs.evolve(entities, scores=entities.scores.round(4))
-            entities = entities[entities.scores >= least] if least else entities
-            return apply_rules(self.registry.language(contents.language), contents.rules, text, entities)
+            return self._finished(contents.system.decide(self._answers(text, raw, outside), text), text, least)
+
+    def _finished(self, entities: Spans, text: Text, least: float) -> Spans:
+        entities = attrs.evolve(entities, scores=entities.scores.round(4))
+        entities = entities[entities.scores >= least] if least else entities
+        return apply_rules(self.registry.language(self.contents.language), self.contents.rules, text, entities)
 
     def _answers(self, text: Text, raw: RawText | None, outside: Mapping[str, Aligned]) -> dict[MemberOrigin, Aligned]:
         recognized = self._recognized(text, raw) if self.contents.recognizers else {}

@@ -17,7 +17,8 @@ from voteens.base.errors import VoteensError, VoteensWarning
 from voteens.base.files import write_output
 from voteens.base.limits import MAX_DOCUMENT_CHARACTERS
 from voteens.corpus.corpus import Corpus, Sentence
-from voteens.corpus.documents import Document
+from voteens.corpus.documents import Document, Mention
+from voteens.corpus.labels import Task
 from voteens.formats.label_lists import LabelLists, read_labels, read_values, write_labels
 
 if TYPE_CHECKING:
@@ -46,6 +47,15 @@ class Model:
     def types(self) -> tuple[str, ...]:
         return self._engine.contents.system.label_set.types
 
+    @property
+    def task(self) -> Task:
+        return self._engine.task
+
+    @property
+    def script(self) -> str | None:
+        """That of most of its training text, such as `Devanagari`: the first word of its letters' Unicode names."""
+        return self._engine.contents.script
+
     def tag(self, text: str | Iterable[Sequence[str] | Sentence], *, min_confidence: float = 0.0) -> list[Sentence]:
         """Tag raw text, or sentences that are already tokens. A `Sentence` can bring extra columns."""
         if isinstance(text, str):
@@ -57,9 +67,14 @@ class Model:
 
         A `Document` in place of a string keeps its `id`.
         """
-        if isinstance(texts, str | bytes | Mapping) or not isinstance(texts, Iterable) or hasattr(texts, "columns"):
-            raise VoteensError(f"give a list, a generator or a column of strings, not {reprlib.repr(texts)}.")
-        return self._engine.tag_documents(starmap(_as_document, enumerate(texts)), min_confidence)
+        return self._engine.tag_documents(_as_documents(texts), min_confidence)
+
+    def candidates(self, texts: Iterable[str | Document]) -> Iterator[tuple[Document, tuple[Mention, ...]]]:
+        """Each document as `tag_documents` gives it but with its `sentences`, and all that was proposed in it.
+
+        The candidates include those that the vote rejected, may overlap, and have their chance as `confidence`.
+        """
+        return self._engine.candidates(_as_documents(texts))
 
     def vote(self, outputs: Mapping[str, LabelLists], *, min_confidence: float = 0.0) -> list[list[str]]:
         """One BIO labelling from each named tagger's labels, which may be in any scheme."""
@@ -94,6 +109,12 @@ def _warned(corpus: Corpus) -> Corpus:
     for notice in corpus.notices:
         warnings.warn(str(notice), VoteensWarning, stacklevel=3)
     return corpus
+
+
+def _as_documents(texts: Iterable[str | Document]) -> Iterator[Document]:
+    if isinstance(texts, str | bytes | Mapping) or not isinstance(texts, Iterable) or hasattr(texts, "columns"):
+        raise VoteensError(f"give a list, a generator or a column of strings, not {reprlib.repr(texts)}.")
+    return starmap(_as_document, enumerate(texts))
 
 
 def _as_document(number: int, text: str | Document) -> Document:

@@ -13,6 +13,7 @@ from voteens.corpus.text import Text
 from voteens.interfaces.language import Language
 from voteens.models.confidence import Calibration
 from voteens.models.fit import MAIN_OUTPUT
+from voteens.voting.candidates import shares
 from voteens.voting.type_names import TypeNames, cast_ballots
 from voteens.voting.vote import Vote
 
@@ -55,6 +56,20 @@ class SelectedSystem:
         ballots = cast_ballots(heard, self.type_names, self.label_set, text)
         entities = self.vote.apply(ballots) if self.vote else ballots.members[0]
         return self.calibration.apply(entities) if self.calibration else entities
+
+    def candidates(self, answers: Mapping[MemberOrigin, Aligned], text: Text, kept: Spans) -> Spans:
+        """All that was proposed, with chances as its scores. `kept` is what `decide` gave."""
+        ballots = cast_ballots([answers[origin] for origin in self.origins], self.type_names, self.label_set, text)
+        if self.vote and self.vote.has_candidates and self.calibration:
+            return self.calibration.apply(self.vote.candidates(ballots))
+        # A fit's other variants cost nothing, and show doubt even where one member was selected.
+        names, types = {origin.name for origin in self.origins}, self.label_set.types
+        unheard = [each for origin, each in answers.items() if origin.name in names and origin not in self.origins]
+        proposed = shares((*ballots.members, *(each.entities.with_types(types) for each in unheard)))
+        if not self.calibration:
+            return proposed
+        rejected = proposed[~proposed.found_in(kept)]
+        return Spans.join([kept, attrs.evolve(rejected, scores=rejected.scores / 2)])
 
 
 def apply_rules(language: Language, rules: Sequence[str], text: Text, entities: Spans) -> Spans:

@@ -18,6 +18,7 @@ from voteens.corpus.scoring import NO_SCORE
 from voteens.interfaces.results import RESULTS_FORMAT, Results, Run
 from voteens.plugins.registry import Registry
 from voteens.running.prediction_files import prediction_files, read_predictions
+from voteens.running.split_files import read_splits, split_files
 
 RESULTS_FILE, EXPERIMENT_FILE = "results.json", "experiment.toml"
 # Marks a folder as ours and lists the files that we wrote, so that nothing else in it is ever replaced or removed.
@@ -55,7 +56,7 @@ def write_run(run: Run, other_files: Mapping[str, bytes], registry: Registry) ->
         with _locked(folder), tempfile.TemporaryDirectory(prefix=_STAGING_PREFIX, dir=folder) as staging:
             names = []
             for name, content in chain(
-                other_files.items(), prediction_files(run, registry), [_results_file(run.results)]
+                other_files.items(), prediction_files(run, registry), split_files(run), [_results_file(run.results)]
             ):
                 Path(staging, name).parent.mkdir(parents=True, exist_ok=True)
                 Path(staging, name).write_bytes(content)
@@ -117,4 +118,6 @@ def read_run(folder: Path) -> Run:
         results = make_converter().structure(stored, Results)
     except (BaseValidationError, LookupError, RecursionError, TypeError, ValueError):
         raise VoteensError(f"{folder / RESULTS_FILE}: this is damaged, or voteens did not write it.") from None
-    return Run(folder, results, *read_predictions(folder, list(results.systems), results.task))
+    gold, predictions = read_predictions(folder, list(results.systems), results.task)
+    splits, candidates = read_splits(folder)
+    return Run(folder, results, gold, predictions, splits=splits, candidates=candidates)

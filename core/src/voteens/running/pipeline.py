@@ -14,12 +14,14 @@ import tomli_w
 
 from voteens.base.arrays import State
 from voteens.base.errors import Notice, VoteensError
+from voteens.checks.scripts import main_script
 from voteens.corpus.splitter import UNTRAINED, learn_splitter
 from voteens.experiment.dataset import CROSS_VALIDATED, Dataset, untrained_types
 from voteens.interfaces.results import Cost, Run
 from voteens.models.contents import MODEL_FILE, ModelContents, SavedFit
 from voteens.models.recognizers import SavedRecognizer
 from voteens.plugins.registry import Registry
+from voteens.running.candidates import held_out_candidates
 from voteens.running.evaluation import answer, evaluate
 from voteens.running.folder import EXPERIMENT_FILE, write_run
 from voteens.running.listener import Listener
@@ -88,6 +90,7 @@ def model_of(selection: Selection, dataset: Dataset, plan: Plan, listener: Liste
         rules=plan.rules,
         preparation=dataset.preparation,
         splitter=_splitter(dataset),
+        script=main_script(dataset.splits["train"].text) if "train" in dataset.splits else None,
     )
 
 
@@ -131,4 +134,6 @@ def _scored_run(selection: Selection, costs: Mapping[str, Cost], dataset: Datase
     if CROSS_VALIDATED in dataset.splits:
         predictions[CROSS_VALIDATED] = selection.deciding
     results = attrs.evolve(evaluate(selection, answers, dataset, plan), costs=dict(costs))
-    return Run(folder, results, {split: dataset.splits[split] for split in predictions}, predictions)
+    gold = {split: dataset.splits[split] for split in predictions}
+    candidates = held_out_candidates(selection, {split: corpus.text for split, corpus in dataset.splits.items()})
+    return Run(folder, results, gold, predictions, splits=dataset.splits, candidates=candidates)

@@ -20,10 +20,20 @@ class TunedVote:
     """Each is tuned on all of the tuning data."""
     out_of_part: Spans | None
     """Its entities on the tuning data, none of them from a vote that was tuned on their sentence."""
+    candidates: Spans | None = None
+    """Likewise, with those that it rejected, if it scores those."""
 
     @property
     def vote(self) -> Vote:
         return self.repeats[0]
+
+
+@attrs.frozen(eq=False)
+class _Held:
+    """A vote's answer on the part that it was not tuned on."""
+
+    entities: Spans
+    candidates: Spans | None
 
 
 @attrs.frozen(eq=False)
@@ -49,8 +59,10 @@ def tune_votes(
     for spec in specs:
         own = [outcome for order, outcome in outcomes if order.spec is spec]
         votes = [each for each in own if isinstance(each, Vote)] * (1 if spec.is_random else repeats)
-        out_of_part = Spans.join([each for each in own if isinstance(each, Spans)]) if data.part_numbers else None
-        tuned[spec.name] = TunedVote(spec, votes, out_of_part)
+        held = [each for each in own if isinstance(each, _Held)]
+        weighed = [each.candidates for each in held if each.candidates is not None]
+        out_of_part = Spans.join([each.entities for each in held]) if held else None
+        tuned[spec.name] = TunedVote(spec, votes, out_of_part, Spans.join(weighed) if weighed else None)
         listener.notify(Notice(f"{spec.name}: {warning}") for warning in votes[0].rule.warnings)
     return tuned
 
@@ -63,8 +75,8 @@ def vote_among(
     orders = [_Order(spec, part=part, members=group) for group in groups for part in parts]
     outcomes = _carry_out(orders, data, executor, "Leaving out each member", listener)
 
-    def entities(group: tuple[int, ...], outcome: Vote | Spans) -> Spans:
-        return outcome if isinstance(outcome, Spans) else outcome.apply(data.ballots.of_members(group))
+    def entities(group: tuple[int, ...], outcome: Vote | _Held) -> Spans:
+        return outcome.entities if isinstance(outcome, _Held) else outcome.apply(data.ballots.of_members(group))
 
     return [
         Spans.join([entities(group, each) for order, each in outcomes if order.members is group]) for group in groups
@@ -73,8 +85,8 @@ def vote_among(
 
 def _carry_out(
     orders: Sequence[_Order], data: TuningData, executor: Executor | None, stage: str, listener: Listener
-) -> list[tuple[_Order, Vote | Spans]]:
-    outcomes: dict[int, Vote | Spans] = {}
+) -> list[tuple[_Order, Vote | _Held]]:
+    outcomes: dict[int, Vote | _Held] = {}
     jobs = [Job(order.spec.name, order) for order in orders]
     for index, outcome in executor.run(_tune, data, jobs) if executor else enumerate(_tune(data, o) for o in orders):
         outcomes[index] = outcome
@@ -82,7 +94,7 @@ def _carry_out(
     return [(order, outcomes[index]) for index, order in enumerate(orders)]
 
 
-def _tune(data: TuningData, order: _Order) -> Vote | Spans:
+def _tune(data: TuningData, order: _Order) -> Vote | _Held:
     """The vote tuned on everything; or, tuned without one part, its entities on that part."""
     rng = generator(data.seed, order.spec.settings, order.repeat, order.part)
     members = order.members or range(len(data.ballots.members))
@@ -90,4 +102,6 @@ def _tune(data: TuningData, order: _Order) -> Vote | Spans:
         return order.spec.learn(data.ballots.of_members(members), data.gold, rng)
     part = data.part(order.part)
     vote = order.spec.learn(part.rest.of_members(members), part.rest_gold, rng)
-    return vote.apply(part.held.of_members(members)).placed_at(part.tokens)
+    held = part.held.of_members(members)
+    candidates = vote.candidates(held).placed_at(part.tokens) if vote.has_candidates and not order.members else None
+    return _Held(vote.apply(held).placed_at(part.tokens), candidates)

@@ -60,3 +60,9 @@ class Candidates:
         proposed_by = np.zeros((int(is_new.sum()), len(members)), dtype=bool)
         proposed_by[np.cumsum(is_new) - 1, proposers[order]] = True
         return cls(everyone[order[is_new]], proposed_by)
+
+
+def shares(members: tuple[Spans, ...]) -> Spans:
+    """Every candidate, scored by the share of members that proposed it. The members must number their types alike."""
+    candidates = Candidates.of(members)
+    return attrs.evolve(candidates.spans, scores=candidates.proposed_by.mean(axis=1))

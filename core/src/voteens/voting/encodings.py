@@ -54,3 +54,8 @@ class SpanVote:
         from voteens.voting.span_vote import span_vote
 
         return span_vote(rule, ballots)
+
+    def candidates(self, rule: VoteRule, ballots: Ballots) -> Spans:
+        from voteens.voting.span_vote import span_candidates
+
+        return span_candidates(rule, ballots)

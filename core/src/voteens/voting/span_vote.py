@@ -26,12 +26,21 @@ _BIAS_PENALTY = 0.1
 
 def span_vote(rule: VoteRule, ballots: Ballots) -> Spans:
     """An entity's score is its logit."""
+    scored, overlaps = _weighed(rule, ballots)
+    thresholds = _thresholds(ballots, np.array([[rule.state["threshold"]]]))
+    return scored[overlaps.resolve(scored.scores[:, None], thresholds)[:, 0]]
+
+
+def span_candidates(rule: VoteRule, ballots: Ballots) -> Spans:
+    return _weighed(rule, ballots)[0]
+
+
+def _weighed(rule: VoteRule, ballots: Ballots) -> tuple[Spans, Overlaps]:
     candidates = Candidates.of(ballots.members)
     overlaps = Overlaps.among(candidates.spans)
-    genes = np.concatenate([rule.weights.ravel(), rule.state["rivals"], rule.state["bias"], [rule.state["threshold"]]])
-    scores = _evidence(candidates, overlaps, ballots) @ genes[:-1, None]
-    kept = overlaps.resolve(scores, _thresholds(ballots, genes[None]))
-    return attrs.evolve(candidates.spans, scores=scores[:, 0])[kept[:, 0]]
+    genes = np.concatenate([rule.weights.ravel(), rule.state["rivals"], rule.state["bias"]])
+    scores = _evidence(candidates, overlaps, ballots) @ genes[:, None]
+    return attrs.evolve(candidates.spans, scores=scores[:, 0]), overlaps
 
 
 def span_majority(ballots: Ballots) -> VoteRule:

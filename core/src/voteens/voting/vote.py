@@ -22,6 +22,16 @@ class Vote:
         """`ballots` are those of all the members."""
         return self.voter.value.vote(self.rule, ballots.of_members(self.rule.members))
 
+    @property
+    def has_candidates(self) -> bool:
+        return hasattr(self.voter.value, "candidates")
+
+    def candidates(self, ballots: Ballots) -> Spans:
+        """What it keeps and what it rejects, scored alike."""
+        voter: Any = self.voter.value
+        found: Spans = voter.candidates(self.rule, ballots.of_members(self.rule.members))
+        return found
+
 
 @attrs.frozen(eq=False)
 class VoteSpec:

@@ -28,6 +28,9 @@ class Stacker:
     def vote(self, rule: VoteRule, ballots: Ballots) -> Spans:
         return learning.vote(rule, ballots)
 
+    def candidates(self, rule: VoteRule, ballots: Ballots) -> Spans:
+        return learning.weighed(rule, ballots).in_order()
+
 
 @voteens.hookimpl
 def voteens_combiners() -> dict[str, type[Stacker]]:

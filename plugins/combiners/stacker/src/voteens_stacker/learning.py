@@ -71,6 +71,12 @@ def learn(
 
 
 def vote(rule: VoteRule, ballots: Ballots) -> Spans:
+    scored, threshold = weighed(rule, ballots), rule.state["threshold"]
+    return best_apart(scored if threshold is None else scored[scored.scores > threshold]) if len(scored) else scored
+
+
+def weighed(rule: VoteRule, ballots: Ballots) -> Spans:
+    """Every candidate, with its logit."""
     state, proposals = rule.state, Proposals.of(ballots.own, rule.state["names"])
     if not len(proposals.spans):
         return attrs.evolve(proposals.spans, types=rule.classes)
@@ -84,8 +90,7 @@ def vote(rule: VoteRule, ballots: Ballots) -> Spans:
         logits = _logits(state, Evidence.of(candidates, ballots.text, state["record"] and Record(**state["record"])))
     else:  # No member proposed anything in tuning.
         logits = candidates.by_member[:, 0].sum(axis=1)
-    scored = attrs.evolve(candidates.spans, scores=logits.astype(np.float64))
-    return best_apart(scored if state["threshold"] is None else scored[logits > state["threshold"]])
+    return attrs.evolve(candidates.spans, scores=logits.astype(np.float64))
 
 
 def _logits(state: State, evidence: Evidence) -> Floats:
