@@ -18,7 +18,7 @@ from voteens.formats.outputs import TypeMap, name_outputs, read_outputs
 from voteens.formats.reading import read_corpus
 from voteens.interfaces.format import ReadOptions
 from voteens.plugins.registry import Registry
-from voteens.running.comparing import Contest, Standings
+from voteens.running.comparing import AlignedOutputs, Standings
 
 Labelled: TypeAlias = str | PathLike[str] | Corpus | Iterable[Document] | Iterable[Sentence] | Iterable[Sequence[str]]
 
@@ -38,7 +38,7 @@ def score(
     Either side is a path, a `Corpus`, `Document`s, `Sentence`s, or a list of labels for each sentence. `map` renames
     the output's types, as `{"GPE": "LOC"}` or as `--map` does. Without `on_notice`, notices are Python warnings.
     """
-    return _contest(gold, {"output": output}, match, align, map, options, on_notice).score("output", match)
+    return _aligned_outputs(gold, {"output": output}, match, align, map, options, on_notice).score("output", match)
 
 
 def compare(
@@ -59,10 +59,10 @@ def compare(
         outputs = name_outputs(paths)
     if not outputs:
         raise VoteensError("there is no output to score.")
-    return _contest(gold, outputs, match, align, map, options, on_notice).standings(match)
+    return _aligned_outputs(gold, outputs, match, align, map, options, on_notice).standings(match)
 
 
-def _contest(
+def _aligned_outputs(
     gold: Labelled,
     outputs: Mapping[str, Labelled],
     match: Match,
@@ -70,7 +70,7 @@ def _contest(
     renames: Mapping[str, str] | Sequence[str],
     options: ReadOptions | None,
     on_notice: Callable[[Notice], None] | None,
-) -> Contest:
+) -> AlignedOutputs:
     for name, value, valid in (("match", match, get_args(Match)), ("align", align, get_args(Alignment))):
         if value not in valid:
             raise VoteensError(f"{name} cannot be '{value}'. {nearest_hint(str(value), valid)}")
@@ -90,13 +90,13 @@ def _contest(
     modes: dict[str, Alignment] = {
         name: "position" if bare or gold_is_bare else align for name, (_, bare) in found.items()
     }
-    contest = Contest.of(right, corpora, modes, type_map)
-    for notice in contest.notices:
+    aligned_outputs = AlignedOutputs.of(right, corpora, modes, type_map)
+    for notice in aligned_outputs.notices:
         if on_notice:
             on_notice(notice)
         else:
             warnings.warn(str(notice), VoteensWarning, stacklevel=3)
-    return contest
+    return aligned_outputs
 
 
 def _as_corpus(name: str, given: object, options: ReadOptions) -> tuple[Corpus, bool]:

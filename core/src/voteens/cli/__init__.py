@@ -18,6 +18,7 @@ from voteens.cli.cache import cache
 from voteens.cli.check import check
 from voteens.cli.combine import combine
 from voteens.cli.convert import convert
+from voteens.cli.evaluate import evaluate
 from voteens.cli.init import InitCommand, init
 from voteens.cli.plugin_commands import Commands
 from voteens.cli.plugins import plugins
@@ -41,6 +42,7 @@ app = typer.Typer(
 app.command(cls=InitCommand)(init)
 app.command()(run)
 app.command()(tag)
+app.command()(evaluate)
 app.command()(combine)
 app.command()(vote)
 app.command()(check)

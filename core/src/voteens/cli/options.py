@@ -10,6 +10,7 @@ from voteens.base.errors import VoteensError, nearest_hint
 from voteens.base.files import InputFile
 from voteens.corpus.alignment import Alignment
 from voteens.corpus.labels import Scheme, Task
+from voteens.corpus.scoring import Match
 from voteens.interfaces.format import ENTITY_SCHEMES, ReadOptions
 
 SCHEME_NAMES = "|".join(ENTITY_SCHEMES)
@@ -41,6 +42,16 @@ EncodingOption = Annotated[str, typer.Option("--encoding", metavar="NAME", help=
 StrictOption = Annotated[bool, typer.Option("--strict", help="Refuse a file that needs a repair.")]
 TaskOption = Annotated[
     str, typer.Option("--task", metavar="entities|tokens", help="With tokens, each token has a label of its own.")
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+MatchOption = Annotated[
+    str,
+    typer.Option(
+        "--match",
+        metavar="|".join(get_args(Match)),
+        help="Compare outermost entities, all entities, or the tokens of the former or of the latter. Or ignore "
+        "types and give half credit for an overlap; accept any overlap of the right type; or only ignore types.",
+    ),
 ]
 AlignOption = Annotated[
     str,
@@ -82,6 +93,10 @@ def entity_scheme(option: str, name: str) -> Scheme:
 
 def alignment(name: str) -> Alignment:
     return cast(Alignment, choice("--align", name, get_args(Alignment)))
+
+
+def match(name: str) -> Match:
+    return cast(Match, choice("--match", name, get_args(Match)))
 
 
 def choice(option: str, name: str, valid: tuple[str, ...]) -> str:

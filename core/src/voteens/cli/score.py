@@ -13,7 +13,7 @@ from voteens.corpus.scoring import Match
 from voteens.formats.outputs import TypeMap, name_outputs, read_outputs, read_text
 from voteens.formats.reading import read_corpus, read_pair
 from voteens.plugins.registry import Registry
-from voteens.running.comparing import Contest
+from voteens.running.comparing import AlignedOutputs
 
 
 def score(
@@ -24,16 +24,8 @@ def score(
     outputs: Annotated[
         list[str] | None, typer.Argument(metavar="[[NAME=]OUTPUT]...", help="Each system's labels.")
     ] = None,
-    match: Annotated[
-        str,
-        typer.Option(
-            "--match",
-            metavar="|".join(get_args(Match)),
-            help="Compare outermost entities, all entities, or the tokens of the former or of the latter. Or ignore "
-            "types and give half credit for an overlap; accept any overlap of the right type; or only ignore types.",
-        ),
-    ] = "maximal",
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    match: options.MatchOption = "maximal",
+    as_json: options.JsonOption = False,
     renames: Annotated[
         list[str] | None,
         typer.Option("--map", metavar="[NAME:]FROM=TO", help="Rename a type of the outputs, or of one. O drops it."),
@@ -50,7 +42,7 @@ def score(
 ) -> None:
     """Give precision, recall and F1 in percent, overall and for each type. Several outputs are compared."""
     reading = options.read_options(format, scheme, columns, encoding, strict, task, label_names)
-    compared, mode = cast(Match, options.choice("--match", match, get_args(Match))), options.alignment(align_by)
+    compared, mode = options.match(match), options.alignment(align_by)
     registry = Registry.discover()
     files = name_outputs(outputs or [gold])
     type_map = TypeMap.parse(renames or (), files)
@@ -64,9 +56,9 @@ def score(
     else:
         right, guessed = read_pair(options.path_or_input(gold), reading, registry)
         found = dict.fromkeys(files, guessed)
-    contest = Contest.of(right, found, dict.fromkeys(found, mode), type_map)
-    warn(contest.notices)
+    aligned_outputs = AlignedOutputs.of(right, found, dict.fromkeys(found, mode), type_map)
+    warn(aligned_outputs.notices)
     if len(found) > 1:
-        say_standings(contest.standings(compared), as_json)
+        say_standings(aligned_outputs.standings(compared), as_json)
     else:
-        say_score(contest.score(next(iter(found)), compared), reading.task, as_json)
+        say_score(aligned_outputs.score(next(iter(found)), compared), reading.task, as_json)

@@ -36,7 +36,7 @@ class Standings:
 
 
 @attrs.frozen(eq=False)
-class Contest:
+class AlignedOutputs:
     """Outputs laid over the sentences that have gold labels."""
 
     text: Text
@@ -56,9 +56,9 @@ class Contest:
                 faults.append(str(error))
         if faults:
             raise VoteensError("\n".join(faults))
-        contest = cls.of_aligned(gold, aligned)
+        aligned_outputs = cls.of_aligned(gold, aligned)
         repairs = [notice for corpus in (gold, *outputs.values()) for notice in corpus.notices]
-        return attrs.evolve(contest, notices=tuple(dict.fromkeys([*repairs, *types.unused(outputs), *contest.notices])))
+        return attrs.evolve(aligned_outputs, notices=tuple(dict.fromkeys([*repairs, *types.unused(outputs), *aligned_outputs.notices])))
 
     @classmethod
     def of_aligned(cls, gold: Corpus, outputs: Mapping[str, Aligned]) -> Self:

@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from voteens import VoteensError
+from voteens import VoteensError, read_corpus
 from voteens.testing import RECOGNIZER_CHECKS
 from voteens_spacy import Spacy
 from voteens_spacy.pruning import keep_what_entities_need
@@ -97,3 +97,11 @@ def test_a_damaged_folder_is_one_message(folder):
     (folder / "tokenizer").write_bytes(b"\xc1")
     with pytest.raises(VoteensError, match="cannot load the spaCy pipeline"):
         Spacy(str(folder)).load()
+
+
+def test_the_entities_are_the_whole_pipelines(data_root):
+    pytest.importorskip("en_core_web_sm")
+    texts = [each.text for each in read_corpus(data_root / "off-the-shelf/ewt/dev/gold.jsonl").documents()][:300]
+    expected = [[(e.label_, e.start_char, e.end_char) for e in doc.ents] for doc in spacy.load("en_core_web_sm").pipe(texts)]
+    found = Spacy("en_core_web_sm").load()(texts)
+    assert [[(each.type, each.start, each.end) for each in document.entities] for document in found] == expected

@@ -4,11 +4,12 @@ from typing import Any
 
 _LEARNERS = {"ner", "beam_ner"}
 _RULERS = {"entity_ruler", "future_entity_ruler", "span_ruler"}
-_SEGMENTERS = {"sentencizer", "senter", "token_splitter", "merge_entities"}
+# A learner ends its entities at the sentence ends that a parser sets.
+_SEGMENTERS = {"parser", "beam_parser", "sentencizer", "senter", "token_splitter", "merge_entities"}
 _EMBEDDERS = {"tok2vec", "transformer", "curated_transformer"}
 _ANNOTATORS = {
-    "attribute_ruler", "beam_parser", "doc_cleaner", "entity_linker", "lemmatizer", "morphologizer", "parser",
-    "span_finder", "spancat", "spancat_singlelabel", "tagger", "textcat", "textcat_multilabel", "trainable_lemmatizer",
+    "attribute_ruler", "doc_cleaner", "entity_linker", "lemmatizer", "morphologizer", "span_finder",
+    "spancat", "spancat_singlelabel", "tagger", "textcat", "textcat_multilabel", "trainable_lemmatizer",
 }  # fmt: skip
 _ANNOTATIONS = {"POS", "TAG", "MORPH", "LEMMA", "DEP", "NORM", "SENT_START", "IS_SENT_START", "_"}
 

@@ -1,0 +1,57 @@
+"""`voteens evaluate`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import attrs
+import typer
+
+from voteens.base.errors import VoteensError
+from voteens.base.files import write_output
+from voteens.cli import options
+from voteens.cli.scores import say_score
+from voteens.cli.streams import ConfidenceOption
+from voteens.cli.terminal import tell, warn
+from voteens.formats.outputs import TypeMap
+from voteens.formats.reading import read_corpus
+
+
+def evaluate(
+    model: Annotated[Path, typer.Argument(metavar="MODEL", help="A model.voteens file, or its run folder.")],
+    gold: Annotated[Path, typer.Argument(metavar="GOLD", help="Labelled text that the model was not trained on.")],
+    as_json: options.JsonOption = False,
+    report: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also write a page with the errors, such as report.html.")
+    ] = None,
+    match: options.MatchOption = "maximal",
+    min_confidence: ConfidenceOption = 0.0,
+    renames: Annotated[
+        list[str] | None, typer.Option("--map", metavar="FROM=TO", help="Rename a type of the model. O drops it.")
+    ] = None,
+    format: options.FormatOption = None,
+    scheme: options.SchemeOption = None,
+    columns: options.ColumnsOption = None,
+    label_names: options.LabelNamesOption = None,
+    encoding: options.EncodingOption = "utf-8",
+    strict: options.StrictOption = False,
+) -> None:
+    """Tag a labelled file with a saved model, and score it with an interval."""
+    from voteens.models.engine import Engine
+    from voteens.running.model_evaluation import ModelEvaluation
+
+    compared, engine = options.match(match), Engine.load(model)
+    types = TypeMap.parse(renames or (), [engine.contents.system.name])
+    page = engine.registry.find("report", "html").value() if report else None
+    if report and (report.is_dir() or not report.parent.is_dir()):
+        raise VoteensError(f"{report}: --report takes a file's name, in a folder that exists.")
+    reading = options.read_options(format, scheme, columns, encoding, strict, engine.task, label_names)
+    corpus = read_corpus(
+        options.path_or_input(gold), attrs.evolve(reading, side="gold"), engine.registry, split=engine.splitter
+    )
+    evaluation = ModelEvaluation.of(engine, corpus, types, min_confidence)
+    warn(evaluation.outputs.notices)
+    standings = evaluation.outputs.standings(compared)
+    say_score(standings.scores[evaluation.name], engine.task, as_json, standings.intervals[evaluation.name])
+    if report and page:
+        write_output(report, bytes(page.render(evaluation.as_run())))
+        tell(f"Wrote {report}.")

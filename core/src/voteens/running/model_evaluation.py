@@ -1,0 +1,70 @@
+"""Scoring a saved model on a labelled corpus."""
+
+from pathlib import Path
+from typing import Self
+
+import attrs
+
+from voteens.checks import summarise_splits
+from voteens.corpus.alignment import Aligned
+from voteens.corpus.corpus import Corpus
+from voteens.corpus.scoring import score_every_match
+from voteens.corpus.spans import Spans
+from voteens.formats.outputs import TypeMap
+from voteens.interfaces.results import Results, Run, System
+from voteens.models.confidence import brier_score, reliability
+from voteens.models.engine import Engine
+from voteens.running.comparing import AlignedOutputs
+
+
+@attrs.frozen(eq=False)
+class ModelEvaluation:
+    engine: Engine
+    gold: Corpus
+    """Its labelled sentences, with their types mapped as the model's training data was."""
+    outputs: AlignedOutputs
+
+    @classmethod
+    def of(cls, engine: Engine, gold: Corpus, types: TypeMap, min_confidence: float) -> Self:
+        system, preparation = engine.contents.system, engine.contents.preparation
+        if preparation.tagset is not None:
+            # A file may have been mapped already.
+            unchanged = {name: name for name in system.label_set.types}
+            preparation = attrs.evolve(preparation, tagset=unchanged | dict(preparation.tagset))
+        gold = preparation.apply(gold.labelled())
+        tagged = attrs.evolve(gold, entities=engine.tag_corpus(gold, min_confidence))
+        outputs = AlignedOutputs.of_aligned(gold, {system.name: Aligned(types.apply(system.name, tagged).entities)})
+        notices = (*gold.notices, *types.unused({system.name: tagged}), *outputs.notices)
+        return cls(engine, gold, attrs.evolve(outputs, notices=notices))
+
+    @property
+    def name(self) -> str:
+        return self.engine.contents.system.name
+
+    def as_run(self) -> Run:
+        """What a report needs: one system, and the gold corpus as its test set."""
+        contents, found = self.engine.contents, self.outputs.outputs[self.name]
+        score, outermost = score_every_match(self.gold.entities, found), self.gold.entities.outermost()
+        low, high = self.outputs.standings().intervals[self.name]
+        measure = "accuracy" if self.engine.task == "tokens" else "F1"
+        calibrated: Spans | None = found.outermost() if contents.system.calibration and len(found) else None
+        results = Results(
+            selected=self.name,
+            best_classifier=self.name,
+            selected_by="nothing",
+            judged_on="test",
+            verdict=(
+                f"{self.name} scores {score.f1:.2f} {measure} (95% interval {low:.2f} to {high:.2f}).",
+                "This is a test only if the model was not trained, tuned or chosen on these sentences.",
+            ),
+            systems={self.name: System("classifier", test=score)},
+            calibration=reliability(calibrated, outermost) if calibrated else (),
+            brier=brier_score(calibrated, outermost) if calibrated else None,
+            task=self.engine.task,
+            language=contents.language,
+            right_to_left=self.engine.registry.language(contents.language).right_to_left,
+            data=summarise_splits({"test": self.gold}),
+            notices=self.outputs.notices,
+            experiment={"model": self.engine.origin, "gold": list(dict.fromkeys(self.gold.files))},
+        )
+        return Run(Path(), results, {"test": self.gold}, {"test": {self.name: found}})
