@@ -45,6 +45,13 @@ def test_a_pages_commands_work_in_order(run, page, person):
     assert f'"type": "{person}"' in run("bash", "-euo", "pipefail", "-c", "\n".join(blocks(page, "sh")))
 
 
+@pytest.mark.skipif(not shutil.which("bash"), reason="the commands are written for bash")
+def test_the_readmes_two_ways_in_work_as_written(run):
+    taggers, sentences = (block for block in blocks("README.md", "sh") if block.startswith("voteens init"))
+    assert taggers.strip() == blocks("docs/tutorial.md", "sh")[0].strip()
+    assert '"type": "NEP"' in run("bash", "-euo", "pipefail", "-c", sentences)
+
+
 def test_the_python_page_runs(run):
     assert "PER सीमा वर्मा 0 10" in run(
         sys.executable, "-X", "utf8", "-c", "\n".join(blocks("docs/python.md", "python"))

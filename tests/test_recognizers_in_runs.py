@@ -196,4 +196,4 @@ def test_init_writes_recognizers(run, tmp_path):
     ]
     assert CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False).exit_code == 0
     results = voteens.run(tmp_path / "new.toml", tmp_path / "run", overrides={"classifiers": []}).results
-    assert results.mapping == {"some-txt": {"GPE": "LOC", "PERSON": "PER"}}
+    assert results.mapping == {"some": {"GPE": "LOC", "PERSON": "PER"}}

@@ -3,30 +3,40 @@
 import json
 import random
 import re
+from itertools import cycle
 from pathlib import Path
 
+GIVEN, FAMILY, CITIES, TRADES = map(
+    str.split,
+    [
+        "Mira Tomas Anika Omar Lena Kofi Ravi Ines Yusuf Hana Pavel Noor Arjun Sofia Emeka Mei",
+        "Sen Reyl Rao Dahl Voss Marsh Lund Okoye Brandt Quill Ferro Hale Nakai Orlov Pike Tarn",
+        "Puri Lisbon Nairobi Osaka Lima Dhaka Oslo Quito Accra Hanoi Patna Porto Riga Tunis Perth Kyoto",
+        "Mills Freight Robotics Bank Foods",
+    ],
+)
 # Each of these is a person in some sentences and a place in others, and both lists claim it.
 SHARED = ["Florence", "Victoria", "Jordan", "Sydney"]
 NAMES = {
-    "PER": ["Mira Sen", "Tomas Reyl", "Anika Rao", "Omar Dahl", "Lena Voss", "Kofi Marsh", "Ravi Lund", *SHARED],
-    "LOC": ["Puri", "Lisbon", "Nairobi", "Osaka", "Lima", "Cape Town", "Dhaka", "Oslo", *SHARED],
-    "ORG": ["Zenith Mills", "Lima Freight", "Oslo Robotics", "Brightwell", "Harbor & Finch", "Norvale Bank"],
+    "PER": [*map(" ".join, zip(GIVEN, FAMILY, strict=True)), *GIVEN, *FAMILY, *SHARED],
+    "LOC": [*CITIES, *(f"{side} {city}" for side in ("North", "Old") for city in CITIES[::2]), *SHARED],
+    "ORG": [f"{name} {trade}" for name, trade in zip([*CITIES, *FAMILY], cycle(TRADES))] + ["Brightwell", "Norvale"],
 }
 PATTERNS = [
     "{PER} flew to {LOC} on Monday.",
     "We met {PER} near {LOC} last week.",
     "{PER} joined {ORG} in March.",
     "{ORG} opened an office in {LOC}.",
-    "According to {PER}, {ORG} is hiring.",
     "It rained in {LOC} all day.",
-    "The train from {LOC} was late again.",
-    "Shares of {ORG} fell, said {PER}.",
-    "Ask {PER} about the invoice.",
-    "Nobody came to the meeting.",
+    "Nobody came on Friday.",
+    "{ANY} was in the news.",
+    "They asked about {ANY}.",
+    "She knows {ANY} and {ANY} well.",
 ]
+# Like real taggers, each misses some names.
 LISTS = {
-    "directory.tsv": {"PERSON": NAMES["PER"][1:], "COMPANY": NAMES["ORG"][1:]},
-    "atlas.tsv": {"GPE": NAMES["LOC"]},
+    "directory.tsv": {"PERSON": NAMES["PER"][4:], "COMPANY": NAMES["ORG"][4:]},
+    "atlas.tsv": {"GPE": [name for name in NAMES["LOC"] if not name.startswith("Old")]},
 }
 SENTENCES = 150
 
@@ -34,9 +44,10 @@ SENTENCES = 150
 def sentence(rng: random.Random) -> dict[str, object]:
     text, labels = "", []
     for piece in re.split(r"[{}]", rng.choice(PATTERNS)):
-        words = rng.choice(NAMES[piece]) if piece in NAMES else piece
-        if piece in NAMES:
-            labels.append([len(text), len(text) + len(words), piece])
+        kind = rng.choice(list(NAMES)) if piece == "ANY" else piece
+        words = rng.choice(NAMES[kind]) if kind in NAMES else piece
+        if kind in NAMES:
+            labels.append([len(text), len(text) + len(words), kind])
         text += words
     return {"text": text, "label": labels}
 

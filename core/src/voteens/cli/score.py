@@ -1,7 +1,7 @@
 """`voteens score`."""
 
 from pathlib import Path
-from typing import Annotated, cast, get_args
+from typing import Annotated
 
 import attrs
 import typer
@@ -9,7 +9,6 @@ import typer
 from voteens.cli import options
 from voteens.cli.scores import say_score, say_standings
 from voteens.cli.terminal import warn
-from voteens.corpus.scoring import Match
 from voteens.formats.outputs import TypeMap, name_outputs, read_outputs, read_text
 from voteens.formats.reading import read_corpus, read_pair
 from voteens.plugins.registry import Registry

@@ -73,10 +73,17 @@ def _say_costs(results: Results) -> None:
     if results.costs:
         say()
         rows: list[list[str | int | float]] = [
-            [name, round(cost.tokens_a_second or 0) or "", cost.loss, "yes" if cost.is_in_model else "no"]
+            [
+                name,
+                getattr(results.systems[name], results.judged_on).f1,
+                round(cost.tokens_a_second or 0) or "",
+                cost.loss,
+                "yes" if cost.is_in_model else "no",
+            ]
             for name, cost in results.costs.items()
         ]
-        say_table(["member", "tokens a second", "F1 lost without its vote", "in the model"], rows)
+        own = f"{_TITLES[results.judged_on]} F1"
+        say_table(["member", own, "tokens a second", "F1 lost without its vote", "in the model"], rows)
 
 
 def _say_systems(results: Results) -> None:

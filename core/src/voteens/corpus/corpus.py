@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, pairwise
-from typing import Self
+from typing import Any, Self
 
 import attrs
 import numpy as np
@@ -49,6 +49,21 @@ class Sentence:
     """The line of the file that each token is on."""
     abstains: bool = attrs.field(default=False, kw_only=True)
     """It was left unlabelled, which is not to say that it has no entities."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """A record of the `jsonl` format."""
+        record: dict[str, Any] = {} if self.text is None else {"text": self.text}
+        record["tokens"] = list(self.tokens)
+        record["entities"] = [attrs.asdict(each, filter=lambda _, value: value is not None) for each in self.entities]
+        if self.text is not None and self.lines:
+            record["line"] = self.lines[0]
+        if self.text_offset:
+            record["text_offset"] = self.text_offset
+        if self.columns:
+            record["columns"] = {name: list(values) for name, values in self.columns.items()}
+        if self.starts_document:
+            record["starts_document"] = True
+        return record
 
 
 @attrs.frozen(eq=False)

@@ -22,8 +22,7 @@ _OPENING = """\
 def recognizer_entries(typed: Sequence[str], taken: Sequence[str], registry: Registry) -> tuple[str, list[Notice]]:
     """Each is `PLUGIN` or `PLUGIN:VALUE`, where the value is for the plugin's first parameter, such as its model."""
     pairs = [(plugin.lower(), value) for plugin, _, value in (each.partition(":") for each in typed)]
-    # With an extension of its own, a model's name keeps its dots.
-    names = names_of_files([Path(f"{value.rstrip('/') or plugin}.x") for plugin, value in pairs], taken)
+    names = names_of_files([_as_file(value.rstrip("/") or plugin) for plugin, value in pairs], taken)
     entries, notices = [], []
     for name, (plugin, value) in zip(names, pairs, strict=True):
         cls = registry.find("recognizer", plugin).value
@@ -41,3 +40,8 @@ def recognizer_entries(typed: Sequence[str], taken: Sequence[str], registry: Reg
         inline = ", ".join(tomli_w.dumps({key: each}).strip() for key, each in params.items())
         entries.append(f'[[recognizers]]\nname = "{name}"\nplugin = "{plugin}"\nparams = {{ {inline} }}\n')
     return _OPENING + "\n".join(entries), notices
+
+
+def _as_file(name: str) -> Path:
+    """With an extension of its own, a model's name keeps its dots."""
+    return Path(name) if os.path.isfile(name) else Path(f"{name}.x")  # noqa: PTH113 (Path.is_file raises on long names)

@@ -47,20 +47,7 @@ class Jsonl:
 
     def write(self, sentences: Iterable[Sentence], scheme: Scheme) -> Iterator[str]:
         for sentence in sentences:
-            record: dict[str, Any] = {} if sentence.text is None else {"text": sentence.text}
-            record["tokens"] = sentence.tokens
-            record["entities"] = [
-                attrs.asdict(entity, filter=lambda _, value: value is not None) for entity in sentence.entities
-            ]
-            if sentence.text is not None and sentence.lines:
-                record["line"] = sentence.lines[0]
-            if sentence.text_offset:
-                record["text_offset"] = sentence.text_offset
-            if sentence.columns:
-                record["columns"] = dict(sentence.columns)
-            if sentence.starts_document:
-                record["starts_document"] = True
-            yield json.dumps(record, ensure_ascii=False).translate(_LINE_BREAKS) + "\n"
+            yield json.dumps(sentence.to_dict(), ensure_ascii=False).translate(_LINE_BREAKS) + "\n"
 
 
 def _records(source: Source, line: int = 1) -> Iterator[tuple[int, dict[str, Any]]]:

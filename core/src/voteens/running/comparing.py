@@ -58,7 +58,9 @@ class AlignedOutputs:
             raise VoteensError("\n".join(faults))
         aligned_outputs = cls.of_aligned(gold, aligned)
         repairs = [notice for corpus in (gold, *outputs.values()) for notice in corpus.notices]
-        return attrs.evolve(aligned_outputs, notices=tuple(dict.fromkeys([*repairs, *types.unused(outputs), *aligned_outputs.notices])))
+        return attrs.evolve(
+            aligned_outputs, notices=tuple(dict.fromkeys([*repairs, *types.unused(outputs), *aligned_outputs.notices]))
+        )
 
     @classmethod
     def of_aligned(cls, gold: Corpus, outputs: Mapping[str, Aligned]) -> Self:

@@ -5,7 +5,9 @@ from typing import Self
 
 import attrs
 
+from voteens.base.errors import Notice
 from voteens.checks import summarise_splits
+from voteens.checks.outputs import same_as_gold_notices
 from voteens.corpus.alignment import Aligned
 from voteens.corpus.corpus import Corpus
 from voteens.corpus.scoring import score_every_match
@@ -34,7 +36,10 @@ class ModelEvaluation:
         gold = preparation.apply(gold.labelled())
         tagged = attrs.evolve(gold, entities=engine.tag_corpus(gold, min_confidence))
         outputs = AlignedOutputs.of_aligned(gold, {system.name: Aligned(types.apply(system.name, tagged).entities)})
-        notices = (*gold.notices, *types.unused({system.name: tagged}), *outputs.notices)
+        perfect = same_as_gold_notices(gold.entities, outputs.outputs[system.name], system.name)
+        suspect = Notice("the model makes no mistake here. Was it trained on these sentences?", gold.files[0])
+        findings = (suspect if each in perfect else each for each in outputs.notices)
+        notices = (*gold.notices, *types.unused({system.name: tagged}), *findings)
         return cls(engine, gold, attrs.evolve(outputs, notices=notices))
 
     @property

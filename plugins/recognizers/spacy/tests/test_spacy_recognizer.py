@@ -102,6 +102,8 @@ def test_a_damaged_folder_is_one_message(folder):
 def test_the_entities_are_the_whole_pipelines(data_root):
     pytest.importorskip("en_core_web_sm")
     texts = [each.text for each in read_corpus(data_root / "off-the-shelf/ewt/dev/gold.jsonl").documents()][:300]
-    expected = [[(e.label_, e.start_char, e.end_char) for e in doc.ents] for doc in spacy.load("en_core_web_sm").pipe(texts)]
+    expected = [
+        [(e.label_, e.start_char, e.end_char) for e in doc.ents] for doc in spacy.load("en_core_web_sm").pipe(texts)
+    ]
     found = Spacy("en_core_web_sm").load()(texts)
     assert [[(each.type, each.start, each.end) for each in document.entities] for document in found] == expected
