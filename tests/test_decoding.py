@@ -1,4 +1,4 @@
-"""The decoders, against trying every sequence."""
+"""The decoders, against trying every sequence and, with many labels, against decoding over every step."""
 
 from itertools import pairwise, product
 
@@ -7,15 +7,19 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import slow_decoding
+from voteens import LabelSet
 from voteens.base.arrays import offsets_of
 from voteens.toolkit import decoding
+from voteens.toolkit.lattice import Lattice
 
-chains = st.tuples(st.lists(st.integers(1, 4), min_size=1, max_size=5), st.integers(1, 3), st.integers(0, 10**6))
+chains = st.tuples(st.lists(st.integers(1, 4), min_size=1, max_size=5), st.integers(1, 5), st.integers(0, 10**6))
 
 
 def random_chain(lengths, size, seed):
     rng = np.random.default_rng(seed)
-    return rng.normal(size=(sum(lengths), size)), rng.normal(size=(size + 1, size + 1)), offsets_of(lengths)
+    scores, transitions = (rng.standard_normal(shape, np.float32) for shape in ((sum(lengths), size), (size + 1,) * 2))
+    return scores, transitions, offsets_of(lengths)
 
 
 def every_path(scores, transitions):
@@ -28,8 +32,8 @@ def every_path(scores, transitions):
 @given(chains)
 def test_viterbi_finds_the_best_path_under_each_bias(chain):
     scores, transitions, offsets = random_chain(*chain)
-    biases = np.random.default_rng(0).normal(size=(3, scores.shape[1]))
-    for bias, found in zip(biases, decoding.viterbi(scores, transitions, offsets, biases), strict=True):
+    biases = np.random.default_rng(0).standard_normal((3, scores.shape[1]), np.float32)
+    for bias, found in zip(biases, Lattice.of(transitions).viterbi(scores, offsets, biases), strict=True):
         for start, end in pairwise(offsets):
             paths, totals = every_path(scores[start:end] + bias, transitions)
             assert found[start:end].tolist() == paths[totals.argmax()].tolist()
@@ -38,11 +42,11 @@ def test_viterbi_finds_the_best_path_under_each_bias(chain):
 @given(chains)
 def test_marginals_sum_the_chances_of_the_paths_through_a_label(chain):
     scores, transitions, offsets = random_chain(*chain)
-    found = decoding.marginals(scores, transitions, offsets)
+    found = Lattice.of(transitions).marginals(scores, offsets)
     for start, end in pairwise(offsets):
         paths, totals = every_path(scores[start:end], transitions)
         expected = np.tensordot(np.exp(totals) / np.exp(totals).sum(), np.eye(scores.shape[1])[paths], axes=1)
-        assert found[start:end] == pytest.approx(expected)
+        assert found[start:end] == pytest.approx(expected, abs=1e-5)
 
 
 @given(chains)
@@ -59,17 +63,40 @@ def test_greedy_decoding_equals_a_loop_over_tokens(chain):
         assert found[start:end].tolist() == path[2:]
 
 
-def test_a_sentence_gets_the_same_bits_alone_as_in_a_batch_of_many_groups():
+@pytest.mark.parametrize("scheme", ["bio", "iob1", "io", "bioes", "plain"])
+@pytest.mark.parametrize("types", [1, 4, 20])
+@pytest.mark.parametrize("share_seen", [1, 0.4])
+def test_skipping_illegal_and_hopeless_steps_changes_nothing(scheme, types, share_seen):
+    """Training may have seen so few labels that no sequence is legal."""
+    label_set, rng = LabelSet(tuple(map(str, range(types))), scheme), np.random.default_rng(types)
+    size = max(round(share_seen * len(label_set)), 1)
+    seen = np.append(np.sort(rng.permutation(len(label_set))[:size]), len(label_set))
+    scores, steps, offsets = random_chain(rng.integers(1, 15, 20).tolist(), size, types)
+    steps += np.where(label_set.legal[np.ix_(seen, seen)], 0, decoding.FORBIDDEN).astype(np.float32)
+    lattice, scores, biases = Lattice.of(steps), 4 * scores, np.float32(-np.outer([0, -3, 2, 3], np.arange(size) == 0))
+    paths = lattice.viterbi(scores, offsets, biases)
+    assert np.array_equal(paths, slow_decoding.viterbi(scores, steps, offsets, biases))
+    assert lattice.marginals(scores, offsets) == pytest.approx(
+        slow_decoding.marginals(scores, steps, offsets), abs=1e-6
+    )
+    assert lattice.softmax_at(scores, paths) == pytest.approx(decoding.softmax(scores)[range(len(scores)), paths], 1e-4)
+
+
+def test_a_sentence_gets_the_same_bits_alone_as_in_a_batch():
     scores, transitions, offsets = random_chain([1, 7, 3] * 12 + [40], 150, seed=0)
-    scores, transitions = scores.astype(np.float32), transitions.astype(np.float32)
-    for decode in (
-        lambda *part: decoding.viterbi(part[0], transitions, part[1], np.zeros((1, 150), dtype=np.float32))[0],
-        lambda *part: decoding.marginals(part[0], transitions, part[1]),
-    ):
+    lattice, no_bias = Lattice.of(transitions), np.zeros((1, 150), dtype=np.float32)
+    for decode in (lambda *part: lattice.viterbi(*part, no_bias)[0], lattice.marginals):
         alone = [decode(scores[start:end], np.array([0, end - start])) for start, end in pairwise(offsets)]
         assert np.array_equal(decode(scores, offsets), np.concatenate(alone))
 
 
 def test_marginals_do_not_underflow_in_a_very_long_sentence():
     scores, transitions, offsets = random_chain([3000], 3, seed=0)
-    assert decoding.marginals(20 * scores, 5 * transitions, offsets).sum(axis=1) == pytest.approx(1)
+    assert Lattice.of(5 * transitions).marginals(20 * scores, offsets).sum(axis=1) == pytest.approx(1)
+
+
+def test_scores_of_the_wrong_shape_never_reach_a_compiled_loop():
+    scores, transitions, offsets = random_chain([3, 2], 4, seed=0)
+    for wrong in (scores[:-1], scores[:, :-1]):
+        with pytest.raises(ValueError, match="do not fit"):
+            Lattice.of(transitions).marginals(wrong, offsets)

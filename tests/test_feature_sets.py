@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -12,7 +14,7 @@ from voteens.features.gazetteer import Gazetteer
 from voteens.features.ngrams import Ngrams
 from voteens.features.paper import PaperFeatures
 from voteens.features.shape import Shape
-from voteens.features.substrings import find_substrings
+from voteens.features.substrings import Trie
 
 
 def text_of(*sentences):
@@ -149,14 +151,9 @@ PIECES = st.text(st.sampled_from("ab \0क\ud800\U0010ffff"), min_size=1, max_si
 
 @given(st.lists(PIECES, max_size=6), st.lists(PIECES, unique=True, max_size=20))
 def test_substrings_are_found_as_by_brute_force(texts, patterns):
-    expected = [
-        (row, place)
-        for row, text in enumerate(texts)
-        for place, pattern in enumerate(patterns)
-        for start in range(len(text))
-        if text.startswith(pattern, start)
-    ]
-    assert sorted(zip(*find_substrings(texts, patterns), strict=True)) == expected
+    expected = [[place for place, pattern in enumerate(patterns, start=1) if pattern in text] for text in texts]
+    counts, found = Trie.of(patterns).find(texts)
+    assert [sorted(found[start:end]) for start, end in pairwise(offsets_of(counts))] == expected
 
 
 def test_a_word_has_the_same_ngrams_alone_as_among_many():

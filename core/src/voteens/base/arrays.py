@@ -15,11 +15,13 @@ State: TypeAlias = dict[str, Any]
 
 def offsets_of(lengths: Ints | list[int]) -> Ints:
     """Where each run starts when runs of these lengths are laid end to end, and then where the last one ends."""
-    return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
+    offsets = np.zeros(len(lengths) + 1, dtype=np.int64)
+    np.add.accumulate(np.asarray(lengths, dtype=np.int64), out=offsets[1:])
+    return offsets
 
 
 def ranges(starts: Ints, ends: Ints) -> Ints:
     """Every `range(start, end)`, joined."""
     lengths = ends - starts
     offsets = offsets_of(lengths)
-    return np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])
+    return np.asarray((starts - offsets[:-1]).repeat(lengths) + np.arange(offsets[-1]))

@@ -104,8 +104,8 @@ class LabelSet:
         carries_on[1:-1] = self.continues[labels[:-1], labels[1:]]
         carries_on[offsets] = False
         type_ids = self.type_ids[labels]
-        starts = np.flatnonzero((type_ids >= 0) & ~carries_on[:-1])
-        ends = np.flatnonzero((type_ids >= 0) & ~carries_on[1:]) + 1
+        inside = type_ids >= 0
+        starts, ends = (inside > carries_on[:-1]).nonzero()[0], (inside > carries_on[1:]).nonzero()[0] + 1
         return Spans(starts, ends, type_ids[starts], self.types)
 
     @property

@@ -6,7 +6,7 @@ from typing import Self
 import attrs
 import numpy as np
 
-from voteens.base.arrays import Bools, Floats, Ints, offsets_of, ranges
+from voteens.base.arrays import Bools, Floats, Ints
 
 OUTSIDE = "O"
 # More than any document has characters, so that a token and a cut in it make one number.
@@ -104,11 +104,16 @@ class Spans:
 
     def scored_by_tokens(self, token_scores: Floats) -> "Spans":
         """With each entity as sure as the least sure of its tokens."""
-        inside = token_scores[ranges(self.starts, self.ends)].astype(np.float64)
-        return attrs.evolve(self, scores=np.minimum.reduceat(inside, offsets_of(self.ends - self.starts)[:-1]))
+        # Every other stretch lies between two entities, and the last one ends with the token that is appended.
+        edges = np.empty(2 * len(self.starts), dtype=np.intp)
+        edges[::2], edges[1::2] = self.starts, self.ends
+        least = np.minimum.reduceat(np.concatenate([token_scores, [0.0]]), edges)[::2]
+        return Spans(self.starts, self.ends, self.type_ids, self.types, least, cuts=self.cuts)
 
     def outermost(self) -> "Spans":
         """Those that start after the end of every earlier one."""
+        if len(self.starts) < 2 or (self.cuts is None and not np.count_nonzero(self.starts[1:] < self.ends[:-1])):
+            return self
         starts, ends = self.extents()
         reach_before = np.concatenate([[0], np.maximum.accumulate(ends)[:-1]])[: len(self)]
         return self[starts >= reach_before]
@@ -125,6 +130,8 @@ class Spans:
 
     def with_types(self, types: Sequence[str], renamed: Mapping[str, str] | None = None) -> "Spans":
         """Numbered by `types`, after any renaming. Entities of other types are dropped."""
+        if not renamed and self.types == types and self.type_ids.dtype == np.int64:
+            return self
         id_of = {name: index for index, name in enumerate(types)}
         new_ids = np.array([id_of.get((renamed or {}).get(name, name), -1) for name in self.types], dtype=np.int64)
         renumbered = attrs.evolve(self, type_ids=new_ids[self.type_ids], types=tuple(types))

@@ -5,19 +5,22 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from itertools import chain, count, repeat
-from typing import TYPE_CHECKING, Self, cast
+from typing import TYPE_CHECKING, Any, Self, cast
 
 import attrs
 import numpy as np
 
 from voteens.base.arrays import Ints, State, offsets_of
 from voteens.corpus.text import Text
+from voteens.features.ngrams import Grams, with_ends
 from voteens.interfaces.feature_set import FeatureSet, TokenFeature, WordFeature
 from voteens.interfaces.features import Block, Features
 from voteens.interfaces.language import Language
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
+
+    from voteens.features.substrings import Trie
 
 _VALUES_A_WORD_REPAYS = 50
 
@@ -46,15 +49,49 @@ class Vocabulary:
     def _column_of(self) -> dict[str, int]:
         return dict(zip(self._values, count(1)))
 
+    @cached_property
+    def _trie(self) -> "Trie":
+        from voteens.features.substrings import Trie
+
+        return Trie.of(self._values)
+
+    @property
+    def width(self) -> int:
+        return len(self._values) + 1
+
+    def blank_for(self, feature: WordFeature | TokenFeature) -> int:
+        """The column of the empty string, which switches no feature on, or -1."""
+        return -1 if _is_grams(feature) else self._column_of.get("", -1)
+
+    def columns(self, values: Sequence[str | Sequence[str]]) -> tuple[list[int], list[int]]:
+        """How many columns each of `values` has, and those columns in turn, with -1 for an unseen value."""
+        column_of = self._column_of
+        if set(map(type, values)) == {str}:
+            return [1] * len(values), list(map(column_of.get, cast(Sequence[str], values), repeat(-1)))
+        rows = [dict.fromkeys([each] if isinstance(each, str) else each) for each in values]
+        return list(map(len, rows)), [column_of.get(value, -1) for row in rows for value in row]
+
+    def word_columns(self, feature: WordFeature | TokenFeature, words: Sequence[str]) -> tuple[Any, Any]:
+        """`columns` of the words' values."""
+        assert isinstance(feature, WordFeature)
+        if isinstance(feature.describe, Grams):
+            return self._trie.find(list(map(with_ends, words)))
+        return self.columns(list(map(feature.describe, words)))
+
     def table_of_words(self, feature: WordFeature, words: Sequence[str]) -> tuple["csr_array", Ints | None]:
         from scipy import sparse
 
+        shape = len(words) + 1, self.width
+        if _is_grams(feature):
+            counts, found = self.word_columns(feature, words)
+            starts = offsets_of(np.append(counts, 1)).astype(np.int32)
+            parts = np.ones(len(found) + 1, dtype=np.float32), np.append(found, np.int32(0)), starts
+            return _binary(sparse.csr_array(parts, shape=shape)), None
         # `find` reads all values on each call, which a few words do not repay.
         if feature.find is None or len(words) * _VALUES_A_WORD_REPAYS < len(self._values):
             return self.table(list(map(feature.describe, words)))
         rows, found = feature.find(words, self._values)
         cells = np.append(rows, len(words)).astype(np.int32), np.append(found + 1, 0).astype(np.int32)
-        shape = len(words) + 1, len(self._values) + 1
         return _binary(sparse.csr_array((np.ones(len(rows) + 1, dtype=np.float32), cells), shape=shape)), None
 
     def table(self, values: Sequence[str | Sequence[str]]) -> tuple["csr_array", Ints | None]:
@@ -70,6 +107,10 @@ class Vocabulary:
         parts = np.ones(known.sum(), dtype=np.float32), columns[known], row_starts.astype(np.int32)
         table = sparse.csr_array(parts, shape=(len(values) + 1, len(self._values) + 1))
         return _binary(table), columns if lengths is None else None
+
+
+def _is_grams(feature: WordFeature | TokenFeature) -> bool:
+    return isinstance(feature, WordFeature) and isinstance(feature.describe, Grams)
 
 
 def _binary(table: "csr_array") -> "csr_array":
@@ -108,6 +149,10 @@ class FeatureCoder:
     def save(self) -> State:
         return {"states": dict(self.states), "vocabularies": [each.packed for each in self.vocabularies]}
 
+    def listed(self, text: Text) -> list[WordFeature | TokenFeature]:
+        """One for each vocabulary."""
+        return [feature for name, each in self.sets.items() for feature in each.features(text, self.states[name])]
+
     def blocks(self, text: Text) -> list[Block]:
         features = _features(self.sets, self.states, text)
         return [
@@ -134,7 +179,7 @@ def _vocabulary(feature: WordFeature | TokenFeature, text: Text) -> Vocabulary:
 
     def fit_and_keep_table() -> Vocabulary:
         vocabulary = Vocabulary.of(values := list(map(feature.describe, text.words)))
-        if feature.find is None:
+        if feature.find is None and not _is_grams(feature):
             # The training text's table is wanted next, and describing its words is the costly part.
             text.memo(("table", feature.describe, vocabulary.digest), lambda: vocabulary.table(values))
         return vocabulary

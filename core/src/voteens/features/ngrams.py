@@ -7,9 +7,8 @@ from typing import Any
 
 import attrs
 
-from voteens.base.arrays import Ints, State
+from voteens.base.arrays import State
 from voteens.corpus.text import Text
-from voteens.features.substrings import find_substrings
 from voteens.features.window import Window, check_window, places
 from voteens.interfaces.feature_set import WordFeature
 from voteens.interfaces.language import Language
@@ -37,25 +36,23 @@ class Ngrams:
         return {}
 
     def features(self, text: Text, state: State) -> Iterator[WordFeature]:
-        yield WordFeature("characters", _Grams(*self.sizes), places(self.context), _find)
+        yield WordFeature("characters", Grams(*self.sizes), places(self.context))
 
 
 @attrs.frozen
-class _Grams:
+class Grams:
+    """A vocabulary of these is matched by a trie, with no piece cut out."""
+
     shortest: int
     longest: int
 
     def __call__(self, word: str) -> Sequence[str]:
-        marked = _marked(word)
+        marked = with_ends(word)
         return _cutter(len(marked), self.shortest, self.longest)(marked)
 
 
-def _marked(word: str) -> str:
+def with_ends(word: str) -> str:
     return f" {word} " if len(word) <= 2 * END_LENGTH else f" {word[:END_LENGTH]}…{word[-END_LENGTH:]} "
-
-
-def _find(words: Sequence[str], grams: Sequence[str]) -> tuple[Ints, Ints]:
-    return find_substrings(list(map(_marked, words)), grams)
 
 
 @cache

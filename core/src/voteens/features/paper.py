@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
-from functools import cache, lru_cache, partial
+from functools import cache, cached_property, lru_cache, partial
 from itertools import repeat
 from typing import Literal, TypeAlias
 
@@ -59,15 +59,9 @@ class PaperFeatures:
         return state
 
     def features(self, text: Text, state: State) -> Iterator[WordFeature | TokenFeature]:
-        yield WordFeature("word", str, places(self.context))
-        for length in range(1, self.prefix + 1):
-            yield WordFeature(f"prefix{length}", _prefix(length), places(self.affix_context))
-        for length in range(1, self.suffix + 1):
-            yield WordFeature(f"suffix{length}", _suffix(length), places(self.affix_context))
-        if self.short_word:
-            yield WordFeature("short_word", _short)
+        yield from self._of_letters
         if self.infrequent_word:
-            yield WordFeature("infrequent_word", _Infrequent(frozenset(state["frequent"])))
+            yield self._infrequent(state["frequent"])
         if self.digits:
             yield WordFeature("digits", _Digits(tuple(self.digits)))
         if self.first_word:
@@ -79,6 +73,27 @@ class PaperFeatures:
             masks, rows = text.memo(("content words nearby", content), partial(_nearby, text, content))
             for bit in range(len(content)):
                 yield TokenFeature(f"content_word{bit + 1}", ["yes" if mask >> bit & 1 else "" for mask in masks], rows)
+
+    def _infrequent(self, frequent: list[str]) -> WordFeature:
+        """Making the set would take longer than tagging a sentence, so the latest is kept."""
+        latest = self._latest[0]
+        if latest is None or latest[0] is not frequent:
+            latest = self._latest[0] = frequent, WordFeature("infrequent_word", _Infrequent(frozenset(frequent)))
+        return latest[1]
+
+    @cached_property
+    def _latest(self) -> list[tuple[list[str], WordFeature] | None]:
+        return [None]
+
+    @cached_property
+    def _of_letters(self) -> list[WordFeature]:
+        around = places(self.affix_context)
+        return [
+            WordFeature("word", str, places(self.context)),
+            *(WordFeature(f"prefix{length}", _prefix(length), around) for length in range(1, self.prefix + 1)),
+            *(WordFeature(f"suffix{length}", _suffix(length), around) for length in range(1, self.suffix + 1)),
+            *([WordFeature("short_word", _short)] if self.short_word else []),
+        ]
 
 
 @lru_cache(maxsize=2**16)

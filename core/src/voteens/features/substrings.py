@@ -1,45 +1,91 @@
-"""Finding many short strings in many others with arrays, several times as fast as cutting and hashing each piece."""
+"""Finding many short strings in many others by a trie, which is a hash table from a node and a letter to a node."""
 
 from collections.abc import Sequence
+from itertools import accumulate
+from typing import Self
 
+import attrs
 import numpy as np
 
-from voteens.base.arrays import Ints, offsets_of
+from voteens.base.arrays import Ints
+from voteens.base.compiling import compiled
 
-_CODE_POINT_BITS = 21
+_LETTER_BITS, _NODE_BITS = 21, 32
+_SCATTER = 0x5851F42D4C957F2D
+_EDGE, _PATTERN = 0, 1
 
 
-def find_substrings(texts: Sequence[str], patterns: Sequence[str]) -> tuple[Ints, Ints]:
-    """The text and the pattern of every occurrence. Patterns are distinct and not empty.
+@attrs.frozen(eq=False)
+class Trie:
+    nodes: Ints
+    """`[slots, 2]`: the edge that leads to the node, and the pattern that ends there, from 1. Slot 0 is the root."""
+    depth: int
 
-    It builds the patterns' trie a level at a time, and walks down it from every place in every text at once.
-    """
-    letters, bounds = _code_points(texts)
-    pattern_letters, pattern_bounds = _code_points(patterns)
-    owner, lengths = np.repeat(np.arange(len(texts)), np.diff(bounds)), np.diff(pattern_bounds)
-    starts, nodes = np.arange(len(letters)), np.zeros(len(letters), dtype=np.int64)
-    growing, tips = np.arange(len(patterns)), np.zeros(len(patterns), dtype=np.int64)
-    found_in, found = [owner[:0]], [growing[:0]]
-    for depth in range(lengths.max(initial=0)):
-        steps = tips << _CODE_POINT_BITS | pattern_letters[pattern_bounds[growing] + depth]
-        edges, tips = np.unique(steps, return_inverse=True)
-        whole = lengths[growing] == depth + 1
-        pattern_at = np.full(len(edges), -1)
-        pattern_at[tips[whole]] = growing[whole]
-        growing, tips = growing[~whole], tips[~whole]
+    @classmethod
+    def of(cls, patterns: Sequence[str]) -> Self:
+        letters, bounds = _code_points(patterns)
+        # N-grams share nearly all their nodes, so a table for every letter would be mostly empty.
+        for size in (len(patterns) * 3, len(letters) * 2):
+            if _insert(letters, bounds, nodes := np.zeros((4 << (size // 4).bit_length(), 2), dtype=np.int64)):
+                break
+        return cls(nodes, int(np.diff(bounds).max(initial=0)))
 
-        inside = starts + depth < bounds[owner[starts] + 1]
-        starts = starts[inside]
-        wanted = nodes[inside] << _CODE_POINT_BITS | letters[starts + depth]
-        nodes = np.searchsorted(edges[:-1], wanted)
-        on_trie = edges[nodes] == wanted
-        starts, nodes = starts[on_trie], nodes[on_trie]
-        ended = pattern_at[nodes]
-        found_in.append(owner[starts[ended >= 0]])
-        found.append(ended[ended >= 0])
-    return np.concatenate(found_in), np.concatenate(found)
+    def find(self, texts: Sequence[str]) -> tuple[Ints, Ints]:
+        """How many distinct patterns each text holds, and those patterns, text after text. They count from 1."""
+        letters, bounds = _code_points(texts)
+        counts, found = np.empty(len(texts), dtype=np.int32), np.empty(len(letters) * self.depth, dtype=np.int32)
+        return counts, found[: _walk(self.nodes, letters, bounds, counts, found)]
 
 
 def _code_points(strings: Sequence[str]) -> tuple[Ints, Ints]:
     joined = "".join(strings).encode("utf-32-le", errors="surrogatepass")
-    return np.frombuffer(joined, dtype="<u4"), offsets_of(np.fromiter(map(len, strings), np.int64, len(strings)))
+    bounds = np.fromiter(accumulate(map(len, strings), initial=0), np.int64, len(strings) + 1)
+    return np.frombuffer(joined, dtype="<u4"), bounds
+
+
+@compiled("int64[:, ::1], int64")
+def _slot(nodes: Ints, edge: int) -> int:
+    """Where the edge is, or else where it would go."""
+    last = len(nodes) - 1
+    slot = (edge * _SCATTER >> _NODE_BITS) & last
+    while slot == 0 or (nodes[slot, _EDGE] != edge and nodes[slot, _EDGE] != 0):
+        slot = (slot + 1) & last
+    return slot
+
+
+@compiled("uint32[::1], int64[::1]", "int64[:, ::1]")
+def _insert(letters: Ints, bounds: Ints, nodes: Ints) -> bool:
+    """False if the table gets over half full."""
+    used = 0
+    for pattern in range(len(bounds) - 1):
+        node = 0
+        for place in range(bounds[pattern], bounds[pattern + 1]):
+            edge = (node + 1) << _LETTER_BITS | int(letters[place])
+            node = _slot(nodes, edge)
+            used += nodes[node, _EDGE] == 0
+            if 2 * used > len(nodes):
+                return False
+            nodes[node, _EDGE] = edge
+        nodes[node, _PATTERN] = pattern + 1
+    return True
+
+
+@compiled("int64[:, ::1], uint32[::1], int64[::1]", "int32[::1], int32[::1]")
+def _walk(nodes: Ints, letters: Ints, bounds: Ints, counts: Ints, found: Ints) -> int:
+    total = 0
+    for text in range(len(counts)):
+        first = total
+        for start in range(bounds[text], bounds[text + 1]):
+            node = 0
+            for place in range(start, bounds[text + 1]):
+                node = _slot(nodes, (node + 1) << _LETTER_BITS | int(letters[place]))
+                if nodes[node, _EDGE] == 0:
+                    break
+                pattern, repeats = nodes[node, _PATTERN], 0
+                for earlier in found[first:total]:
+                    repeats += earlier == pattern
+                if pattern and not repeats:
+                    found[total] = pattern
+                    total += 1
+        counts[text] = total - first
+    return total

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import attrs
 import numpy as np
@@ -24,11 +24,14 @@ from voteens.corpus.splitter import LineSplitter, load_splitter
 from voteens.corpus.text import Text
 from voteens.features.recognized import with_answers
 from voteens.models.contents import MODEL_FILE, ModelContents
-from voteens.models.fit import Fit
+from voteens.models.fit import Fit, linear_fits
 from voteens.models.lines import split_lines
 from voteens.models.recognizers import Recognize, ask, check_given, open_recognizer, over_tokens
 from voteens.models.system import MemberOrigin, apply_rules
 from voteens.plugins.registry import Registry
+
+if TYPE_CHECKING:
+    from voteens.models.linear_fits import LinearFits
 
 T = TypeVar("T")
 
@@ -69,6 +72,11 @@ class Engine:
     @cached_property
     def _recognizers(self) -> dict[str, Recognize]:
         return {each.spec.name: open_recognizer(each.spec, self.from_python) for each in self.contents.recognizers}
+
+    @cached_property
+    def _linear_fits(self) -> "LinearFits | None":
+        linear = [fit for fit in self.fits.values() if fit.is_linear]
+        return linear_fits(linear) if linear else None
 
     def tag(
         self, sentences: Iterable[Sentence], min_confidence: float, batch: int = BATCH_TOKENS
@@ -182,8 +190,10 @@ class Engine:
         recognized = self._recognized(text, raw) if self.contents.recognizers else {}
         answers = {MemberOrigin(name): answer for name, answer in {**outside, **recognized}.items()}
         seen = with_answers(text, recognized) if self.fits else text
+        labellings = self._linear_fits.labellings(seen) if self._linear_fits else iter(())
         for name, fit in self.fits.items():
-            answers |= {MemberOrigin(name, variant): Aligned(each) for variant, each in fit.outputs(seen).items()}
+            outputs = fit.outputs_from(*next(labellings), seen) if fit.is_linear else fit.outputs(seen)
+            answers |= {MemberOrigin(name, variant): Aligned(each) for variant, each in outputs.items()}
         return answers
 
     def _recognized(self, text: Text, raw: RawText | None) -> dict[str, Aligned]:

@@ -1,7 +1,9 @@
 """A classifier with its features: fitting it, saving it, and reading its labels as entities."""
 
+from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self, cast
 
 import attrs
 import numpy as np
@@ -16,6 +18,10 @@ from voteens.experiment.members import MemberSpec
 from voteens.features.coding import FeatureCoder
 from voteens.interfaces.classifier import Batch, Prediction, Tagger
 from voteens.interfaces.language import Language
+from voteens.toolkit.linear import LinearTagger, variant_names
+
+if TYPE_CHECKING:
+    from voteens.models.linear_fits import LinearFits
 
 MAIN_OUTPUT = ""
 
@@ -65,6 +71,8 @@ class Fit:
 
     def outputs(self, text: Text) -> dict[str, Spans]:
         """The entities of the main output and of each variant."""
+        if self.is_linear:
+            return self.outputs_from(*next(self._alone.labellings(text)), text)
         prediction = self.tagger.tag(Batch(text, self.coder.features(text), self.label_set, self.cache))
         outputs = {MAIN_OUTPUT: _scored(self._entities(prediction.labels, text), prediction.scores)}
         if unusable := [name for name in prediction.variants if not is_valid_name(name)]:
@@ -74,12 +82,42 @@ class Fit:
             outputs[name] = _scored(entities, _variant_scores(prediction, name)) if self.scores_variants else entities
         return outputs
 
+    @property
+    def is_linear(self) -> bool:
+        """A subclass may tag in a way of its own."""
+        return type(self.tagger) is LinearTagger
+
+    def outputs_from(self, labels: Ints, sureness: Floats, text: Text) -> dict[str, Spans]:
+        """`outputs`, from `LinearFits.labellings`. The rows are read in one go, as one long text."""
+        count, length = labels.shape
+        firsts = np.arange(0, (count + 1) * length, length)
+        found = self.label_set.decode(labels.ravel(), firsts[:-1, None] + text.offsets)
+        scores = np.fmax(found.scored_by_tokens(sureness.ravel()).scores, 0)
+        bounds = found.starts.searchsorted(firsts).tolist()
+        if not self.scores_variants:
+            scores[bounds[1] :] = 0
+        starts, ends, type_ids = found.starts % length, (found.ends - 1) % length + 1, found.type_ids
+        return {
+            name: Spans(starts[own], ends[own], type_ids[own], found.types, scores[own])
+            for name, own in zip([MAIN_OUTPUT, *variant_names(count)], map(slice, bounds, bounds[1:]), strict=True)
+        }
+
+    @cached_property
+    def _alone(self) -> "LinearFits":
+        return linear_fits([self])
+
     def _entities(self, labels: Ints, text: Text) -> Spans:
         labels = np.asarray(labels)
         well_formed = labels.shape == (len(text),) and labels.dtype.kind in "iu"
         if not (well_formed and 0 <= labels.min() <= labels.max() < len(self.label_set)):
             raise VoteensError("its tagger must return one label for each token, as an index into label_set.names")
         return self.label_set.decode(labels, text.offsets)
+
+
+def linear_fits(fits: Sequence[Fit]) -> "LinearFits":
+    from voteens.models.linear_fits import LinearFits
+
+    return LinearFits.of([(fit.coder, cast(LinearTagger, fit.tagger), fit.label_set) for fit in fits])
 
 
 def _variant_scores(prediction: Prediction, name: str) -> Floats | None:

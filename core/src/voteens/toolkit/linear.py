@@ -7,11 +7,14 @@ import attrs
 import numpy as np
 
 from voteens.base.arrays import Floats, Ints, State
+from voteens.corpus.labels import LabelSet
 from voteens.interfaces.classifier import Batch, Prediction
 from voteens.toolkit import decoding
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
+
+    from voteens.toolkit.lattice import Lattice
 
 
 @attrs.frozen(eq=False)
@@ -45,10 +48,8 @@ class Decoder:
         A label is as sure as the softmax of its token's scores or, with `marginals`, as its probability over all the
         legal sequences. A variant's lean does not count.
         """
-        steps, offsets = self._legal(batch) + np.pad(transitions, (0, 1)), batch.text.offsets
-        paths = decoding.viterbi(scores, steps, offsets, self._biases(batch))
-        chances = decoding.marginals(scores, steps, offsets) if marginals else decoding.softmax(scores)
-        return self._prediction(paths, chances[np.arange(len(scores)), paths])
+        chain = Chain.of(self, batch.label_set, transitions, marginals)
+        return self._prediction(*chain.decode(scores, batch.text.offsets))
 
     def greedy(self, batch: Batch, score: Callable[[Ints, Ints, Floats], Floats]) -> Prediction:
         """Left to right, by `score(tokens, previous, bias)`, which gives `[tokens, classes]`.
@@ -64,22 +65,22 @@ class Decoder:
                 seen[tokens] = scores = score(tokens, previous + starts, bias)
                 return scores
 
-            path = decoding.greedy(score_and_keep, self._legal(batch), batch.text.offsets, self.history)
+            path = decoding.greedy(score_and_keep, self._legal(batch.label_set), batch.text.offsets, self.history)
             return path, decoding.softmax(seen - bias)[np.arange(len(path)), path]
 
-        paths, sureness = zip(*map(decode, self._biases(batch)), strict=True)
-        return self._prediction(np.array(paths), np.array(sureness))
+        paths, sureness = zip(*map(decode, self._biases(batch.label_set)), strict=True)
+        return self._prediction(self.classes[np.array(paths)], np.array(sureness))
 
-    def _legal(self, batch: Batch) -> Floats:
-        kept = np.append(self.classes, len(batch.label_set))
-        return np.where(batch.label_set.legal[np.ix_(kept, kept)], 0, decoding.FORBIDDEN).astype(np.float32)
+    def _legal(self, label_set: LabelSet) -> Floats:
+        kept = np.append(self.classes, len(label_set))
+        return np.where(label_set.legal[np.ix_(kept, kept)], 0, decoding.FORBIDDEN).astype(np.float32)
 
-    def _biases(self, batch: Batch) -> Floats:
-        amounts = [0.0, *self.lean] if batch.label_set.has_outside else [0.0]
+    def _biases(self, label_set: LabelSet) -> Floats:
+        amounts = [0.0, *self.lean] if label_set.has_outside else [0.0]
         return -np.outer(amounts, self.classes == 0).astype(np.float32)
 
-    def _prediction(self, paths: Ints, sureness: Floats) -> Prediction:
-        labels, rows = self.classes[paths], {f"lean{row}": row for row in range(1, len(paths))}
+    def _prediction(self, labels: Ints, sureness: Floats) -> Prediction:
+        rows = {name: row for row, name in enumerate(variant_names(len(labels)), start=1)}
         return Prediction(
             labels[0],
             sureness[0],
@@ -130,31 +131,29 @@ class LinearTagger:
         return cls(decoder, weights)
 
     def tag(self, batch: Batch) -> Prediction:
-        scores = self._scores(batch)
-        if not self.decoder.history:
-            return self.decoder.viterbi(batch, scores, self.transitions, marginals=self.scores_marginals)
-        of_history = self.weights[batch.features.width : -1]
-
-        def score(tokens: Ints, previous: Ints, bias: Floats) -> Floats:
-            return np.asarray(scores.take(tokens, axis=0) + of_history.take(previous.T, axis=0).sum(axis=0) + bias)
-
-        return self.decoder.greedy(batch, score)
+        chain = Chain.of_tagger(self, batch.label_set)
+        return self.decoder._prediction(*chain.decode(self._scores(batch), batch.text.offsets))
 
     def marginals(self, batch: Batch) -> Floats:
         """`[tokens, labels]`: each label's probability, if the weights are those of a conditional random field."""
+        from voteens.toolkit.lattice import Lattice
+
         chances = np.zeros((len(batch.text), len(batch.label_set)))
-        steps = np.pad(self.transitions, (0, 1))
-        chances[:, self.decoder.classes] = decoding.marginals(self._scores(batch), steps, batch.text.offsets)
+        lattice = Lattice.of(np.pad(self.transitions, (0, 1)))
+        chances[:, self.decoder.classes] = lattice.marginals(self._scores(batch), batch.text.offsets)
         return chances
 
     def save(self) -> State:
         # Most weights of an SVM or a CRF are zero.
         used = self.weights != 0
+        weights = self.weights[used]
+        with np.errstate(over="ignore"):
+            halved = weights.astype(np.float16)
         return {
             "classes": self.decoder.classes,
             "rows": len(self.weights),
             "used": np.packbits(used),
-            "weights": self.weights[used],
+            "weights": halved if np.array_equal(halved, weights) else weights,
             "transitions": self.transitions,
             "scores_marginals": self.scores_marginals,
         }
@@ -174,3 +173,47 @@ class LinearTagger:
 
     def _scores(self, batch: Batch) -> Floats:
         return np.asarray(batch.features.dot(self.weights) + self.weights[-1])
+
+
+@attrs.frozen(eq=False)
+class Chain:
+    """All of decoding that does not depend on the text. A model makes it once."""
+
+    classes: Ints
+    lattice: "Lattice"
+    biases: Floats
+    marginals: bool
+    history: Floats | None = None
+    """The weights of previous labels, as `Lattice.greedy` takes them."""
+
+    @classmethod
+    def of(cls, decoder: Decoder, label_set: LabelSet, transitions: Floats, marginals: bool) -> Self:
+        from voteens.toolkit.lattice import Lattice
+
+        lattice = Lattice.of(decoder._legal(label_set) + np.pad(transitions, (0, 1)))
+        return cls(decoder.classes, lattice, decoder._biases(label_set), marginals)
+
+    @classmethod
+    def of_tagger(cls, tagger: LinearTagger, label_set: LabelSet) -> Self:
+        decoder, size = tagger.decoder, len(tagger.decoder.classes)
+        if not decoder.history:
+            return cls.of(decoder, label_set, tagger.transitions, tagger.scores_marginals)
+        history = tagger.weights[-1 - decoder.history * (size + 1) : -1].reshape(decoder.history, size + 1, size)
+        return attrs.evolve(cls.of(decoder, label_set, np.zeros((size, size)), False), history=history)
+
+    def decode(self, scores: Floats, offsets: Ints) -> tuple[Ints, Floats]:
+        """`[1 + variants, tokens]`: the labels, and how sure each is."""
+        if self.history is not None:
+            paths, sureness = self.lattice.greedy(scores, offsets, self.biases, self.history)
+        elif self.marginals:
+            paths = self.lattice.viterbi(scores, offsets, self.biases)
+            sureness = self.lattice.marginals(scores, offsets)[np.arange(len(scores)), paths]
+        else:
+            paths = self.lattice.viterbi(scores, offsets, self.biases)
+            sureness = self.lattice.softmax_at(scores, paths)
+        return self.classes.take(paths), sureness
+
+
+def variant_names(labellings: int) -> list[str]:
+    """Of all but the first, which is the main output."""
+    return [f"lean{row}" for row in range(1, labellings)]

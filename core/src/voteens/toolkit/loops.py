@@ -1,0 +1,180 @@
+"""The compiled loops of `Lattice`, which describes their arguments. Results and room to work in come last."""
+
+import math
+
+import numpy as np
+
+from voteens.base.arrays import Floats, Ints
+from voteens.base.compiling import compiled
+from voteens.toolkit.decoding import FORBIDDEN
+
+_TEXT = "float32[:, ::1], int64[::1]"
+_ROUNDING = 1e-5
+"""Of a path's score, more than float32 can be out by."""
+_LEAST_ODDS = 1e-80
+"""Keeps some path possible, even where the labels seen in training allow no legal one."""
+_NOTHING = np.float32(-np.inf)
+
+
+@compiled(
+    f"{_TEXT}, float32[:, ::1], float32[:, ::1], uint32[:, ::1], float32[:, ::1]", "float32[:, ::1], int32[:, ::1]"
+)
+def viterbi(
+    scores: Floats, offsets: Ints, biases: Floats, steps: Floats, narrow: Ints, reach: Floats, best: Floats, paths: Ints
+) -> None:
+    size = scores.shape[1]
+    for sentence in range(len(offsets) - 1):
+        start, length = offsets[sentence], offsets[sentence + 1] - offsets[sentence]
+        variant, prunes = 0, True
+        while variant < len(biases) and length:
+            bias = biases[variant]
+            for label in range(size):
+                best[0, label] = scores[start, label] + bias[label] + steps[size, label]
+            for place in range(1, length):
+                before, now, own, bar = best[place - 1], best[place], scores[start + place], _NOTHING
+                for label in range(size):
+                    now[label] = _NOTHING
+                    least = before[label] + reach[0, label]
+                    bar = least if least > bar else bar
+                bar -= np.float32(_ROUNDING * (abs(bar) + 100))
+                for previous in range(size):
+                    if before[previous] + reach[1, previous] >= bar or not prunes:
+                        so_far, onward = before[previous], steps[previous]
+                        for label in range(size):
+                            total = so_far + onward[label]
+                            now[label] = total if total > now[label] else now[label]
+                for step in range(narrow.shape[1]):
+                    source, target = narrow[0, step], narrow[1, step]
+                    total = before[source] + steps[source, target]
+                    now[target] = total if total > now[target] else now[target]
+                for label in range(size):
+                    now[label] += own[label] + bias[label]
+            # Choosing on the way back needs an argmax for one label a token, where back pointers need one for each.
+            following, is_legal = size, True
+            for place in range(length - 1, -1, -1):
+                chosen, top = 0, _NOTHING
+                for label in range(size):
+                    total = best[place, label] + steps[label, following]
+                    if total > top:
+                        chosen, top = label, total
+                paths[variant, start + place] = following = chosen
+                is_legal &= bool(top > FORBIDDEN / 2)
+            # With no legal path, the sentence is decoded again over every step.
+            prunes = is_legal or not prunes
+            variant += prunes
+
+
+@compiled("float32[::1]")
+def _log_total(scores: Floats) -> float:
+    top, total = _NOTHING, np.float32(0)
+    for score in scores:
+        top = score if score > top else top
+    for score in scores:
+        total += np.float32(math.exp(score - top))
+    return float(top + math.log(np.float64(total)))
+
+
+@compiled("float32[:, ::1], int32[:, ::1]", "float32[:, ::1]")
+def softmax_at(scores: Floats, paths: Ints, chances: Floats) -> None:
+    for token in range(len(scores)):
+        total = _log_total(scores[token])
+        for path in range(len(paths)):
+            chances[path, token] = math.exp(np.float32(scores[token, paths[path, token]] - total))
+
+
+@compiled(
+    f"{_TEXT}, float32[:, ::1], float32[:, ::1], float32[:, :, ::1]", "float32[::1], int32[:, ::1], float32[:, ::1]"
+)
+def greedy(
+    scores: Floats,
+    offsets: Ints,
+    biases: Floats,
+    steps: Floats,
+    history: Floats,
+    own: Floats,
+    paths: Ints,
+    chances: Floats,
+) -> None:
+    size = scores.shape[1]
+    for sentence in range(len(offsets) - 1):
+        start, end = offsets[sentence], offsets[sentence + 1]
+        for variant in range(len(biases)):
+            previous = size
+            for token in range(start, end):
+                for label in range(size):
+                    own[label] = 0
+                for back in range(len(history)):
+                    of_history = history[back, paths[variant, token - back - 1] if token - back > start else size]
+                    for label in range(size):
+                        own[label] += of_history[label]
+                chosen, top = 0, _NOTHING
+                for label in range(size):
+                    own[label] += scores[token, label]
+                    step = steps[previous, label] + (steps[label, size] if token == end - 1 else np.float32(0))
+                    total = own[label] + biases[variant, label] + step
+                    if total > top:
+                        chosen, top = label, total
+                paths[variant, token] = previous = chosen
+                chances[variant, token] = math.exp(np.float32(own[chosen] - _log_total(own)))
+
+
+@compiled("float64[::1], float64[:, ::1], uint32[::1], uint32[::1], uint32[::1], float64[::1]", "float64[::1]")
+def _carry(given: Floats, wide: Floats, rows: Ints, sources: Ints, targets: Ints, narrow: Floats, into: Floats) -> None:
+    """One step on or back, rescaled to a sum of 1 so that a long sentence does not underflow."""
+    for label in range(len(into)):
+        into[label] = _LEAST_ODDS
+    for row in rows:
+        share = given[row]
+        for label in range(len(into)):
+            into[label] += share * wide[row, label]
+    for step in range(len(narrow)):
+        into[targets[step]] += given[sources[step]] * narrow[step]
+    total = 0.0
+    for label in range(len(into)):
+        total += into[label]
+    for label in range(len(into)):
+        into[label] *= 1 / total
+
+
+@compiled(
+    f"{_TEXT}, float64[:, ::1], float64[:, :, ::1], uint32[::1], uint32[::1], uint32[:, ::1], float64[::1]",
+    "float64[:, ::1], float64[:, ::1], float64[:, ::1]",
+)
+def forward_backward(
+    scores: Floats,
+    offsets: Ints,
+    edges: Floats,
+    wide: Floats,
+    wide_sources: Ints,
+    wide_targets: Ints,
+    narrow: Ints,
+    narrow_odds: Floats,
+    own: Floats,
+    carried: Floats,
+    chances: Floats,
+) -> None:
+    size, backward, onward = scores.shape[1], carried[0], carried[1]
+    sources, targets, ahead, back = narrow[0], narrow[1], wide[0], wide[1]
+    for sentence in range(len(offsets) - 1):
+        start, length = offsets[sentence], offsets[sentence + 1] - offsets[sentence]
+        for place in range(length):
+            token, top = start + place, _NOTHING
+            for label in range(size):
+                top = max(scores[token, label], top)
+            for label in range(size):
+                at_edges = (edges[0, label] if place == 0 else 1.0) * (edges[1, label] if place == length - 1 else 1.0)
+                own[place, label] = math.exp(np.float64(scores[token, label]) - top) * at_edges + _LEAST_ODDS
+                onward[label] = backward[label] = 1
+            if place:
+                _carry(chances[token - 1], ahead, wide_sources, sources, targets, narrow_odds, onward)
+            for label in range(size):
+                chances[token, label] = onward[label] * own[place, label]
+        for place in range(length - 1, -1, -1):
+            token, total = start + place, 0.0
+            for label in range(size):
+                chances[token, label] *= backward[label]
+                total += chances[token, label]
+                onward[label] = own[place, label] * backward[label]
+            for label in range(size):
+                chances[token, label] /= total
+            _carry(onward, back, wide_targets, targets, sources, narrow_odds, backward)
