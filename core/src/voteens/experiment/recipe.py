@@ -51,7 +51,7 @@ params = { algorithm = "adagrad", lean = [-3, -1.5, 1.5, 3] }
         """\
 name = "svm-ngrams"
 labels = "bioes"
-params = { c = 0.1, lean = [-0.3, 0.3, 0.6] }
+params = { c = 0.1, solver = "sequential", lean = [-0.3, 0.3, 0.6] }
 """
         + _NGRAM_FEATURES,
     ),
@@ -61,7 +61,7 @@ params = { c = 0.1, lean = [-0.3, 0.3, 0.6] }
         """\
 name = "svm-history"
 features = { context = [-2, 2], prefix = 4, suffix = 4, content_words = false, shape = {} }
-params = { c = 0.1, history = 2, lean = [-0.3, 0.3, 0.6] }
+params = { c = 0.1, solver = "sequential", history = 2, lean = [-0.3, 0.3, 0.6] }
 """,
     ),
 )

@@ -2,14 +2,14 @@ from itertools import pairwise, product
 
 import numpy as np
 import pytest
+import slow_adagrad
 from sklearn_crfsuite import CRF
 
 from support import batches, toy_corpus
-from voteens import Corpus, Entity, Sentence
+from voteens import Corpus, Decoder, Entity, Sentence
 from voteens.base.archive import pack
 from voteens.features.paper import PaperFeatures
-from voteens_crf import Crf
-from voteens_crf.adagrad import expected_counts
+from voteens_crf import Crf, adagrad, loops
 
 FEATURES = {"paper": PaperFeatures(context=(-1, 1))}
 
@@ -81,9 +81,23 @@ def test_expected_counts_equal_a_sum_over_every_path():
         for path, chance in zip(paths, odds / odds.sum(), strict=True):
             chances[places, sentence, path] += chance
             np.add.at(counts, (path[:-1], path[1:]), chance)
-    found_chances, found_counts = expected_counts(scores[present], steps, present)
-    assert found_chances == pytest.approx(chances[present], abs=1e-5)
-    assert found_counts == pytest.approx(counts, abs=1e-5)
+    found, over_odds = scores.reshape(12, 3).astype(np.float32), np.zeros((3, 3), dtype=np.float32)
+    rows = np.arange(12).reshape(4, 3).T.copy()
+    loops.forward_backward(rows, present.sum(axis=0), steps.astype(np.float32), found, over_odds)
+    assert found[present.ravel()] == pytest.approx(chances[present], abs=1e-5)
+    assert over_odds * steps == pytest.approx(counts, abs=1e-5)
+
+
+@pytest.mark.parametrize(("sentences", "dropout", "margin"), [(1, 0.3, 3), (40, 0, 0), (200, 0.3, 3), (200, 0.9, 10)])
+def test_compiled_adagrad_learns_the_weights_that_numpy_does(sentences, dropout, margin):
+    training, labels, _ = batches(toy_corpus(sentences, noise=0.3), toy_corpus(1), FEATURES)
+    settings = {"iterations": 2, "dropout": dropout, "margin": margin}
+    found, expected = (
+        trainer.train(training, labels, Decoder(np.unique(labels)), np.random.default_rng(0), **settings)
+        for trainer in (adagrad, slow_adagrad)
+    )
+    for ours, theirs in zip(found, expected, strict=True):
+        np.testing.assert_allclose(ours, theirs, atol=1e-3)
 
 
 def test_adagrad_learns_from_a_corpus_that_is_one_long_sentence():

@@ -1,12 +1,13 @@
 import numpy as np
 import pytest
 from scipy import sparse
+from sklearn.svm import LinearSVC
 
 from support import batches, toy_corpus
 from voteens import Corpus, Entity, Sentence, VoteensError
 from voteens.corpus.scoring import score
 from voteens.features.paper import PaperFeatures
-from voteens_svm import Svm, training
+from voteens_svm import Svm, sequential, training
 from voteens_svm.polynomial import pair_keys, pair_matrix, pair_values
 
 WORDS = {"paper": PaperFeatures(context=(-1, 1), prefix=0, suffix=2, content_words=False)}
@@ -53,3 +54,31 @@ def test_weights_that_point_outside_their_table_do_not_load(part):
     state["weights"][part][1] = 10**9
     with pytest.raises(ValueError, match="ind"):
         svm.load(state)
+
+
+@pytest.mark.parametrize(("seed", "size", "c"), [(0, 2, 0.1), (1, 3, 0.01), (2, 5, 1.0), (3, 17, 0.1)])
+def test_the_sequential_solver_reaches_liblinears_optimum(seed, size, c):
+    rng = np.random.default_rng(seed)
+    dense = (rng.random((150, 40)) < 0.1) * (np.arange(150) > 2)[:, None]
+    matrix, classes = sparse.csr_array(dense.astype(np.float32)), rng.permutation(150) % size
+    theirs = LinearSVC(C=c, multi_class="crammer_singer", tol=1e-5).fit(matrix, classes)
+    coefficients, intercepts = sequential.learn_linear(matrix, classes, c, rng, tolerance=1e-5)
+    if size == 2:
+        coefficients, intercepts = np.diff(coefficients, axis=0), np.diff(intercepts)
+    assert coefficients == pytest.approx(theirs.coef_, abs=2e-3)
+    assert intercepts == pytest.approx(theirs.intercept_, abs=2e-3)
+
+
+@pytest.mark.parametrize(("history", "c"), [(0, 0.1), (2, 0.1), (0, 1e300)])
+def test_both_solvers_give_nearly_the_same_labels(history, c):
+    batch, labels, testing = batches(toy_corpus(200), toy_corpus(40, seed=1), WORDS)
+    ours, theirs = (
+        svm.fit(batch, labels, np.random.default_rng(0)).tag(testing).labels
+        for svm in (Svm(c=c, history=history, solver="sequential"), Svm(c=min(c, 100), history=history))
+    )
+    assert (ours == theirs).mean() > 0.98
+
+
+def test_the_sequential_solver_is_refused_for_the_polynomial_kernel():
+    with pytest.raises(ValueError, match="linear kernel alone"):
+        Svm("polynomial", solver="sequential")

@@ -5,48 +5,44 @@ for a new name. The margin (softmax-margin: Gimpel and Smith, 2010) raises wrong
 """
 
 from collections.abc import Iterator
-from typing import Any, Self
+from typing import Self
 
 import attrs
 import numpy as np
-from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from voteens import Batch, Decoder, Floats, Ints
+from voteens_crf import loops
 
 _FEATURE_RATE, _CHAIN_RATE = 0.4, 0.3
 _MOST_SENTENCES, _FEWEST_BATCHES = 32, 64
 _LONGEST = 100
 """A longer sentence is learnt in pieces, so that no batch is slow or large."""
-# Floors that keep float32 products above zero.
-_ILLEGAL_ODDS, _LOWEST_SCORE = 1e-6, -30
+_ILLEGAL_ODDS = 1e-6
+"""Keeps float32 products above zero."""
 
 
 @attrs.frozen(eq=False)
 class _Minibatch:
-    """Sentences of much the same length, side by side."""
+    """Sentences of much the same length."""
 
-    present: NDArray[np.bool_]
-    """`[place, sentence]`: where there is a token. The other fields list the tokens in this order."""
-    features: Ints
-    """The features that occur."""
-    matrix: csr_array
-    """`[tokens, those features]`."""
-    classes: Ints
+    tokens: Ints
+    lengths: Ints
+    rows: Ints
+    """`[sentence, place]`: where each token is in `tokens`."""
+    cell_count: int
+    """The features of its tokens, in all."""
     steps: Floats
     """`[previous, class]`: how often each gold step is taken."""
 
     @classmethod
-    def of(cls, matrix: csr_array, classes: Ints, size: int, starts: Ints, lengths: Ints) -> Self:
+    def of(cls, feature_counts: Ints, classes: Ints, size: int, starts: Ints, lengths: Ints) -> Self:
         places = np.arange(lengths.max())[:, None]
         present = places < lengths
         tokens = (starts + places)[present]
-        own = matrix[tokens]
-        features, columns = np.unique(own.indices, return_inverse=True)
-        compact = csr_array((own.data, columns.astype(np.int32), own.indptr), shape=(len(tokens), len(features)))
+        rows = (np.cumsum(present) - 1).reshape(present.shape).T.copy()
         later = tokens[len(starts) :]
-        steps = np.bincount(classes[later - 1] * size + classes[later], minlength=size * size)
-        return cls(present, features, compact, classes[tokens], steps.reshape(size, size).astype(np.float32))
+        steps = np.bincount(classes[later - 1] * size + classes[later], minlength=size * size).reshape(size, size)
+        return cls(tokens, lengths, rows, int(feature_counts[tokens].sum()), steps.astype(np.float32))
 
 
 def train(
@@ -61,7 +57,9 @@ def train(
 ) -> tuple[Floats, Floats]:
     """Weights and transitions, as `LinearTagger` takes them."""
     size = len(decoder.classes)
-    parts = list(_minibatches(*decoder.examples(batch, labels), size, batch.text.offsets, rng))
+    matrix, classes = decoder.examples(batch, labels)
+    starts, columns = matrix.indptr.astype(np.int64), matrix.indices.astype(np.uint32)
+    parts = list(_minibatches(np.diff(starts), classes, size, batch.text.offsets.astype(np.int64), rng))
     # Missing an entity costs double: on text unlike the training text, recall is what falls.
     costs = (margin * (1 - np.eye(size)) * (1 + (batch.label_set.type_ids[decoder.classes] < 0))).astype(np.float32)
     legal = batch.label_set.legal[np.ix_(decoder.classes, decoder.classes)]
@@ -69,55 +67,33 @@ def train(
     # At full speed a word's many n-grams would explain everything before its few neighbours were learnt.
     rates = (_FEATURE_RATE / np.maximum(batch.features.group_sizes(), 1) ** 0.25).astype(np.float32)
     # Drawing a number for each feature of each token would cost more than the learning, so one pool is reused.
-    pool_size = max(2 * max(part.matrix.nnz for part in parts), 2**16)
-    pool = (rng.random(pool_size) >= dropout) / np.float32(1 - dropout)
+    most_cells = max(part.cell_count for part in parts)
+    pool = (rng.random(max(2 * most_cells, 2**16)) >= dropout) / np.float32(1 - dropout)
 
     weights = np.zeros((len(rates) + 1, size), dtype=np.float32)
     chain = np.zeros((size + 1, size), dtype=np.float32)  # The transitions, and then each class's bias.
     weight_squares, chain_squares = np.ones_like(rates), np.full_like(chain, 0.1)
+    room = np.zeros(len(rates), dtype=np.int32), np.zeros((min(most_cells, len(rates)) + 1, size), dtype=np.float32)
     for _ in range(iterations):
         for part in (parts[index] for index in rng.permutation(len(parts))):
-            kept = part.matrix
-            kept.data = pool[rng.integers(len(pool) - kept.nnz) :][: kept.nnz]
-            own = weights.take(part.features, axis=0)
-            scores = kept @ own + chain[-1] + costs[part.classes]
-            errors, steps = expected_counts(scores, np.exp(chain[:-1]) * allowed, part.present)
-            errors[np.arange(len(errors)), part.classes] -= 1
+            cells = starts, columns, part.tokens, pool[rng.integers(len(pool) - part.cell_count) :]
+            gold = classes[part.tokens]
+            errors = (costs + chain[-1])[gold]
+            loops.add_weights(*cells, weights, errors)
+            odds, counts = np.exp(chain[:-1]) * allowed, np.zeros_like(allowed)
+            loops.forward_backward(part.rows, part.lengths, odds, errors, counts)
+            errors[np.arange(len(errors)), gold] -= 1
 
-            slope = np.vstack([steps - part.steps, errors.sum(axis=0)])
+            slope = np.vstack([odds * counts - part.steps, errors.sum(axis=0)])
             chain_squares += slope * slope
             chain -= _CHAIN_RATE * slope / np.sqrt(chain_squares)
-
-            # A feature has one step size for all classes.
-            slope = kept.T @ errors
-            squares = weight_squares[part.features] + np.einsum("ij,ij->i", slope, slope)
-            weight_squares[part.features] = squares
-            slope *= (rates[part.features] / np.sqrt(squares))[:, None]
-            own -= slope
-            _rows(weights)[part.features] = _rows(own)
+            loops.descend(*cells, errors, rates, weights, weight_squares, *room)
     weights[-1] = chain[-1]
     return weights, chain[:-1]
 
 
-def expected_counts(scores: Floats, steps: Floats, present: NDArray[np.bool_]) -> tuple[Floats, Floats]:
-    """By forward-backward: `[tokens, classes]`, each class's chance; and `[previous, class]`, each step's count."""
-    ones = np.ones((len(steps), 1), dtype=np.float32)  # A product with this is numpy's quickest sum of short rows.
-    odds = np.ones((*present.shape, len(steps)), dtype=np.float32)
-    odds[present] = np.exp(np.maximum(scores - scores.max(axis=1, keepdims=True), _LOWEST_SCORE))
-    forward, backward = odds.copy(), np.ones_like(odds)
-    for place in range(1, len(odds)):
-        reached = (forward[place - 1] @ steps) * odds[place]
-        np.divide(reached, reached @ ones, out=forward[place])
-    for place in range(len(odds) - 1, 0, -1):
-        reached = (odds[place] * backward[place]) @ steps.T
-        np.divide(reached, reached @ ones, out=backward[place - 1], where=present[place, :, None])
-    chances = (forward * backward)[present]
-    before, after = forward[:-1][present[1:]], (odds * backward)[1:][present[1:]]
-    return chances / (chances @ ones), steps * (before.T @ (after / (((before @ steps) * after) @ ones)))
-
-
 def _minibatches(
-    matrix: csr_array, classes: Ints, size: int, offsets: Ints, rng: np.random.Generator
+    feature_counts: Ints, classes: Ints, size: int, offsets: Ints, rng: np.random.Generator
 ) -> Iterator[_Minibatch]:
     cuts = [
         np.arange(offsets[index], offsets[index + 1], _LONGEST) for index in np.flatnonzero(np.diff(offsets) > _LONGEST)
@@ -128,9 +104,4 @@ def _minibatches(
     count = int(np.clip(len(lengths) // _FEWEST_BATCHES, 1, _MOST_SENTENCES))
     for first in range(0, len(lengths), count):
         chosen = by_length[first : first + count]
-        yield _Minibatch.of(matrix, classes, size, bounds[chosen], lengths[chosen])
-
-
-def _rows(table: Floats) -> NDArray[Any]:
-    """The table with each row as one element, which numpy scatters several times faster."""
-    return table.view(np.dtype((np.void, table.shape[1] * table.itemsize)))[:, 0]
+        yield _Minibatch.of(feature_counts, classes, size, bounds[chosen], lengths[chosen])

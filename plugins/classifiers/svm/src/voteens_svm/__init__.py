@@ -21,15 +21,28 @@ class Svm:
     c: float = attrs.field(default=0.1, validator=gt(0))
     history: int = attrs.field(default=0, validator=[ge(0), le(10)])
     lean: tuple[float, ...] = ()
+    solver: Literal["liblinear", "sequential"] | None = None
+
+    def __attrs_post_init__(self) -> None:
+        if self.solver == "sequential" and self.kernel != "linear":
+            raise ValueError("the solver 'sequential' is for the linear kernel alone")
+
+    def implied_params(self) -> dict[str, str]:
+        return {"solver": "liblinear"}
 
     def fit(self, batch: Batch, labels: Ints, rng: np.random.Generator) -> Tagger:
-        from voteens_svm import training
-
         if self.kernel == "polynomial":
-            return training.fit_polynomial(
-                batch, labels, Decoder(np.unique(labels), self.history, self.lean), self.c, rng
-            )
-        learn = partial(training.learn_linear, c=self.c, rng=rng)
+            from voteens_svm.training import fit_polynomial
+
+            return fit_polynomial(batch, labels, Decoder(np.unique(labels), self.history, self.lean), self.c, rng)
+        if self.solver == "sequential":
+            from voteens_svm import sequential
+
+            learn = partial(sequential.learn_linear, c=self.c, rng=rng)
+        else:
+            from voteens_svm import training
+
+            learn = partial(training.learn_linear, c=self.c, rng=rng)
         return LinearTagger.fit(batch, labels, learn, history=self.history, lean=self.lean)
 
     def load(self, state: State) -> Tagger:
