@@ -73,7 +73,7 @@ def train(
     weights = np.zeros((len(rates) + 1, size), dtype=np.float32)
     chain = np.zeros((size + 1, size), dtype=np.float32)  # The transitions, and then each class's bias.
     weight_squares, chain_squares = np.ones_like(rates), np.full_like(chain, 0.1)
-    room = np.zeros(len(rates), dtype=np.int32), np.zeros((min(most_cells, len(rates)) + 1, size), dtype=np.float32)
+    room = np.zeros(len(rates), dtype=np.uint32), np.zeros((min(most_cells, len(rates)) + 1, size), dtype=np.float32)
     for _ in range(iterations):
         for part in (parts[index] for index in rng.permutation(len(parts))):
             cells = starts, columns, part.tokens, pool[rng.integers(len(pool) - part.cell_count) :]

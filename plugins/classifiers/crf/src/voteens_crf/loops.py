@@ -1,6 +1,6 @@
 """The compiled loops of training by AdaGrad. What a loop writes comes last among its arguments.
 
-A sparse matrix of ones comes as `starts` and `columns`. `noise` has a factor for each of its cells in the rows `tokens`.
+A sparse matrix of ones comes as `starts` and `columns`. `noise` has a factor for each cell of the rows `tokens`.
 """
 
 import numpy as np
@@ -71,7 +71,7 @@ def forward_backward(rows: Ints, lengths: Ints, steps: Floats, scores: Floats, c
                         counts[previous, label] += so_far * after[label]
 
 
-@compiled(f"{_CELLS}, {_TABLE}, float32[::1]", f"{_TABLE}, float32[::1], int32[::1], {_TABLE}")
+@compiled(f"{_CELLS}, {_TABLE}, float32[::1]", f"{_TABLE}, float32[::1], uint32[::1], {_TABLE}")
 def descend(
     starts: Ints,
     columns: Ints,
@@ -95,7 +95,7 @@ def descend(
                 if not slots[feature]:
                     used += 1
                     slots[feature], features[used] = used, feature
-                slot = np.uint32(slots[feature])
+                slot = slots[feature]
                 for label in range(errors.shape[1]):
                     slopes[slot, label] += factor * errors[row, label]
     for slot in range(1, used + 1):
