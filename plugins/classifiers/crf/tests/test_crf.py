@@ -97,7 +97,7 @@ def test_compiled_adagrad_learns_the_weights_that_numpy_does(sentences, dropout,
         for trainer in (adagrad, slow_adagrad)
     )
     for ours, theirs in zip(found, expected, strict=True):
-        np.testing.assert_allclose(ours, theirs, atol=1e-3)
+        np.testing.assert_allclose(ours, theirs, atol=1e-3, rtol=1e-3)  # Ours are rounded.
 
 
 def test_adagrad_learns_from_a_corpus_that_is_one_long_sentence():

@@ -17,6 +17,7 @@ _FEATURE_RATE, _CHAIN_RATE = 0.4, 0.3
 _MOST_SENTENCES, _FEWEST_BATCHES = 32, 64
 _LONGEST = 100
 """A longer sentence is learnt in pieces, so that no batch is slow or large."""
+_FINEST_WEIGHT = 2**-10
 _ILLEGAL_ODDS = 1e-6
 """Keeps float32 products above zero."""
 
@@ -89,7 +90,12 @@ def train(
             chain -= _CHAIN_RATE * slope / np.sqrt(chain_squares)
             loops.descend(*cells, errors, rates, weights, weight_squares, *room)
     weights[-1] = chain[-1]
-    return weights, chain[:-1]
+    return _rounded(weights), chain[:-1]
+
+
+def _rounded(weights: Floats) -> Floats:
+    """Nearly every weight has moved, but most by too little to change a label. Rounded, they take little room."""
+    return (np.round(weights / _FINEST_WEIGHT) * _FINEST_WEIGHT).astype(np.float16).astype(np.float32)
 
 
 def _minibatches(
