@@ -90,7 +90,7 @@ def _aligned_outputs(
     modes: dict[str, Alignment] = {
         name: "position" if bare or gold_is_bare else align for name, (_, bare) in found.items()
     }
-    aligned_outputs = AlignedOutputs.of(right, corpora, modes, type_map)
+    aligned_outputs = AlignedOutputs.of(right, corpora, modes, type_map, options.task)
     for notice in aligned_outputs.notices:
         if on_notice:
             on_notice(notice)

@@ -35,7 +35,8 @@ def inspect_corpus(
     splits = {"corpus": corpus}
     findings = all_notices(splits, language, options.task, splits, _known_types(registry))
     if not len(corpus.entities):
-        advice = "If it should have some, name the column of the labels with --columns."
+        where = "the keys of the text and the entities" if corpus.raw else "the column of the labels"
+        advice = f"If it should have some, name {where} with --columns."
         findings.append(Notice(f"the corpus has no entities. {advice}", corpus.files[0]))
     return Inspection(options.task, summarise_splits(splits), corpus.notices, findings)
 

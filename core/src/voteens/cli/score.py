@@ -55,7 +55,7 @@ def score(
     else:
         right, guessed = read_pair(options.path_or_input(gold), reading, registry)
         found = dict.fromkeys(files, guessed)
-    aligned_outputs = AlignedOutputs.of(right, found, dict.fromkeys(found, mode), type_map)
+    aligned_outputs = AlignedOutputs.of(right, found, dict.fromkeys(found, mode), type_map, reading.task)
     warn(aligned_outputs.notices)
     if len(found) > 1:
         say_standings(aligned_outputs.standings(compared), as_json)

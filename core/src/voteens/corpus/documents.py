@@ -1,13 +1,11 @@
 """Raw text with entities by character offsets, as ready-made taggers and annotation tools speak of it."""
 
-import re
-import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import Any, TypeAlias
 
 import attrs
 
-from voteens.corpus.words import is_inside_a_word, whole_words
+from voteens.corpus.words import find_strings, whole_words
 
 Places: TypeAlias = Sequence[tuple[int, int]]
 """The (start, end) of each token of a sentence."""
@@ -64,14 +62,15 @@ class Document:
     def with_strings(self, strings: Iterable[tuple[str, str]]) -> tuple["Document", list[str]]:
         """With an entity wherever a (type, string) stands as whole words; and the strings that stand nowhere.
 
-        Longer strings go first, and no two entities overlap. Spacing and Unicode form may differ, and case may if the
-        string is not found as it is.
+        Longer strings go first, and no two entities overlap. Spacing, Unicode form and the style of quotation marks may
+        differ, and case may if the string is not found as it is.
         """
         taken, entities, missing = bytearray(len(self.text)), [], []
-        for kind, string in sorted(dict.fromkeys(strings), key=lambda pair: -len(pair[1])):
-            places = _places(self.text, string, re.NOFLAG) or _places(self.text, string, re.IGNORECASE)
-            missing += [] if places else [string]
-            for start, end in places:
+        pairs = sorted(dict.fromkeys(strings), key=lambda pair: -len(pair[1]))
+        places = find_strings(self.text, [string for _, string in pairs])
+        for kind, string in pairs:
+            missing += [] if places[string] else [string]
+            for start, end in places[string]:
                 if taken.find(1, start, end) < 0:
                     taken[start:end] = b"\1" * (end - start)
                     entities.append(Mention(kind, start, end, self.text[start:end]))
@@ -86,12 +85,3 @@ class Document:
         ]
         known_id = {} if self.id is None else {"id": self.id}
         return known_id | {"text": self.text, "entities": None if self.abstains else entities}
-
-
-def _places(text: str, string: str, flags: re.RegexFlag) -> list[tuple[int, int]]:
-    if not string.strip():
-        return []
-    forms = dict.fromkeys([string, unicodedata.normalize("NFC", string), unicodedata.normalize("NFD", string)])
-    pattern = "|".join(r"\s+".join(map(re.escape, form.split())) for form in forms)
-    places = (found.span() for found in re.finditer(pattern, text, flags))
-    return [place for place in places if not any(is_inside_a_word(text, edge) for edge in place)]

@@ -14,6 +14,7 @@ Side: TypeAlias = Literal["gold", "predicted"]
 
 # Familiar names, as `plain_name` gives them. Where a table has several of a kind, the earliest here is taken.
 TOKEN_NAMES = ("token", "tokens", "word", "words", "form", "wordform", "tok", "text", "term")
+TEXT_KEYS = ("text", "sentence", "content", "input", "document")
 NUMBER_NAMES = ("", "id", "no", "index", "idx", "tokenid", "wordid")
 SENTENCE_NAME = re.compile(r"(sentence|sent|s)(id|idx|index|no|nr|num|number)|sentence|sent")
 DOCUMENT_NAME = re.compile(r"(document|doc)(id|idx|index|no|nr|num|number)?")

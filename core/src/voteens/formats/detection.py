@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from voteens.formats.column_names import TOKEN_NAMES, plain_name
+from voteens.formats.column_names import TEXT_KEYS, TOKEN_NAMES, plain_name
 from voteens.interfaces.format import Source
 from voteens.plugins.bundled import BUNDLED
 from voteens.plugins.registry import Registry
@@ -16,9 +16,10 @@ def detect_format(source: Source, registry: Registry) -> str:
     telling = {name: plugin.value() for name, plugin in installed.items() if hasattr(plugin.value, "recognise")}
     if source.extension in {*installed, *BUNDLED["format"]} - set(telling):
         return source.extension
-    if source.sample and _has_labelled_tokens(source.sample):
+    if has_labelled_tokens(source.sample):
         telling = {name: format for name, format in telling.items() if not hasattr(format, "read_documents")}
-    return max(telling, key=lambda name: telling[name].recognise(source))
+    # A file that none claims is taken for columns.
+    return max(telling, key=lambda name: (telling[name].recognise(source), name == "conll"))
 
 
 def binary_format(source: Source, registry: Registry) -> str | None:
@@ -30,9 +31,9 @@ def binary_format(source: Source, registry: Registry) -> str | None:
     return next((name for name, each in binary.items() if hasattr(each, "recognise") and each.recognise(source)), None)
 
 
-def _has_labelled_tokens(records: Any) -> bool:
+def has_labelled_tokens(records: Any) -> bool:
     """Then the tokens are read, whatever else the records have. Beside entities by offsets, they are not."""
-    if not isinstance(first := records[0], dict):
+    if not records or not isinstance(first := records[0], dict):
         return False
     tokens = [value for key, value in first.items() if plain_name(key) in TOKEN_NAMES and isinstance(value, list)]
     if not tokens or not all(isinstance(token, str) for token in tokens[0]):
@@ -42,7 +43,8 @@ def _has_labelled_tokens(records: Any) -> bool:
     has_offsets = any(isinstance(item, dict) and "start" in item and "token_start" not in item for item in firsts)
     token_lists = sum(isinstance(value, list) and len(value) == len(tokens[0]) for value in first.values())
     has_labels = token_lists > 1 and any(plain_name(key).endswith(("tags", "labels")) for key in first)
-    return has_labels or not has_offsets
+    has_text = any(isinstance(first.get(key), str) for key in TEXT_KEYS)
+    return has_labels or not (has_offsets and has_text)
 
 
 def missing_formats_hint(registry: Registry) -> str:

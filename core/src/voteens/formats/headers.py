@@ -6,7 +6,7 @@ from itertools import islice
 import regex
 
 from voteens.formats.cells import Row
-from voteens.formats.column_names import is_header, names_labels
+from voteens.formats.column_names import TOKEN_NAMES, is_header, names_labels, plain_name
 from voteens.formats.label_likeness import holds_labels
 from voteens.formats.label_parsing import looks_like_label
 from voteens.interfaces.format import Source
@@ -46,6 +46,7 @@ def take_odd_header(source: Source, data: list[Row]) -> list[str]:
         labels = [cells[at] for _, cells in data]
         is_named = names_labels(first[at], source.options.task) and source.options.task == "entities"
         is_telling = holds_labels(labels[1:])
+        is_named |= plain_name(first[0]) in TOKEN_NAMES and source.options.task == "entities" and len(first) > 2
         if (is_named and is_telling) or ((is_telling or at == len(first) - 1) and _opens_with_a_word(source, labels)):
             source.repair(line, "the first row looks like a header or a title", "it is left out", " ".join(first))
             names = first.copy()

@@ -6,9 +6,9 @@ from itertools import groupby, pairwise
 
 from voteens.formats.label_likeness import holds_labels
 
-_NUMBER = re.compile(r"(?:sent(?:ence)?\W{0,3})?([0-9]{1,9})(?:\.0)?", re.IGNORECASE)
-_LAST_PART = re.compile(r"(?:.*[0-9][-._:/][a-z]?)?([0-9]{1,9})")
-_DIGIT = re.compile("[0-9]")
+_NUMBER = re.compile(r"(?:sent(?:ence)?\W{0,3})?(\d{1,9})(?:\.0)?", re.IGNORECASE)
+_LAST_PART = re.compile(r"(?:.*\d[-._:/][a-z]?)?(\d{1,9})")
+_DIGIT = re.compile(r"\d")
 _MOST_TAGS = 100
 
 
@@ -17,7 +17,7 @@ def leading_ids(table: Sequence[Sequence[str]], is_numbered: bool, is_labelled: 
     kinds: list[str | None] = []
     columns = table[: len(table) - is_labelled]
     end = next((at for at in range(1, len(columns)) if holds_labels(columns[at])), len(columns))
-    last_wordy = next((at for at in reversed(range(end)) if _holds_words(columns[at])), -1)
+    last_wordy = next((at for at in reversed(range(end)) if holds_words(columns[at])), -1)
     for at, (values, beside) in enumerate(pairwise(columns[:end])):
         kind = "counter" if is_numbered and at == 0 else None
         # Tokens may be numbers too, so ids that do not count need a column of words after them.
@@ -61,14 +61,14 @@ def numbering(values: Sequence[str]) -> str | None:
 
 def counts_again(before: str, after: str) -> bool:
     """Whether the second of two tokens' numbers, such as `7` and `1` or `1-7` and `2-1`, opens a sentence."""
-    if not after.endswith(("0", "1")):
+    if not after[-1:].isdecimal() or int(after[-1]) > 1:
         return False
     first, second = _last_part(before), _last_part(after)
     return second in ("0", "1") and first != "" and (first, second) != ("0", "1")
 
 
 def _last_part(value: str) -> str:
-    return found[1] if (found := _LAST_PART.fullmatch(value[-40:])) else ""
+    return str(int(found[1])) if (found := _LAST_PART.fullmatch(value[-40:])) else ""
 
 
 def _kind_of_ids(values: Sequence[str]) -> str | None:
@@ -87,7 +87,7 @@ def _all_have_digits(values: Sequence[str]) -> bool:
     return all(map(_DIGIT.search, filter(None, values)))
 
 
-def _holds_words(values: Sequence[str]) -> bool:
+def holds_words(values: Sequence[str]) -> bool:
     """As against ids, and tags such as NNP."""
     distinct = set(values)
     is_tags = len(distinct) <= _MOST_TAGS and all(value.isupper() or not value[:1].isalpha() for value in distinct)

@@ -41,8 +41,12 @@ def sentences_of(source: Source, records: Sequence[tuple[int, Record]]) -> Itera
     if not (records and source.options.needs_labels):
         return (sentence for sentence, _ in bare)
     read, other = _label_keys(source, records[0][0], [(len(s.tokens), record) for s, record in bare], records[0][1])
-    pairs = zip(records, bare, strict=True)
-    labelled = [_labelled(source, line, sentence, record, read, other) for (line, _), (sentence, record) in pairs]
+    # Where other records list entities, an empty list says that there are none, and not that the labels are missing.
+    lists_entities = any(isinstance(x := each.get(read[0]), list) and _holds_entities(read[0], x) for _, each in bare)
+    labelled = [
+        (s, ()) if lists_entities and record.get(read[0]) == [] else _labelled(source, line, s, record, read, other)
+        for (line, _), (s, record) in zip(records, bare, strict=True)
+    ]
     if all(sentence.abstains for sentence, _ in labelled) and not any(key in each for _, each in bare for key in read):
         raise _no_labels(source, records[0][0])
     return with_entities(source, labelled)

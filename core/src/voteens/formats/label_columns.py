@@ -36,6 +36,7 @@ from voteens.interfaces.format import Source
 
 # Types with no prefix are no sign of labels, so the last column needs fewer signs than another.
 _SHARE_IN_THE_LAST = 0.1
+_SHARE_BESIDE_NONE = 0.3
 
 
 @attrs.frozen
@@ -151,6 +152,8 @@ class Candidates:
         if source.options.task == "tokens":
             return self._with_neighbour(places[-1])
         found = [at for at in places if holds_labels(self.values[at])]
+        if not found and not label_share(self.values[places[-1]]):
+            found = [at for at in places if label_share(self.values[at]) >= _SHARE_BESIDE_NONE]
         if label_share(self.values[places[-1]]) > _SHARE_IN_THE_LAST or not (found or is_named):
             found = [*dict.fromkeys([*found, places[-1]])]
         if not found:

@@ -24,7 +24,9 @@ _SUFFIXED = re.compile(r"(.+)[-_]([BIES])")
 _NUMBER = re.compile(r"-?\d+(\.\d+)?")
 _INDEX = re.compile(r"([0-9]{1,6})(\.0)?")
 _INVISIBLE = regex.compile(r"[\p{Cf}\p{Cc}]")
-_LIST_MARKS = re.compile(r"""[\s,;|'"\[\]]+""")
+_LIST_MARKS = re.compile(r"""[\s,;|+'"\[\]]+""")
+_NO_LABEL_AT_ALL = re.compile(r"^\[?\{|\}\]$|^\(\w+\*|^\*\)+$|.[/|]O$")
+_SCORED = re.compile(r"(.+)/[01]\.[0-9]+")
 # BILOU and BMES are BIOES under other letters.
 _ROLES = {"B": "B", "I": "I", "M": "I", "E": "E", "L": "E", "S": "S", "U": "S"}
 _LETTERS = {"bio": "BI", "iob1": "BI", "io": "I", "bioes": "BIESM", "bilou": "BILU"}
@@ -38,6 +40,7 @@ _NO_TYPE = ("a label has a prefix and no type", f"its type is read as {UNTYPED}"
 _NO_PREFIX = ("a label has no prefix though others have", "each run of it is read as one entity")
 _OTHER_CASE = ("a type is written in more than one case", "it is read as its usual spelling")
 _NO_HYPHEN = ("a label has no hyphen after its prefix", "it is read as if it had")
+_WITH_SCORE = ("a label has its probability after a slash", "it is read without it")
 MARKER = ("a label is a model's marker or stands for no value, and is no type", "it is read as O")
 
 
@@ -127,12 +130,13 @@ def _prefixed_types(tags: Collection[Tag]) -> set[str]:
 def _with_hyphens(tags: dict[str, Tag]) -> dict[str, Tag]:
     """BNEP is B-NEP in a file that also has INEP or B-NEP. BRAND beside ITEM is a type."""
     bare = {tag.type for tag in tags.values() if not tag.role and not is_marker(tag.type, True)}
-    paired = {name[1:] for name in bare if name[0] == "B" and f"I{name[1:]}" in bare} - {""}
+    paired = {name[1:] for name in bare if name[0] == "B" and {f"I{name[1:]}", f"E{name[1:]}"} & bare} - {""}
     prefixed = _prefixed_types(tags.values())
     # Where every label opens so, a type that is never longer than a token has a prefix too.
-    is_general = bool(paired) and all(name[0] in "BI" or name[1:] in paired for name in bare)
+    letters = "BIES" if any(f"E{name}" in bare for name in paired) else "BI"
+    is_general = bool(paired) and all(name[0] in letters or name[1:] in paired for name in bare)
     return {
-        label: Tag(_ROLES[name[0]], name[1:], (*faults, _NO_HYPHEN))
+        label: Tag(_ROLES[name[0]], name[1:].lstrip(".:/ ") or UNTYPED, (*faults, _NO_HYPHEN))
         for label, (_, name, faults) in tags.items()
         if name in bare - prefixed and name[0] in "BIES" and name[1:] and (is_general or name[1:] in paired | prefixed)
     }
@@ -154,7 +158,7 @@ def _parse(label: str, scheme: Scheme | None) -> Tag:
         return Tag(OUTSIDE)
     if not label.strip("-_?*.—–"):
         return Tag(OUTSIDE, faults=(_NO_LABEL,))
-    if label.upper() in ("O", "0", "B-O", "I-O", "O-", "-O", "O-O"):
+    if label.upper() in ("O", "0", "\u041e", "\u039f", "B-O", "I-O", "O-", "-O", "O-O"):
         return Tag(OUTSIDE, faults=(_ODD_OUTSIDE,))
     if label == IGNORED_NUMBER:
         return Tag(OUTSIDE, faults=(MARKER,))
@@ -165,6 +169,14 @@ def _parse(label: str, scheme: Scheme | None) -> Tag:
         )
     if sum(map(looks_like_label, _LIST_MARKS.split(label))) > 1:
         raise ValueError("is several labels. Give each token a row and one label, or use JSONL.")
+    if _NO_LABEL_AT_ALL.search(label):
+        raise ValueError(
+            "is JSON, brackets round a phrase, or a token with its label. Give each token a row and a label such as "
+            "B-PER, or export the entities as JSON."
+        )
+    if (scored := _SCORED.fullmatch(label)) and looks_like_label(scored[1]):
+        tag = _parse(scored[1], scheme)
+        return tag._replace(faults=(_WITH_SCORE, *tag.faults))
     if label.startswith("-"):
         return Tag("B", label[1:].strip(), (_LOST_PREFIX,))
     if label in ("B", "I", "B-", "I-"):

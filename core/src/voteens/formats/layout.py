@@ -26,7 +26,7 @@ from voteens.formats.column_names import (
     positional_name,
     side_of,
 )
-from voteens.formats.id_columns import comes_in_runs, leading_ids, numbering
+from voteens.formats.id_columns import comes_in_runs, holds_words, leading_ids, numbering
 from voteens.formats.label_columns import Candidates, LabelColumns
 from voteens.formats.label_likeness import holds_labels
 from voteens.formats.label_parsing import looks_like_label
@@ -170,5 +170,6 @@ def _refuse_other_orders(source: Source, line: int, table: Table, token: int) ->
         )
     is_first = len(held) > 1 and held[0] and not any(held[1:]) and not any(map(looks_like_label, table[-1]))
     if is_first and source.options.task == "entities":
-        candidates = Candidates(source, line, [""] * len(table), token + 1, {})
+        words = next((at for at in range(token + 1, len(table)) if holds_words(table[at])), token + 1)
+        candidates = Candidates(source, line, [""] * len(table), words, {})
         raise candidates.refusal(f"only column {token + 1} holds labels such as O or B-PER", token)

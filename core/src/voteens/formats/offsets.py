@@ -7,6 +7,7 @@ import numpy as np
 
 from voteens.base.arrays import Ints, offsets_of
 from voteens.corpus.documents import Mention
+from voteens.corpus.words import is_inside_a_word, whole_words
 from voteens.interfaces.format import Source
 
 _MISPLACED = "an entity's stated text is not at its offsets"
@@ -24,6 +25,7 @@ def is_in_place(text: str, mention: Mention) -> bool:
 
 def recounted(source: Source, line: int, text: str, mentions: Sequence[Mention]) -> Sequence[Mention]:
     """The mentions by code points, if some other way of counting puts more of them on their stated texts."""
+    _check_unstated(source, line, text, mentions)
     misplaced = [each for each in mentions if not is_in_place(text, each)]
     if not misplaced:
         return mentions
@@ -40,7 +42,32 @@ def recounted(source: Source, line: int, text: str, mentions: Sequence[Mention])
     return best
 
 
+def _check_unstated(source: Source, line: int, text: str, mentions: Sequence[Mention]) -> None:
+    """With no stated text, whole words are the only sign of another way of counting: enough to warn, not to move."""
+
+    def is_whole(each: Mention) -> bool:
+        return whole_words(text, each.start, each.end) == (each.start, each.end)
+
+    unstated = [each for each in mentions if not each.text and 0 <= each.start < each.end <= len(text)]
+    odd = next((x for x in unstated if is_inside_a_word(text, x.start) or text[x.start].isspace()), None)
+    for name, moved in _other_widths(text, unstated) if odd else ():
+        if odd and all(map(is_whole, moved)):
+            fault = f"entities cut words, and would not if their offsets were taken to {name}"
+            source.repair(line, fault, "the offsets are kept", text[odd.start : odd.end])
+            return
+    if odd and sum(is_inside_a_word(text, each.start) for each in unstated) > max(len(unstated) / 2, 1):
+        fault = "most entities of a document start inside a word, as if their offsets counted tokens"
+        source.repair(line, fault, "they are taken to count characters", text[odd.start : odd.end])
+
+
 def _other_countings(text: str, mentions: Sequence[Mention]) -> Iterator[tuple[str, list[Mention]]]:
+    yield from _other_widths(text, mentions)
+    yield "include their end", [attrs.evolve(each, end=each.end + 1) for each in mentions]
+    shift, cause = (1, "leave out the byte order mark") if text[:1] == "\ufeff" else (-1, "count a byte order mark")
+    yield cause, [attrs.evolve(each, start=each.start + shift, end=each.end + shift) for each in mentions]
+
+
+def _other_widths(text: str, mentions: Sequence[Mention]) -> Iterator[tuple[str, list[Mention]]]:
     codes = np.frombuffer(text.encode("utf-32-le"), dtype="<u4")
     is_feed, is_astral = codes == ord("\n"), codes > 0xFFFF
     ends_a_pair = is_feed & np.append(False, codes[:-1] == ord("\r"))[: len(codes)]
@@ -53,8 +80,6 @@ def _other_countings(text: str, mentions: Sequence[Mention]) -> Iterator[tuple[s
     for name, width in widths.items():
         if (width != 1).any():
             yield name, _moved(mentions, offsets_of(width))
-    yield "include their end", [attrs.evolve(each, end=each.end + 1) for each in mentions]
-    yield "count a byte order mark", [attrs.evolve(each, start=each.start - 1, end=each.end - 1) for each in mentions]
 
 
 def _moved(mentions: Sequence[Mention], counted: Ints) -> list[Mention]:

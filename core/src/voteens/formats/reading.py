@@ -15,8 +15,9 @@ from voteens.base.repairs import Repairs
 from voteens.corpus.corpus import Corpus, Sentence
 from voteens.corpus.documents import Document
 from voteens.corpus.splitter import LineSplitter
-from voteens.formats.detection import binary_format, detect_format, missing_formats_hint
+from voteens.formats.detection import binary_format, detect_format, has_labelled_tokens, missing_formats_hint
 from voteens.formats.document_checks import checked_documents
+from voteens.formats.entity_keys import with_wanted_entities
 from voteens.formats.layout import unpaired
 from voteens.formats.tagged import tagged_documents
 from voteens.formats.validation import checked_sentences
@@ -25,6 +26,7 @@ from voteens.plugins.registry import Registry
 
 Files: TypeAlias = str | Path | InputFile | Sequence[str | Path | InputFile]
 
+_NO_SIGN = 0.1
 _PACKED = {b"PK\x03\x04": "a workbook or a zip archive", b"\xd0\xcf\x11\xe0": "a workbook", b"\x1f\x8b": "compressed"}
 
 
@@ -85,10 +87,11 @@ def read_corpus(
 
 
 def read_pair(source: Path | InputFile, options: ReadOptions, registry: Registry) -> tuple[Corpus, Corpus]:
-    """The gold and the predicted labels of a table that has both: its last two columns, unless they are named."""
+    """The gold and the predicted labels of a file that has both: in a table, the last two columns unless named."""
     files = list(_files([source], options, registry))
-    gold = read_files(files, attrs.evolve(options, side="gold"), registry, paired=True).tokens()
-    return gold, read_files(files, attrs.evolve(options, side="predicted"), registry, paired=True).tokens()
+    sides = (attrs.evolve(options, side="gold"), attrs.evolve(options, side="predicted"))
+    gold, predicted = (read_files(files, side, registry, paired=True).corpus() for side in sides)
+    return gold, predicted
 
 
 def read_files(files: Files, options: ReadOptions, registry: Registry, *, paired: bool = False) -> Reading:
@@ -107,12 +110,14 @@ def read_files(files: Files, options: ReadOptions, registry: Registry, *, paired
 
 
 def read_texts(path: Path | InputFile, encoding: str, registry: Registry) -> list[Document]:
-    """For `--text`: the documents of a file that has them, or else a document for each line."""
+    """For `--text`: the documents or sentences of a file that has them, or else a document for each line."""
     options = ReadOptions(encoding=encoding, needs_labels=False)
     if isinstance(path, InputFile) or path.is_file():
         file = path if isinstance(path, InputFile) else read_file(path)
         source, reader = _opened(file, Source(file.name, "", options, content=file.content), registry)
-        if not hasattr(reader, "read_documents") and not (source.sample and isinstance(source.sample[0], dict)):
+        is_table = reader.recognise(source) > _NO_SIGN if hasattr(reader, "recognise") else True
+        is_json = bool(source.sample) and isinstance(source.sample[0], dict)
+        if not (hasattr(reader, "read_documents") or is_json or (is_table and source.extension not in ("txt", ""))):
             lines = source.text.removesuffix("\n").split("\n")
             return [Document(line, abstains=True, file=file.name, line=at) for at, line in enumerate(lines, 1)]
     return read_files(path, options, registry).documents()
@@ -144,6 +149,9 @@ def _opened(file: InputFile, source: Source, registry: Registry) -> tuple[Source
         source = reader.unpack(attrs.evolve(source, options=attrs.evolve(source.options, format=None)))
     else:
         return source, reader
+    named = registry.of_kind("format").get(source.options.format or "")
+    if hasattr(named.value, "read_documents") if named else not has_labelled_tokens(source.sample):
+        source = with_wanted_entities(source)
     return source, format_of(source, registry)
 
 

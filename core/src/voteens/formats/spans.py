@@ -7,6 +7,7 @@ import attrs
 
 from voteens.base.json_records import json_line
 from voteens.corpus.documents import Document, Mention
+from voteens.formats.column_names import COLUMNS_OPTION
 from voteens.interfaces.format import Source
 
 _SHAPE = '{"text": "Mira left.", "entities": [{"type": "PER", "start": 0, "end": 4}]}'
@@ -21,7 +22,8 @@ class SpansFormat:
             return 0
         found = [each["entities"] for each in source.sample if isinstance(each, dict) and "entities" in each]
         if found and all(map(_is_own, found)):
-            return 0.9
+            # A tagger's output may have more to say than this format reads.
+            return 0.85 if any("start_char" in item for items in found for item in items or ()) else 0.9
         # It has a text, so the message about it should be this format's rather than that of tokens.
         return 0.81 if isinstance(first["text"], str) and "tokens" not in first else 0
 
@@ -30,10 +32,14 @@ class SpansFormat:
             if not isinstance(record, dict) or "text" not in record:
                 raise source.error(line, f'this record has no "text". A line is like {_SHAPE}')
             items = record.get("entities", "") if source.options.needs_labels else None
+            if "entities" not in record and source.options.side == "predicted" and _some_have_entities(source):
+                source.repair(line, "a record has no list of entities", "the tagger is taken to abstain on it")
+                items = None
             if not _is_own(items):
                 problem = 'an entity needs a "type", a "start" and an "end"'
                 if not isinstance(items, list):
                     problem = 'this record has no list of "entities" (null, if they are not known)'
+                    problem += f". If they have another key, name the two with {COLUMNS_OPTION}, as in text,people"
                 raise source.error(line, f"{problem}. A line is like {_SHAPE}")
             entities = tuple(
                 Mention(
@@ -51,7 +57,11 @@ class SpansFormat:
         return (json_line(document.to_dict()) for document in documents)
 
 
+def _some_have_entities(source: Source) -> bool:
+    return any(isinstance(each, dict) and "entities" in each for each in source.sample)
+
+
 def _is_own(items: Any) -> bool:
     if not isinstance(items, list):
         return items is None
-    return all(isinstance(item, dict) and item.keys() >= {"type", "start", "end"} for item in items)
+    return all(isinstance(item, dict) and None not in map(item.get, ("type", "start", "end")) for item in items)

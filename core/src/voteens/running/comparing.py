@@ -12,6 +12,7 @@ from voteens.base.seeds import generator
 from voteens.checks.outputs import same_as_gold_notices
 from voteens.corpus.alignment import Aligned, Alignment, align
 from voteens.corpus.corpus import Corpus
+from voteens.corpus.labels import Task
 from voteens.corpus.scoring import Match, Score, score
 from voteens.corpus.significance import Bootstrap, Comparison
 from voteens.corpus.spans import Spans
@@ -46,12 +47,14 @@ class AlignedOutputs:
     notices: tuple[Notice, ...]
 
     @classmethod
-    def of(cls, gold: Corpus, outputs: Mapping[str, Corpus], modes: Mapping[str, Alignment], types: TypeMap) -> Self:
+    def of(
+        cls, gold: Corpus, outputs: Mapping[str, Corpus], modes: Mapping[str, Alignment], types: TypeMap, task: Task
+    ) -> Self:
         """One error lists every output that does not fit the gold text."""
         aligned, faults = {}, []
         for name, output in outputs.items():
             try:
-                aligned[name] = align(gold, types.apply(name, output), modes[name])
+                aligned[name] = align(gold, types.apply(name, output), modes[name], task)
             except VoteensError as error:
                 faults.append(str(error))
         if faults:

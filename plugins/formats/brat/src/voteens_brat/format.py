@@ -25,7 +25,7 @@ class Brat:
     cannot_hold: ClassVar[tuple[str, ...]] = ("scores", "abstentions")
 
     def recognise(self, source: Source) -> float:
-        if source.extension != "ann":
+        if source.extension not in ("ann", "a1"):
             return 0
         lines = source.opening.split("\n")
         has_entity = any(map(_ENTITY.fullmatch, lines))

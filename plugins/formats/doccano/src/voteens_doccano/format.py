@@ -57,6 +57,8 @@ def _items(record: dict[str, Any]) -> list[Any] | None:
 
 def _mention(item: Any) -> Mention | None:
     match item:
-        case [start, end, str(kind)] | {"start_offset": start, "end_offset": end, "label": kind}:
+        case [start, end, str(kind)] | [int(), int(start), int(end), str(kind)]:
             return Mention(kind, start, end)
+        case {"start_offset": start, "end_offset": end, "label": kind}:
+            return Mention(kind, start, end, item.get("text", ""), item.get("score"))
     return None

@@ -33,6 +33,9 @@ class Prodigy:
             if needs_labels and answer not in ("accept", None):
                 source.repair(line, "a record was rejected or ignored by its annotator", "it is left out", str(answer))
                 continue
+            if needs_labels and record.get("_view_id") == "ner":
+                fault = "a record is a yes or no to one suggestion, so its text may have other entities"
+                source.repair(line, fault, "it is read as if it had none")
             accepted = [each for each in spans if each.get("answer", "accept") == "accept"]
             for _ in range(len(spans) - len(accepted)):
                 source.repair(line, "a span was rejected or ignored by its annotator", "it is left out")

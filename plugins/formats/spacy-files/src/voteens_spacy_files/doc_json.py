@@ -18,7 +18,12 @@ class DocJson:
 
     def recognise(self, source: Source) -> float:
         records = [each for each in source.sample if isinstance(each, dict) and "text" in each]
-        return 0.93 if any("ents" in each or isinstance(each.get("spans"), dict) for each in records) else 0
+        if not any("ents" in each or isinstance(each.get("spans"), dict) for each in records):
+            return 0
+        # People list a Doc's entities in their own ways too, and another format knows those.
+        firsts = [each["ents"][0] for each in records if each.get("ents") and isinstance(each["ents"], list)]
+        is_own = all(isinstance(x, dict) and {"start", "label"} <= x.keys() and "start_char" not in x for x in firsts)
+        return 0.93 if is_own else 0.84
 
     def read_documents(self, source: Source) -> Iterator[Document]:
         return (from_record(source, line, record) for line, record in source.records())

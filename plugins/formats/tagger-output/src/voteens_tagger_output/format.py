@@ -6,7 +6,8 @@ from statistics import fmean
 import attrs
 
 from voteens import Document, Mention, Source
-from voteens_tagger_output.records import Record, is_piece, mention_of, parts_of, read_record
+from voteens_tagger_output.entities import is_piece, mention_of
+from voteens_tagger_output.records import Record, parts_of, read_record
 from voteens_tagger_output.texts import is_at_offsets, with_texts
 
 
@@ -51,8 +52,15 @@ def _document(source: Source, record: Record) -> Document:
     if not (bare := [each for each in document.entities if each.start is None]):
         return document
     found, missing = document.with_strings((each.type, each.text) for each in bare)
+    if record.has_pairs and not found.entities:  # The pairs may be the other way round, as in {"Mira": "PER"}.
+        turned = [attrs.evolve(each, type=each.text, text=each.type) for each in bare]
+        if not (other := document.with_strings((each.type, each.text) for each in turned))[1]:
+            bare, (found, missing) = turned, other
     for string in missing:
         source.repair(record.line, "an entity's string is not in the text as whole words", "it is left out", string)
+    first_types = {each.text: each.type for each in reversed(bare)}
+    for string in dict.fromkeys(each.text for each in bare if each.type != first_types[each.text]):
+        source.repair(record.line, "a string is given with several types", "it has the first wherever it is", string)
     scores = {(each.type, each.text): each.confidence for each in bare}
     placed += (attrs.evolve(each, confidence=scores.get((each.type, each.text))) for each in found.entities)
     return attrs.evolve(document, entities=tuple(placed))
@@ -67,7 +75,8 @@ def _whole(source: Source, record: Record, document: Document) -> Document:
         if not is_at_offsets(document.text, piece):
             causes = "the text may have other line ends, or not be the one that was tagged"
             source.repair(record.line, f"a word is not at its offsets ({causes})", "the offsets are kept", piece.text)
-        if at in record.continuing and runs and runs[-1][-1].type == piece.type:
+        before = runs[-1][-1] if runs and at in record.continuing else None
+        if before and before.type == piece.type and not any(map(str.isalnum, document.text[before.end : piece.start])):
             runs[-1].append(piece)
         else:
             runs.append([piece])

@@ -21,6 +21,10 @@ def with_texts(source: Source, records: Sequence[Record]) -> list[Record]:
     if len(records) in (len(texts), len(filled)):
         used = texts if len(records) == len(texts) else filled
         return _checked(source, [_given(record, document) for record, document in zip(records, used, strict=True)])
+    if len(records) == 1 and any(not _ends_in(texts[0].text, each) for each in records[0].mentions or ()):
+        whole = _given(records[0], Document("\n".join(document.text for document in texts)))
+        if _fit(whole):  # The file was tagged as one text.
+            return [whole]
     paired = [_given(record, document) for record, document in zip(records, texts, strict=False)]
     last = next((record for record in reversed(paired) if record.mentions), None)
     # An output that was cut short is believed only if its words show that nothing is missing before its end.
@@ -47,6 +51,10 @@ def _checked(source: Source, records: list[Record]) -> list[Record]:
         problem = f"the entities of {len(wrong)} of {len(telling)} records are not in {source.options.texts[0].file}"
         raise source.error(wrong[0].line, f"{problem}. Name the very text that was tagged, in its order, with --text.")
     return records
+
+
+def _ends_in(text: str, mention: Mention) -> bool:
+    return not isinstance(mention.end, int) or mention.end <= len(text)
 
 
 def _fit(record: Record) -> bool:

@@ -1,0 +1,94 @@
+"""The many spellings of one entity, and of a list of them."""
+
+import json
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from voteens import Mention
+
+# Keys as `plain` gives them. Where an object has several of a kind, the earliest here is taken.
+_TYPE = ("entitygroup", "type", "label", "entitytype", "entitylabel", "tag", "category", "class", "labels", "entity")
+_STRING = ("text", "word", "span", "mention", "entitytext", "entityname", "name", "value", "surface", "entity")
+_START = ("startchar", "charstart", "startoffset", "beginoffset", "startpos", "start", "begin", "startindex", "offset")
+_END = ("endchar", "charend", "endoffset", "endpos", "end", "endindex", "stop")
+_SCORE = ("score", "confidence", "confidencescore", "probability", "prob")
+_FENCED = re.compile(r"```\w*(.*?)```", re.DOTALL)
+PREFIXED = re.compile("[BIESLU]-.")
+
+
+def plain(item: dict[str, Any]) -> dict[str, Any]:
+    """So that `start_char`, `startChar` and `StartChar` are one key."""
+    return {key.replace("_", "").lower(): value for key, value in item.items()}
+
+
+def first_of(item: dict[str, Any], keys: Sequence[str]) -> Any:
+    return next((item[key] for key in keys if item.get(key) is not None), None)
+
+
+def listed(value: Any) -> Any:
+    """A list of entities from whatever holds them, or else the value as it is."""
+    match value:
+        case str():  # A language model's reply, as it came.
+            try:
+                parsed = json.loads(found[1] if (found := _FENCED.search(value)) else value)
+            except (ValueError, RecursionError):
+                return value
+            return listed(parsed) if isinstance(parsed, list | dict) else value
+        case {"entities": list(inner)}:
+            return inner
+        case dict() if _is_by_field(value):
+            return [dict(zip(value, row, strict=True)) for row in zip(*value.values(), strict=True)]
+        case dict():  # Each type with its strings or its entities.
+            pairs = ((kind, x) for kind, own in value.items() for x in (own if isinstance(own, list) else [own]))
+            return [({"type": kind} | x) if isinstance(x, dict) else [x, kind] for kind, x in pairs if x is not None]
+    return value
+
+
+def _is_by_field(value: dict[str, Any]) -> bool:
+    """Whether it has a list of starts, one of ends and so on, as a Hugging Face data set stores objects."""
+    lengths = {len(each) if isinstance(each, list) else None for each in value.values()}
+    return len(lengths) == 1 and None not in lengths and not plain(value).keys().isdisjoint(_START)
+
+
+def is_piece(item: Any) -> bool:
+    """Whether it comes from a tagger of tokens, and so may be only a part of a word or of an entity."""
+    if not isinstance(item, dict):
+        return False
+    if "entity_group" in item or (item.keys() >= {"entity", "word", "score"} and "start" in item):
+        return True
+    mention = mention_of(item)
+    return mention is not None and mention.start is not None and PREFIXED.match(mention.type) is not None
+
+
+def mention_of(item: Any) -> Mention | None:
+    """A bare string has no start."""
+    item = _from_row(item) if isinstance(item, list) else plain(item) if isinstance(item, dict) else {}
+    if (key := next((key for key in _TYPE if key in item), None)) is None:
+        return None
+    match item[key]:
+        case str(kind) | [str(kind)]:
+            score = first_of(item, _SCORE)
+        case [{"value": str(kind)} as label, *_]:  # Flair's.
+            score = first_of(label, _SCORE)
+        case _:
+            return None
+    string = next((item[name] for name in _STRING if name != key and isinstance(item.get(name), str)), None)
+    start, end = first_of(item, _START), first_of(item, _END)
+    match start, end, item.get("length"), first_of(item, ("span", "offsets", "position")):
+        case int(), None, int(length), _:
+            end = start + length
+        case ([int(start), int(end)], None, _, _) | (None, None, _, [int(start), int(end)] | [[int(start), int(end)]]):
+            pass
+    if (start is None) != (end is None) or (start is None and string is None):
+        return None
+    return Mention(kind, start, end, string or "", score)
+
+
+def _from_row(row: list[Any]) -> dict[str, Any]:
+    """Of two strings the type is the second."""
+    strings, numbers, scores = ([each for each in row if type(each) is kind] for kind in (str, int, float))
+    if len(strings) not in (1, 2) or len(numbers) not in (0, 2) or len(strings + numbers + scores[:1]) < len(row):
+        return {}
+    fields = (("type", "text"), strings[::-1]), (("start", "end"), numbers), (("score",), scores)
+    return {name: value for names, values in fields for name, value in zip(names, values, strict=False)}
