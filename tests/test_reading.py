@@ -133,7 +133,7 @@ def test_a_repair_gives_the_clean_result_and_a_warning_or_under_strict_an_error(
         ("a.jsonl", '{"tokens": ["a"], "tags": ["O"]}\n{"tokens": ["a"', "a.jsonl:2: this is not valid JSON"),
         ("a.jsonl", '{"tokens": ["a", "b"], "tags": ["O"]}', "a.jsonl:1: there are 2 tokens"),
         ("a.jsonl", '{"tokens": ["a"]}', 'a.jsonl:1: .* no list of "entities"'),
-        ("a.jsonl", '{"sentence": "a", "entities": []}', "a.jsonl:1: .* no list of tokens"),
+        ("a.jsonl", '{"line": "a", "tags": ["O"]}', "a.jsonl:1: .* no list of tokens"),
         ("a.jsonl", '{"tokens": [7], "tags": ["O"]}', "a.jsonl:1: .* holds 7"),
         ("a.jsonl", '{"tokens": ["\\ud800"], "tags": ["O"]}', "a.jsonl:1: .* Unicode strings"),
         ("a.jsonl", '{"tokens": [""], "tags": ["O"]}', "a.jsonl:1: token 0 .* is empty"),

@@ -52,7 +52,8 @@ def missing_formats_hint(registry: Registry) -> str:
     missing = {name: folder for name, folder in BUNDLED["format"].items() if name not in registry.of_kind("format")}
     if not missing:
         return ""
-    if len(missing) > _MOST_NAMED:
-        return f" {len(missing)} formats are not installed. Name one with --format to see how to install it."
-    paths = " ".join(f"./plugins/{folder}" for folder in dict.fromkeys(missing.values()))
+    folders = list(dict.fromkeys(missing.values()))
+    if len(folders) > _MOST_NAMED:
+        folders = [*(folder for folder in folders if not folder.startswith("formats/")), "formats/NAME"]
+    paths = " ".join(f"./plugins/{folder}" for folder in folders)
     return f" To read {', '.join(missing)}, install from the voteens source folder: pip install {paths}"
