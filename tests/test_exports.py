@@ -2,6 +2,7 @@
 
 import json
 import random
+from unicodedata import normalize
 
 import pytest
 from test_documents import lines, piece, read
@@ -209,3 +210,23 @@ def test_parts_of_speech_are_scored_across_different_tokens():
         for text in (b"New\tN\nYork\tN\ncannot\tV\n", b"New York\tN\ncan\tV\nnot\tR\n")
     )
     assert voteens.score(gold, output, options=options, on_notice=lambda _: None).f1 == 100
+
+
+@pytest.mark.parametrize(("form", "counted"), [("NFC", "NFD"), ("NFD", "NFC")])
+def test_offsets_that_count_another_unicode_form_are_mended_and_the_cause_is_named(form, counted):
+    text, name = "Déjà vu, Straße: Émile Doré 서울", "Émile Doré"
+    start, length = normalize(counted, text).index(normalize(counted, name)), len(normalize(counted, name))
+    entity = {"type": "P", "start": start, "end": start + length, "text": normalize(counted, name)}
+    found, notices = read(lines({"text": normalize(form, text), "entities": [entity]}))
+    assert (found, counted in notices) == ([[("P", normalize(form, name))]], True)
+
+
+@pytest.mark.parametrize("number", [float, str])
+def test_a_pieces_offsets_may_have_been_through_a_data_frame(number):
+    assert read(lines({"text": TEXT, "entities": [piece("L", "Pu", number(14), number(16))]})) == ([[PURI]], "")
+
+
+def test_a_webanno_annotation_of_no_width_is_left_out():
+    rows = "1-1\t0-4\tPuri\tL\t\n1-1.1\t4-4\t\tP\t\n"
+    found, notices = read(f"#FORMAT=WebAnno TSV 3.3\n#T_SP=custom.Span|label\n\n\n#Text=Puri\n{rows}", "a.tsv")
+    assert (found, "left out" in notices) == ([[PURI]], True)

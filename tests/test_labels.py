@@ -5,10 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from seqeval.metrics import f1_score, precision_score, recall_score
 
-from voteens import LabelSet, Spans, Text
+from voteens import Entity, LabelSet, Sentence, Spans, Text
 from voteens.base.seeds import generator
 from voteens.corpus.scoring import oracle_recall, score
 from voteens.corpus.splits import deal_folds, hold_out
+from voteens.formats.cells import labels_of
 
 seeds = st.integers(0, 10**6)
 
@@ -72,3 +73,14 @@ def test_no_fold_is_empty_and_a_share_is_exact(sentences, folds, seed):
     rest, held = hold_out(text, sentences // folds, generator(seed))
     assert len(held) == sentences // folds
     assert sorted([*rest, *held]) == list(range(sentences))
+
+
+@given(
+    st.lists(st.tuples(st.sampled_from("AB"), st.integers(0, 3), st.integers(1, 2)), unique_by=lambda each: each[1:]),
+    st.sampled_from(["bio", "iob1", "io", "bioes", "bilou"]),
+)
+def test_a_sentence_is_written_with_the_labels_that_learners_get(entities, scheme):
+    triples = [(name, 2 * pair, 2 * pair + length) for name, pair, length in entities]
+    label_set = LabelSet(("A", "B"), scheme)
+    wanted = [label_set.names[each] for each in label_set.encode(Spans.from_triples(triples), np.array([0, 8]))]
+    assert labels_of(Sentence(("x",) * 8, tuple(Entity(*each) for each in triples)), scheme) == wanted

@@ -14,7 +14,7 @@ Task: TypeAlias = Literal["entities", "tokens"]
 Scheme: TypeAlias = Literal["bio", "iob1", "io", "bioes", "bilou", "plain"]
 
 # The prefixes of an entity's first, inner and last tokens, and of an entity of one token.
-_PREFIXES: dict[Scheme, tuple[str, str, str, str]] = {
+PREFIXES: dict[Scheme, tuple[str, str, str, str]] = {
     "bio": ("B-", "I-", "I-", "B-"),
     "iob1": ("B-", "I-", "I-", "B-"),
     "io": ("I-", "I-", "I-", "I-"),
@@ -85,7 +85,7 @@ class LabelSet:
         """Each token's label, from the outermost entities of these types. `offsets` is `text.offsets`."""
         spans = entities.with_types(self.types).outermost()
         base = spans.type_ids * len(self._distinct_prefixes) + self.has_outside
-        first, inner, last, single = (base + self._distinct_prefixes.index(p) for p in _PREFIXES[self.scheme])
+        first, inner, last, single = (base + self._distinct_prefixes.index(p) for p in PREFIXES[self.scheme])
         lengths = spans.ends - spans.starts
         opening = np.where(lengths == 1, single, first)
         if self.scheme == "iob1":
@@ -110,7 +110,7 @@ class LabelSet:
 
     @property
     def _distinct_prefixes(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(_PREFIXES[self.scheme]))
+        return tuple(dict.fromkeys(PREFIXES[self.scheme]))
 
     def _prefixed(self, *prefixes: str) -> Bools:
         return np.array([self.has_outside and name.startswith(prefixes) for name in self.names], dtype=bool)

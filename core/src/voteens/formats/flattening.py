@@ -58,6 +58,9 @@ def _tokens(document: Document, split: LineSplitter) -> tuple[list[tuple[int, in
     breaks = {0}
     for sentence in document.sentences or cut_into_sentences(document.text, split):
         for start, end in sentence:
-            tokens += pairwise([start, *edges[bisect_right(edges, start) : bisect_left(edges, end)], end])
+            if (first := bisect_right(edges, start)) == len(edges) or edges[first] >= end:
+                tokens.append((start, end))
+            else:
+                tokens += pairwise([start, *edges[first : bisect_left(edges, end)], end])
         breaks.add(len(tokens))
     return tokens, breaks

@@ -1,16 +1,19 @@
 """Entities whose stated text is not at their offsets, because a tool counted something other than code points."""
 
+import unicodedata
 from collections.abc import Iterator, Sequence
 
 import attrs
 import numpy as np
+import regex
 
-from voteens.base.arrays import Ints, offsets_of
+from voteens.base.arrays import Floats, Ints, offsets_of
 from voteens.corpus.documents import Mention
 from voteens.corpus.words import is_inside_a_word, whole_words
 from voteens.interfaces.format import Source
 
 _MISPLACED = "an entity's stated text is not at its offsets"
+_CLUSTER = regex.compile(r"\X")
 
 
 def is_in_place(text: str, mention: Mention) -> bool:
@@ -20,7 +23,11 @@ def is_in_place(text: str, mention: Mention) -> bool:
     if not 0 <= mention.start < mention.end <= len(text):
         return False
     found = text[mention.start : mention.end]
-    return found == mention.text or found.split() == mention.text.split()
+    return found == mention.text or _words(found) == _words(mention.text)
+
+
+def _words(text: str) -> list[str]:
+    return unicodedata.normalize("NFC", text).split()
 
 
 def recounted(source: Source, line: int, text: str, mentions: Sequence[Mention]) -> Sequence[Mention]:
@@ -80,9 +87,16 @@ def _other_widths(text: str, mentions: Sequence[Mention]) -> Iterator[tuple[str,
     for name, width in widths.items():
         if (width != 1).any():
             yield name, _moved(mentions, offsets_of(width))
+    for form in ("NFC", "NFD"):
+        if not unicodedata.is_normalized(form, text):
+            clusters = _CLUSTER.findall(text)
+            edges = offsets_of([len(each) for each in clusters])
+            counted = offsets_of([len(unicodedata.normalize(form, each)) for each in clusters])
+            between_too = np.interp(np.arange(len(text) + 1), edges, counted)
+            yield f"count the text in another Unicode form, {form}", _moved(mentions, between_too)
 
 
-def _moved(mentions: Sequence[Mention], counted: Ints) -> list[Mention]:
+def _moved(mentions: Sequence[Mention], counted: Ints | Floats) -> list[Mention]:
     """`counted` has the offset that the tool would give to each character, and to the end of the text."""
     return [
         attrs.evolve(

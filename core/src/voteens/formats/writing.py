@@ -92,4 +92,4 @@ def _outermost(sentence: Sentence) -> Sentence:
         if entity.token_start >= reach:
             kept.append(entity)
             reach = entity.token_end
-    return attrs.evolve(sentence, entities=tuple(kept))
+    return sentence if tuple(kept) == sentence.entities else attrs.evolve(sentence, entities=tuple(kept))

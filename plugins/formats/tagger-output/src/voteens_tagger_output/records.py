@@ -16,6 +16,8 @@ _LIST = (
     *("mentions", "output", "response", "result", "results"),
 )
 _NUMBERED = re.compile("LABEL_([0-9]{1,6})")
+# Data frames write 4 as 4.0, and `json.dumps(..., default=str)` a NumPy integer as "4".
+_WHOLE = re.compile(r"(-?[0-9]{1,18})(\.0)?")
 
 
 @attrs.frozen
@@ -62,8 +64,11 @@ def read_record(source: Source, line: int, record: Any) -> Record:
         return Record(line, text, known_id, tuple(mentions), has_pairs=all(isinstance(item, list) for item in items))
     continuing = set()
     for at, (item, mention) in enumerate(zip(items, mentions, strict=True)):
-        if not type(mention.start) is type(mention.end) is int:
+        if mention.start is None:
             raise source.error(line, "a piece has no offsets. Run the pipeline with a fast tokenizer.")
+        if not all(offsets := [_WHOLE.fullmatch(str(each)) for each in (mention.start, mention.end)]):
+            raise source.error(line, "an entity's start and end must be whole numbers.")
+        start, end = (int(each[1]) for each in offsets if each)
         try:
             score = None if mention.confidence is None else float(mention.confidence)
         except (TypeError, ValueError, OverflowError):
@@ -72,7 +77,7 @@ def read_record(source: Source, line: int, record: Any) -> Record:
         before = items[at - 1].get("index") if at else None
         if prefix in ("I-", "E-", "L-") and at and (not isinstance(before, int) or item.get("index") == before + 1):
             continuing.add(at)
-        mentions[at] = attrs.evolve(mention, type=mention.type.removeprefix(prefix), confidence=score)
+        mentions[at] = Mention(mention.type.removeprefix(prefix), start, end, mention.text, score)
     return Record(line, text, known_id, tuple(mentions), True, frozenset(continuing))
 
 

@@ -60,6 +60,8 @@ class WebAnno:
             for label, key in _LABEL.findall(cells[column]) if column else ():
                 if label == "*":
                     source.repair(number, "an annotation has no type", "it is left out", cells[0])
+                elif label != "_" and start == end:
+                    source.repair(number, "an annotation marks a place between characters", "it is left out", label)
                 elif label != "_":
                     key = key or (number, label)
                     _, first, last = spans.get(key, (label, start, end))
