@@ -36,10 +36,9 @@ def recounted(source: Source, line: int, text: str, mentions: Sequence[Mention])
     misplaced = [each for each in mentions if not is_in_place(text, each)]
     if not misplaced:
         return mentions
-    best, cause, left = mentions, "", misplaced
-    for name, moved in _other_countings(text, mentions):
-        if len(still := [each for each in moved if not is_in_place(text, each)]) < len(left):
-            best, cause, left = moved, name, still
+    cause, best = min(_other_countings(text, mentions), key=lambda counting: _misses(text, counting[1]))
+    if len(left := [each for each in best if not is_in_place(text, each)]) >= len(misplaced):
+        best, left = list(mentions), misplaced
     for before, after in zip(mentions, best, strict=True):
         if before != after and is_in_place(text, after):
             source.repair(line, f"{_MISPLACED}, which {cause}", "it is moved to where that text is", before.text)
@@ -47,6 +46,12 @@ def recounted(source: Source, line: int, text: str, mentions: Sequence[Mention])
         causes = "they may count UTF-16 units or other line ends, or the text was edited"
         source.repair(line, f"{_MISPLACED} ({causes})", "the offsets are kept", mention.text)
     return best
+
+
+def _misses(text: str, mentions: Sequence[Mention]) -> tuple[int, int]:
+    """How many are not in place and, to settle a tie, how many take in white space beside their stated text."""
+    found = (text[each.start : each.end] for each in mentions)
+    return sum(not is_in_place(text, each) for each in mentions), sum(each != each.strip() for each in found)
 
 
 def _check_unstated(source: Source, line: int, text: str, mentions: Sequence[Mention]) -> None:
