@@ -166,4 +166,10 @@ def test_two_runs_that_finish_together_leave_one_whole_run():
         has_written.set()
         slow.result()
     assert voteens.open_run(folder).results == second.results
-    assert sorted(path.name for path in folder.glob("[!.]*")) == ["predictions", "results.json", "second.txt"]
+    names = {path.name for path in folder.glob("[!.]*")}
+    assert names == {
+        "predictions",
+        "results.json",
+        "second.txt",
+        *(f"sentences-{split}.zip" for split in second.splits),
+    }

@@ -21,20 +21,23 @@ class VoteensComponent:
     def __init__(self, path: str | None, spans_key: str, min_confidence: float) -> None:
         self.spans_key, self.min_confidence = spans_key, min_confidence
         self._path = path
-        self._model: voteens.Model | None = None
+        self._tagger: voteens.Model | None = None
 
     @property
-    def model(self) -> voteens.Model:
-        """Read when first needed: a saved pipeline names a path that may be gone, and then brings its own copy."""
-        if self._model is None:
+    def tagger(self) -> voteens.Model:
+        """Read when first needed: a saved pipeline names a path that may be gone, and then brings its own copy.
+
+        It is not called `model`, which spaCy reads in every component and takes for a network of its own.
+        """
+        if self._tagger is None:
             if self._path is None:
                 raise voteens.VoteensError('name the model: nlp.add_pipe("voteens", config={"model": "runs/mine"})')
-            self._model = voteens.load(self._path)
-        return self._model
+            self._tagger = voteens.load(self._path)
+        return self._tagger
 
-    @model.setter
-    def model(self, model: voteens.Model) -> None:
-        self._model = model
+    @tagger.setter
+    def tagger(self, model: voteens.Model) -> None:
+        self._tagger = model
 
     def __call__(self, doc: Doc) -> Doc:
         [tagged] = self.pipe([doc])
@@ -43,7 +46,7 @@ class VoteensComponent:
     def pipe(self, docs: Iterable[Doc], batch_size: int = 0) -> Iterator[Doc]:
         """The model makes its own batches."""
         waiting, read = tee(docs)
-        answers = self.model.tag_documents((doc.text for doc in read), min_confidence=self.min_confidence)
+        answers = self.tagger.tag_documents((doc.text for doc in read), min_confidence=self.min_confidence)
         for doc, answer in zip(waiting, answers, strict=True):
             spans = (
                 (each, doc.char_span(each.start, each.end, each.type, alignment_mode="expand"))
@@ -61,10 +64,10 @@ class VoteensComponent:
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         Path(path).mkdir(parents=True, exist_ok=True)
-        self.model.save(Path(path) / _FILE)
+        self.tagger.save(Path(path) / _FILE)
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
-        self._model = voteens.load(Path(path) / _FILE)
+        self._tagger = voteens.load(Path(path) / _FILE)
         return self
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
