@@ -81,6 +81,13 @@ def test_an_input_that_is_also_the_output_is_kept_and_the_user_is_told(line, los
     assert Path(lost).read_bytes() != before
 
 
+def test_the_text_beside_an_annotation_file_is_an_input_too():
+    Path("a.txt").write_text("Puri")
+    Path("a.ann").write_text("T1\tLOC 0 4\tPuri\n")
+    assert "a.txt.~1~" in command("convert a.ann --to spans --output a.txt")
+    assert backups() == {"a.txt.~1~": b"Puri"}
+
+
 def test_standard_input_redirected_from_the_output_is_kept():
     before = Path("gold.conll").read_bytes()
     with Path("gold.conll").open() as redirected:

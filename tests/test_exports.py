@@ -196,7 +196,8 @@ def test_columns_as_other_tools_write_them(text):
 
 
 @pytest.mark.parametrize(
-    "text", ["Mira\t(P*\nSen\t*)\n", "Mira\tB-P+B-L\n", "Mira/P left/O\n", 'Mira\t[{"start":0}]\n']
+    "text",
+    ["Mira\t(P*\nSen\t*)\n", "Mira\tB-P+B-L\n", "Mira/P left/O\n", 'Mira\t[{"start":0}]\n', 'Mira\t[[0,4,"P"]]\n'],
 )
 def test_other_notations_are_not_taken_for_types(text):
     with pytest.raises(VoteensError, match=r"a\.txt:1: "):
@@ -230,3 +231,21 @@ def test_a_webanno_annotation_of_no_width_is_left_out():
     rows = "1-1\t0-4\tPuri\tL\t\n1-1.1\t4-4\t\tP\t\n"
     found, notices = read(f"#FORMAT=WebAnno TSV 3.3\n#T_SP=custom.Span|label\n\n\n#Text=Puri\n{rows}", "a.tsv")
     assert (found, "left out" in notices) == ([[PURI]], True)
+
+
+def checked(*arguments):
+    return " ".join(CliRunner().invoke(app, ["check", *map(str, arguments)], catch_exceptions=False).stdout.split())
+
+
+def test_check_counts_what_is_unlabelled_and_what_tokens_cannot_hold(tmp_path):
+    labels = [[0, 8, "P"]], [[14, 17, "P"]], [[14, 23, "P"]], None
+    (tmp_path / "a.jsonl").write_text(lines(*({"text": f"{TEXT} She ran.", "label": each} for each in labels)))
+    said = checked(tmp_path / "a.jsonl")
+    assert "a.jsonl:2: 2 of the 3 entities of corpus start or end inside a token" in said
+    assert "a.jsonl:4: 2 sentences are not labelled" in said
+
+
+def test_check_takes_the_text_of_an_output_that_has_none(tmp_path):
+    (tmp_path / "a.txt").write_text(TEXT)
+    (tmp_path / "a.jsonl").write_text(lines([piece("L", "Pu", 14, 16)]))
+    assert "Tokens 5 Entities 1 L 1" in checked(tmp_path / "a.jsonl", "--text", tmp_path / "a.txt")

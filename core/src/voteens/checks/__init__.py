@@ -6,6 +6,7 @@ Splits are given by name. The first is the one that the others are compared with
 from collections.abc import Collection, Iterator, Mapping
 
 from voteens.base.errors import Notice
+from voteens.checks.edges import edge_notices
 from voteens.checks.leaks import leak_notices
 from voteens.checks.scripts import script_notices
 from voteens.checks.summary import summarise_splits
@@ -16,6 +17,8 @@ from voteens.corpus.serials import numbered_sentences
 from voteens.interfaces.language import Language
 
 __all__ = ["all_notices", "serious_notices", "summarise_splits", "types_of"]
+
+_SERIOUS_SHARE_OF_UNEVEN = 0.05
 
 
 def serious_notices(
@@ -34,6 +37,7 @@ def serious_notices(
         *_text_notices(splits, language),
         *misspelt_type_notices(_without_test(as_read or splits), {*types_of(language), *mapped}, task),
         *shift_notices(_without_test(splits)),
+        *edge_notices(_without_test(splits), _SERIOUS_SHARE_OF_UNEVEN),
     ]
 
 
@@ -45,6 +49,7 @@ def all_notices(
         *_text_notices(splits, language),
         *misspelt_type_notices(as_read, known, task),
         *shift_notices(splits),
+        *edge_notices(splits),
         *rare_type_notices(splits),
     ]
 

@@ -34,7 +34,11 @@ def inspect_corpus(
     corpus = read_corpus(source, options, registry)
     splits = {"corpus": corpus}
     findings = all_notices(splits, language, options.task, splits, _known_types(registry))
-    if not len(corpus.entities):
+    if corpus.abstains is not None:
+        first = corpus.place(corpus.text.offsets[corpus.abstains.argmax()])
+        unlabelled = f"{corpus.abstains.sum():,} sentences are not labelled, the first here"
+        findings.append(Notice(f"{unlabelled}. They are left out of training and scores; an output abstains.", first))
+    elif not len(corpus.entities):
         where = "the keys of the text and the entities" if corpus.raw else "the column of the labels"
         advice = f"If it should have some, name {where} with --columns."
         findings.append(Notice(f"the corpus has no entities. {advice}", corpus.files[0]))

@@ -10,6 +10,7 @@ import typer
 from voteens.base.errors import Notice, VoteensError
 from voteens.cli import options
 from voteens.cli.terminal import say, say_table
+from voteens.formats.reading import read_texts
 from voteens.interfaces.format import ReadOptions
 from voteens.interfaces.results import SplitSummary
 from voteens.plugins.registry import Registry
@@ -26,6 +27,7 @@ def check(
     assignments: Annotated[
         list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Override a key of the experiment.")
     ] = None,
+    text: options.TextOption = None,
     format: options.FormatOption = None,
     scheme: options.SchemeOption = None,
     columns: options.ColumnsOption = None,
@@ -41,6 +43,8 @@ def check(
     reading = options.read_options(format, scheme, columns, encoding, strict, task, label_names)
     registry = Registry.discover()
     if path.suffix.lower() == ".toml":
+        if text:
+            raise VoteensError("--text is for an output with no text. An experiment's outputs take that of its data.")
         given = attrs.asdict(reading, filter=lambda field, value: value != getattr(ReadOptions(), field.name))
         given |= {"language": language} if language else {}
         overrides = {f"data.{key}": value for key, value in given.items()}
@@ -48,6 +52,8 @@ def check(
     elif assignments:
         raise VoteensError(f"--set is for an experiment, and {path} does not end in .toml.")
     else:
+        if text:
+            reading = attrs.evolve(reading, texts=read_texts(options.path_or_input(text), encoding, registry))
         inspection = inspect_corpus(options.path_or_input(path), reading, language, registry)
 
     _say_sizes(inspection.summaries, "Entities" if inspection.task == "entities" else "Labels")

@@ -25,7 +25,7 @@ _NUMBER = re.compile(r"-?\d+(\.\d+)?")
 _INDEX = re.compile(r"([0-9]{1,6})(\.0)?")
 _INVISIBLE = regex.compile(r"[\p{Cf}\p{Cc}]")
 _LIST_MARKS = re.compile(r"""[\s,;|+'"\[\]]+""")
-_NO_LABEL_AT_ALL = re.compile(r"^\[?\{|\}\]$|^\(\w+\*|^\*\)+$|.[/|]O$")
+_NO_LABEL_AT_ALL = re.compile(r"^\[?\{|^\[[\[(]|\}\]$|^\(\w+\*|^\*\)+$|.[/|]O$")
 _SCORED = re.compile(r"(.+)/[01]\.[0-9]+")
 # BILOU and BMES are BIOES under other letters.
 _ROLES = {"B": "B", "I": "I", "M": "I", "E": "E", "L": "E", "S": "S", "U": "S"}

@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import Any, ClassVar, Literal, Protocol, get_args
 
 import attrs
 
 from voteens.base.errors import VoteensError, nearest_hint
+from voteens.base.files import InputFile, read_file
 from voteens.base.json_records import json_records
 from voteens.base.repairs import Repairs, shown
 from voteens.corpus.corpus import Sentence
@@ -90,6 +91,10 @@ class Source:
     def records(self) -> Iterator[tuple[int, Any]]:
         """Each JSON value with its line, whether the file has one to a line or an array of them."""
         return self._streamed or json_records(self.name, self.text)
+
+    def beside(self, suffix: str) -> InputFile:
+        """The file of the same name with a suffix such as `.txt`. It counts as an input, which no output destroys."""
+        return read_file(Path(self.name).with_suffix(suffix))
 
     def error(self, line: int, message: str) -> VoteensError:
         return VoteensError(f"{self.name}:{line}: {message}")

@@ -79,8 +79,8 @@ class AlignedOutputs:
             notices += output.notices
             if output.abstained is not None and (silent := output.abstained[positions]).any():
                 abstained[name] = len(np.unique(labelled.text.sentence_ids[silent]))
-                missed = silent[labelled.entities.outermost().starts].sum()
-                notices.append(Notice(f"the gold entities where it abstains ({missed:,}) count as missed.", name))
+                if missed := silent[labelled.entities.outermost().starts].sum():
+                    notices.append(Notice(f"the gold entities where it abstains ({missed:,}) count as missed.", name))
             notices += _type_notices(labelled.entities, found[name], name)
             notices += same_as_gold_notices(labelled.entities, found[name], name)
         if len(outputs) > 1 and len(kept) < _LEAST_SENTENCES:

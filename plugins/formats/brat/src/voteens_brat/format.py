@@ -71,15 +71,15 @@ def _annotations_of(path: Path) -> Path:
 
 def _text(source: Source) -> str:
     """With its line ends and any byte order mark as they are, since brat counts them."""
-    path = Path(source.name).with_suffix(".txt")
     try:
-        return path.read_bytes().decode(source.options.encoding)
-    except OSError as error:
-        raise source.error(1, f"its text should be in {path}, which cannot be read: {error.strerror}.") from None
+        file = source.beside(".txt")
+    except VoteensError as error:
+        raise source.error(1, f"its text should be in {error}") from None
+    try:
+        return file.content.decode(source.options.encoding)
     except UnicodeError:
-        raise source.error(
-            1, f"{path} is not {source.options.encoding} text. Name its encoding (--encoding)."
-        ) from None
+        problem = f"{file.name} is not {source.options.encoding} text. Name its encoding (--encoding)."
+        raise source.error(1, problem) from None
 
 
 def _mention(source: Source, line: int, text: str, found: re.Match[str]) -> Mention:
