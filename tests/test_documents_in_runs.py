@@ -111,7 +111,7 @@ def test_python_learns_a_vote_over_documents_and_a_map_overrides_what_it_would_l
     assert bare(d.to_dict() for d in voteens.learn_vote(gold, outputs(gold)).vote_documents(outputs(new))) == bare(
         d.to_dict() for d in new
     )
-    without_places = voteens.learn_vote(gold, outputs(gold), map=["a:GPE=O"]).vote_documents(outputs(new))
+    without_places = voteens.learn_vote(gold, outputs(gold), map={"a:GPE": "O"}).vote_documents(outputs(new))
     assert {each.type for document in without_places for each in document.entities} == {"PER", "ORG"}
     with pytest.raises(VoteensError, match="no type 'PLACE'"):
         voteens.learn_vote(gold, outputs(gold), map=["GPE=PLACE"])

@@ -62,15 +62,15 @@ def combine(
     options: ReadOptions | None = None,
     optimizer: str = "lbfgs",
     seed: int = 0,
-    map: Sequence[str] = (),
+    map: Mapping[str, str] | Sequence[str] = (),
     text: AnyPath | None = None,
     on_notice: Callable[[Notice], None] | None = None,
     on_progress: Callable[[str, int, int], None] | None = None,
 ) -> Run:
     """Learn a vote over other taggers' output files, score it by cross-validation, and write a run folder.
 
-    With no `gold`, trust is estimated and nothing is scored. As on the command line, a file may be `NAME=FILE`, and
-    each of `map` is `FROM=TO` or `NAME:FROM=TO`. `text` is what was tagged, for outputs that do not say.
+    With no `gold`, trust is estimated and nothing is scored. As on the command line, a file may be `NAME=FILE`.
+    `map` is as in `compare`. `text` is what was tagged, for outputs that do not say.
     """
     from voteens.formats.outputs import TypeMap, name_outputs
     from voteens.running.combining import VOTE_NAME, Combining
@@ -92,7 +92,7 @@ def learn_vote(
     task: Task = "entities",
     optimizer: str = "lbfgs",
     seed: int = 0,
-    map: Sequence[str] = (),
+    map: Mapping[str, str] | Sequence[str] = (),
 ) -> Model:
     """As `combine`, over lists of labels by sentence or over documents.
 

@@ -74,12 +74,7 @@ def _aligned_outputs(
     for name, value, valid in (("match", match, get_args(Match)), ("align", align, get_args(Alignment))):
         if value not in valid:
             raise VoteensError(f"{name} cannot be '{value}'. {nearest_hint(str(value), valid)}")
-    if isinstance(renames, Mapping):
-        renames = [f"{old}={new}" for old, new in renames.items()]
-    type_map, options = (
-        TypeMap.parse([renames] if isinstance(renames, str) else renames, outputs),
-        options or ReadOptions(),
-    )
+    type_map, options = TypeMap.parse(renames, outputs), options or ReadOptions()
     if isinstance(gold, str | PathLike):
         gold = read_corpus(Path(gold), attrs.evolve(options, side="gold"))
     right, gold_is_bare = _as_corpus("gold", gold, options)

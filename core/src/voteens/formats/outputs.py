@@ -49,10 +49,12 @@ class TypeMap:
     renames: Mapping[str | None, Mapping[str, str]] = attrs.field(factory=dict)
 
     @classmethod
-    def parse(cls, typed: Iterable[str], names: Collection[str]) -> Self:
-        """Each is `FROM=TO` or `NAME:FROM=TO`."""
+    def parse(cls, typed: Mapping[str, str] | Sequence[str], names: Collection[str]) -> Self:
+        """Each is `FROM=TO` or `NAME:FROM=TO`, or the same as a key and its value."""
+        if isinstance(typed, Mapping):
+            typed = [f"{old}={new}" for old, new in typed.items()]
         renames: dict[str | None, dict[str, str]] = {}
-        for each in typed:
+        for each in [typed] if isinstance(typed, str) else typed:
             source, _, new = (part.strip() for part in each.rpartition("="))
             name, colon, old = source.partition(":")
             if not (source and new) or "=" in source or (colon and not old):
