@@ -76,7 +76,7 @@ def test_a_language_s_splitter_is_kept_and_refined():
     def own(line):
         return split_plainly(line)
 
-    assert cut(load_splitter(UNTRAINED, own), "Dr. Rao's") == "Dr . | Rao ' s"
+    assert cut(load_splitter(UNTRAINED, own), "Dr. J. Rao's जि. पटना है. Go") == "Dr. J. Rao ' s जि. पटना है . | Go"
     assert cut(learned("Dr. Sen is well-known .", own=own), "Dr. Rao's far-off. Go") == "Dr. Rao ' s far-off . | Go"
 
 

@@ -249,3 +249,10 @@ def test_check_takes_the_text_of_an_output_that_has_none(tmp_path):
     (tmp_path / "a.txt").write_text(TEXT)
     (tmp_path / "a.jsonl").write_text(lines([piece("L", "Pu", 14, 16)]))
     assert "Tokens 5 Entities 1 L 1" in checked(tmp_path / "a.jsonl", "--text", tmp_path / "a.txt")
+
+
+@pytest.mark.parametrize("header", ["sentence,token", "id,word"])
+@pytest.mark.parametrize("task", ["entities", "tokens"])
+def test_the_words_of_a_table_with_no_labels_are_not_taken_for_them(header, task):
+    with pytest.raises(VoteensError, match="no column is named as holding"):
+        read_corpus(InputFile("a.csv", f"{header}\n1,Mira\n1,left\n".encode()), ReadOptions(task=task))

@@ -26,7 +26,7 @@ def observe_habits(counts: TokenCounts) -> Habits:
         with_marks = sum(count for word, count in counts.tokens.items() if regex.match(r".\p{M}", word))
         return Habits([], clitics=[], in_runs="", singly=singly, by_code_point=lone_marks > with_marks)
     habits = Habits(
-        abbreviations=[*seen_abbreviations(counts), *_unrefuted_abbreviations(counts)],
+        abbreviations=[*_seen_abbreviations(counts), *_unrefuted_abbreviations(counts)],
         dots_apart=_has_dots_apart(counts),
         ordinals=counts.inside(r"^\d{1,2}\.$") > counts.between(r"^\d{1,2}$", ".", ""),
         clitics=_clitics(counts),
@@ -41,7 +41,7 @@ def observe_habits(counts: TokenCounts) -> Habits:
     return attrs.evolve(habits, exceptions=_exceptions(counts, habits))
 
 
-def seen_abbreviations(counts: TokenCounts) -> list[str]:
+def _seen_abbreviations(counts: TokenCounts) -> list[str]:
     """Words that often have a dot inside a sentence, on them or after them, and seldom one that ends it."""
     inner, final = _before_dots(counts)
     dotted = Counter({w[:-1]: n - counts.last[w] for w, n in counts.marked.items() if _ABBREVIATION.fullmatch(w)})

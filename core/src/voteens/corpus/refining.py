@@ -8,13 +8,15 @@ import regex
 from voteens.corpus.cutting import warn_of_script
 from voteens.corpus.documents import Places
 from voteens.corpus.habits import NO_SPACES, Habits
+from voteens.corpus.token_pattern import INITIAL
 
 # Longer than the words of such scripts.
 _CLAUSE = regex.compile(NO_SPACES + "{16}", regex.V1)
+_INITIAL = regex.compile(INITIAL, regex.V1)
 
 
 class Refiner:
-    """Puts back the dots of abbreviations and the hyphens of compounds. It never cuts a token."""
+    """Puts back the dots of abbreviations and initials, and the hyphens of compounds. It never cuts a token."""
 
     def __init__(self, own: Callable[[str], Iterable[Places]], habits: Habits) -> None:
         self._own = own
@@ -29,7 +31,7 @@ class Refiner:
             self._warn_of_uncut(line, sentences)
         if self._hyphen and "-" in line and (hyphens := {found.start() for found in self._hyphen.finditer(line)}):
             sentences = [_joined_at(hyphens, sentence) for sentence in sentences]
-        return self._with_abbreviations(line, sentences) if self._abbreviations and "." in line else sentences
+        return self._with_abbreviations(line, sentences) if "." in line else sentences
 
     def _warn_of_uncut(self, line: str, sentences: Iterable[Places]) -> None:
         clauses = (_CLAUSE.search(line, *token) for sentence in sentences for token in sentence)
@@ -51,7 +53,10 @@ class Refiner:
             yield tokens
 
     def _follows_abbreviation(self, line: str, tokens: Places, dot: int) -> bool:
-        return bool(tokens) and unicodedata.normalize("NFC", line[tokens[-1][0] : dot]) in self._abbreviations
+        if not tokens:
+            return False
+        word, initial = line[tokens[-1][0] : dot], _INITIAL.match(line, tokens[-1][0])
+        return unicodedata.normalize("NFC", word) in self._abbreviations or bool(initial and initial.end() == dot + 1)
 
 
 def _joined_at(hyphens: set[int], sentence: Places) -> Places:

@@ -10,7 +10,7 @@ from voteens.base.errors import VoteensError
 from voteens.corpus.cutting import Cutter
 from voteens.corpus.documents import Places
 from voteens.corpus.habits import Habits
-from voteens.corpus.observing import observe_habits, seen_abbreviations
+from voteens.corpus.observing import observe_habits
 from voteens.corpus.refining import Refiner
 from voteens.corpus.text import Text
 from voteens.corpus.token_counts import TokenCounts
@@ -24,10 +24,9 @@ UNTRAINED: State = attrs.asdict(Habits())
 
 def learn_splitter(text: Text, own: LineSplitter) -> State:
     """What the training tokens show of how to cut. `own` is the language's way."""
-    counts = TokenCounts(text)
-    habits = observe_habits(counts)
+    habits = observe_habits(TokenCounts(text))
     if own is not split_plainly:
-        habits = Habits(seen_abbreviations(counts), dots_apart=habits.dots_apart, in_words=habits.in_words)
+        habits = Habits(habits.abbreviations, dots_apart=habits.dots_apart, in_words=habits.in_words)
     return attrs.asdict(habits)
 
 
@@ -39,7 +38,4 @@ def load_splitter(state: State | None, own: LineSplitter) -> LineSplitter:
         habits = Habits(**state)
     except (TypeError, ValueError) as error:
         raise VoteensError("the model is damaged: its way of cutting raw text cannot be read.") from error
-    if own is split_plainly:
-        return Cutter(habits)
-    # A language knows its abbreviations better than the defaults do.
-    return Refiner(own, Habits(abbreviations=[]) if state == UNTRAINED else habits)
+    return Cutter(habits) if own is split_plainly else Refiner(own, habits)

@@ -78,17 +78,14 @@ def groups_rows(name: str) -> bool:
 
 
 def is_header(cells: Sequence[str], options: ReadOptions = DEFAULT_OPTIONS) -> bool:
-    """Whether the row names a token or sentence column and a label column, or all the columns that the user named."""
+    """Whether the row names a token or sentence column and a label column, tokens and ids, or what the user named."""
     names = set(map(plain_name, cells))
     if options.columns and names >= set(map(plain_name, options.columns)) - {""}:
         return True
     names_tokens = not names.isdisjoint(TOKEN_NAMES)
     if not names_tokens and not any(map(SENTENCE_NAME.fullmatch, names)):
         return False
-    if (
-        names_tokens
-        and not options.needs_labels
-        and any(groups_rows(name) or name in NUMBER_NAMES[1:] for name in names)
-    ):
+    ids = {name for name in names if groups_rows(name) or name in NUMBER_NAMES[1:]}
+    if names_tokens and ids and (not options.needs_labels or names <= {*ids, *TOKEN_NAMES}):
         return True
     return any(names_labels(name, "tokens") for name in names)
