@@ -1,41 +1,90 @@
-"""Tokens a CPU second for the recipe's saved ensemble and for one tutorial CRF, features included.
+"""Tagging with the recipe's model, against one tutorial CRF with its features, in CPU time.
 
-Both are trained on IL-NER Telugu and tag all of its sentences. Each round loads the model afresh, outside the timing,
-so that nothing is remembered of the words. Medians of interleaved rounds.
+python benchmarks/tagging.py [CORPUS] [--folder DIR] [--rounds N]
+
+The recipe is run once for each of its votes, as either may be selected. Every timing is made in a new process, after
+`load`, so nothing is remembered of the text, which is the corpus's training set. Medians of interleaved rounds.
 """
 
+import argparse
+import json
+import pickle
+import subprocess
+import sys
 import tempfile
-import time
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Mapping
 from pathlib import Path
 from statistics import median
 
 from accuracy import dataset_of, write_recipe
-from peers import tag_with_tutorial_crf, train_tutorial_crf
+from measuring import VOTEENS, measure
+from peers import train_tutorial_crf
 
 import voteens
 
-ROUNDS = 7
+VOTES = ("span-vote", "stacker")
+TIMER = Path(__file__).with_name("tagging_timer.py")
 
 
-def main(folder: Path) -> None:
-    experiment = write_recipe("il-ner-telugu", folder)
-    splits = dataset_of(experiment).splits
-    run = voteens.run(experiment, folder / "run")
-    crf = train_tutorial_crf(splits["train"])
-    sentences = [sentence for corpus in splits.values() for sentence in corpus.text.sentences()]
+def prepare(corpus: str, folder: Path) -> None:
+    experiment = write_recipe(corpus, folder)
+    for vote in VOTES:
+        voteens.run(experiment, folder / vote, overrides={"tuning.select": vote}, cache=folder / "cache", jobs=1)
+    train = dataset_of(experiment).splits["train"]
+    sentences = list(train.text.sentences())
+    (folder / "sentences.json").write_text(json.dumps(sentences))
+    (folder / "all.txt").write_text("".join(" ".join(each) + "\n" for each in sentences), encoding="utf-8")
+    (folder / "one.txt").write_text(" ".join(sentences[0]), encoding="utf-8")
+    if not (folder / "crf").exists():
+        (folder / "crf").write_bytes(pickle.dumps(train_tutorial_crf(train)))
 
-    def rate(tag: Callable[..., object]) -> float:
-        start = time.process_time()
-        tag(sentences)
-        return sum(map(len, sentences)) / (time.process_time() - start)
 
-    rounds = [(rate(voteens.load(run.folder).tag), rate(partial(tag_with_tutorial_crf, crf))) for _ in range(ROUNDS)]
-    ours, theirs = map(median, zip(*rounds, strict=True))
-    print(f"{run.results.selected}: {ours:,.0f} tokens/s; tutorial CRF: {theirs:,.0f}; ratio {ours / theirs:.2f}")
+def timed(folder: Path, model: str, way: str) -> dict[str, float]:
+    return dict(json.loads(subprocess.check_output([sys.executable, TIMER, folder, model, way])))
+
+
+def command(folder: Path, vote: str, name: str) -> float:
+    places = folder / vote, folder / name, "--output", folder / "tagged.jsonl"
+    cost = measure(*VOTEENS, "tag", *places, "--from", "text")
+    (folder / "tagged.jsonl").unlink()
+    return cost.cpu
+
+
+def one_round(folder: Path) -> dict[tuple[str, str], float]:
+    figures = {("tutorial CRF", "tokens/s"): (crf := timed(folder, "crf", "bulk")["rate"])}
+    sklearn = measure(sys.executable, "-c", "import sklearn.linear_model").cpu
+    for vote in VOTES:
+        bulk, singly, raw = (timed(folder, vote, way) for way in ("bulk", "singly", "raw"))
+        whole, start = (command(folder, vote, name) for name in ("all.txt", "one.txt"))
+        own: Mapping[str, float] = {
+            "tokens/s in bulk": bulk["rate"],
+            "in bulk, of the CRF's rate": bulk["rate"] / crf,
+            "one sentence a call, of the CRF's rate": singly["rate"] / crf,
+            "raw text in bulk, of the CRF's rate": raw["rate"] / crf,
+            "the command less its start, of Model.tag's rate": raw["seconds"] / (whole - start),
+            "the whole command, of the rate of a script that loads and tags": raw["process"] / whole,
+            "the first call, in later ones": singly["first"],
+            "load, in imports of sklearn.linear_model": bulk["load"] / sklearn,
+            "import and load, likewise": bulk["ready"] / sklearn,
+        }
+        figures |= {(vote, name): value for name, value in own.items()}
+    return figures
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", nargs="?", default="il-ner-telugu")
+    parser.add_argument("--folder", type=Path, help="where to keep what is trained, for the next time")
+    parser.add_argument("--rounds", type=int, default=3)
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        (folder := arguments.folder or Path(scratch)).mkdir(exist_ok=True)
+        prepare(arguments.corpus, folder)
+        rounds = [one_round(folder) for _ in range(arguments.rounds)]
+    for key in rounds[0]:
+        values = [each[key] for each in rounds]
+        print(f"{': '.join(key)}: {median(values):,.2f} ({min(values):,.2f} to {max(values):,.2f})")
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch))
+    main()
