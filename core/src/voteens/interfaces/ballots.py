@@ -32,6 +32,8 @@ class Ballots:
     """For each member, the types in `own` that the user mapped it to. These stand for that type and no other."""
     abstained: Bools | None = attrs.field(default=None, kw_only=True)
     """`[members, tokens]`: where a member gave no answer, which is no vote for `O`. None if all answered everywhere."""
+    folds: Ints | None = attrs.field(default=None, kw_only=True)
+    """In tuning, each sentence's fold, if members were trained on the gold labels of the other folds."""
 
     @own.default
     def _as_mapped(self) -> tuple[Spans, ...]:
@@ -78,6 +80,7 @@ class Ballots:
             text=self.text and self.text.select(sentences),
             own=members if self.own is self.members else tuple(map(there, self.own)),
             abstained=None if self.abstained is None else self.abstained[:, positions],
+            folds=None if self.folds is None else self.folds[sentences],
         )
         return ballots, there(gold)
 

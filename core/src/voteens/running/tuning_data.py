@@ -54,9 +54,10 @@ class TuningData:
         gold = Spans.join([corpus.entities.outermost() for corpus in corpora.values()], shifts)
         answers = [_joined(member, corpora, shifts) for member in members.listed]
         given = [member.type_names for member in members.listed]
-        ballots = cast_ballots(answers, given, members.label_set, text)
+        folds = _with_dev(members.fold_of_sentence, text)
+        ballots = attrs.evolve(cast_ballots(answers, given, members.label_set, text), folds=folds)
         names = _learned(given, ballots, gold)
-        parts = _parts(text, members.fold_of_sentence, seed) if cross_validate else None
+        parts = _parts(text, folds, seed) if cross_validate else None
         firsts = offsets_of([corpus.text.sentence_count for corpus in corpora.values()]).tolist()
         return cls(text, renamed(ballots, names), gold, names, parts, seed, dict(zip(corpora, firsts, strict=False)))
 
@@ -98,10 +99,17 @@ def _learned(names: Sequence[TypeNames], ballots: Ballots, gold: Spans) -> list[
     return [each.learn(own, gold, ballots.label_set) for each, own in zip(names, ballots.own, strict=True)]
 
 
+def _with_dev(folds: Ints | None, text: Text) -> Ints | None:
+    """The folds of the training set, and then the dev set as one more."""
+    if folds is None:
+        return None
+    return np.pad(folds, (0, text.sentence_count - len(folds)), constant_values=folds.max() + 1)
+
+
 def _parts(text: Text, folds: Ints | None, seed: int) -> Ints | None:
-    """The folds of the training set and then the dev set, or with no folds, parts dealt afresh."""
+    """The folds, or with none, parts dealt afresh."""
     if folds is not None:
-        return np.pad(folds, (0, text.sentence_count - len(folds)), constant_values=folds.max() + 1)
+        return folds
     if text.sentence_count < 2:
         return None
     return deal_folds(text, min(_PARTS, text.sentence_count), generator(seed, "parts"))

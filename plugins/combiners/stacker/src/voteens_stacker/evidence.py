@@ -20,7 +20,6 @@ class Candidates:
     """Each proposed extent, once for every type that one of its proposers' names may stand for."""
 
     spans: Spans
-    blocks: Ints
     proposed: Floats
     """`[candidates, members]`: 1 where the member proposed the extent."""
     kinds: Ints
@@ -74,7 +73,7 @@ class Candidates:
         overall = [means, of_rivals[:, 2 * members :], own / top, (top - own) / members, answering / members]
         overall += [own / backing.sum(axis=1)[extents], logits.sum(axis=1) / proposed.sum(axis=1)]
         overall += [(support * scores).max(axis=1), (support * scores).sum(axis=1) / members]
-        return cls(spans, blocks, proposed, kinds, by_member, np.column_stack(overall).astype(np.float32))
+        return cls(spans, proposed, kinds, by_member, np.column_stack(overall).astype(np.float32))
 
 
 def _rivals(spans: Spans, extents: Ints) -> tuple[Ints, Ints]:
@@ -96,7 +95,8 @@ class Evidence:
     """`[candidates, facts]`: its words, shape and neighbours, each alone and together with the type."""
 
     @classmethod
-    def of(cls, candidates: Candidates, text: Text | None, record: Record | None) -> Self:
+    def of(cls, candidates: Candidates, text: Text | None, record: Record | None, *, spelt: bool) -> Self:
+        """`words` is empty unless it is to be `spelt`."""
         spans = candidates.spans
         lengths = np.minimum(spans.ends - spans.starts, _LONG)
         numbers = [candidates.by_member.reshape(len(spans), -1), candidates.overall, lengths / 3, spans.all_cuts() > 0]
@@ -106,7 +106,7 @@ class Evidence:
             numbers += more_numbers
             words += more_words
         types = spans.type_ids[:, None]
-        alone = np.column_stack(words)
+        alone = np.column_stack(words) if spelt else np.empty((len(spans), 0), dtype=np.int64)
         alone = mixed(alone, np.arange(alone.shape[1]))
         kinds = np.column_stack([np.full(len(spans), NO_KIND - 1), candidates.kinds])
         votes = np.where(kinds == NO_KIND, 0, mixed(kinds, types))
@@ -131,7 +131,7 @@ def _of_words(candidates: Candidates, text: Text, record: Record) -> tuple[list[
 
     each = np.arange(count)
     rows = np.concatenate([owners, each, each, each])
-    counts = record.history(np.concatenate([keys[:, WORD], name]), spans.type_ids[rows], candidates.blocks[rows])
+    counts = record.history(np.concatenate([keys[:, WORD], name]), spans.type_ids[rows], spans.starts[rows])
     seen = counts.sum(axis=1, keepdims=True)
     history = np.hstack([counts / (seen + 1), np.log1p(seen) / 4])
     of_words, around = history[: len(tokens)], history[len(tokens) :].reshape(3, count, 4)

@@ -15,7 +15,8 @@ from voteens_stacker.trees import fit_trees, tree_logits
 _MOST_EXTENTS = 100_000
 """To learn from. The type names and the words' record are counted on all the data."""
 _TREE_SHARE = 0.5
-_T = 0.5
+_THRESHOLD_SHARE = 0.45
+"""Of F1. In theory a half; on new text the chances run low, as fewer of its words are known."""
 
 
 @attrs.frozen(eq=False)
@@ -54,10 +55,14 @@ def learn(
 
     state: State = {"names": lesson.counts.names, "meanings": lesson.counts.meanings(without_each_block=False)}
     state |= dict.fromkeys(("record", "logistic", "trees", "threshold"))
+    # Members that were trained on these labels have weighed each word already, and a second weight would count twice.
+    state["spelt"] = ballots.folds is None
     trust: Floats = np.zeros((len(members), len(gold.types)))
     if len(lesson.right):
-        record = Record.of(ballots.text, lesson.proposals.spans, gold, blocks) if words and ballots.text else None
-        evidence = Evidence.of(lesson.candidates, ballots.text, record)
+        # Leaving out the whole fold gives the record no more than the members knew, as it will be on new text.
+        apart = blocks if ballots.folds is None else np.repeat(ballots.folds, np.diff(ballots.offsets))
+        record = Record.of(ballots.text, lesson.proposals.spans, gold, apart) if words and ballots.text else None
+        evidence = Evidence.of(lesson.candidates, ballots.text, record, spelt=state["spelt"])
         state["record"] = record and {"keys": record.keys, "counts": record.counts}
         state["logistic"] = fit_logistic(evidence, lesson.right)
         state["trees"] = fit_trees(evidence.numbers, lesson.right, rng) if trees else None
@@ -87,7 +92,8 @@ def weighed(rule: VoteRule, ballots: Ballots) -> Spans:
     if not len(candidates.spans):
         return candidates.spans
     if state["logistic"]:
-        logits = _logits(state, Evidence.of(candidates, ballots.text, state["record"] and Record(**state["record"])))
+        record = state["record"] and Record(**state["record"])
+        logits = _logits(state, Evidence.of(candidates, ballots.text, record, spelt=state["spelt"]))
     else:  # No member proposed anything in tuning.
         logits = candidates.by_member[:, 0].sum(axis=1)
     return attrs.evolve(candidates.spans, scores=logits.astype(np.float64))
@@ -103,7 +109,7 @@ def _logits(state: State, evidence: Evidence) -> Floats:
 def _threshold(scored: Spans, gold: Spans, gold_count: float) -> float:
     """F1 is highest when an entity is kept if its chance is above half that F1 (Lipton and others, 2014)."""
     likely = best_apart(scored[scored.scores > -1])
-    chance = np.clip(_T * 2 * likely.found_in(gold).sum() / max(len(likely) + gold_count, 1), 0.1, 0.5)
+    chance = np.clip(_THRESHOLD_SHARE * 2 * likely.found_in(gold).sum() / max(len(likely) + gold_count, 1), 0.1, 0.5)
     return float(np.log(chance / (1 - chance)))
 
 

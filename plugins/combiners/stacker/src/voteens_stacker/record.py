@@ -32,6 +32,8 @@ class Record:
     counts: Ints
     by_block: "Record | None" = None
     """In tuning, the same for each block on its own."""
+    blocks: Ints | None = None
+    """In tuning, each token's."""
 
     @classmethod
     def of(cls, text: Text, proposed: Spans, gold: Spans, blocks: Ints) -> Self:
@@ -50,14 +52,14 @@ class Record:
         facts = np.concatenate([mixed(things, _SEEN), mixed(things[typed], _IN_ANY_TYPE), mixed(things, types)[typed]])
         placed = mixed(facts, np.concatenate([where, where[typed], where[typed]]))
         keys, counts = np.unique(facts, return_counts=True)
-        return cls(keys, counts.astype(np.int32), cls(*np.unique(placed, return_counts=True)))
+        return cls(keys, counts.astype(np.int32), cls(*np.unique(placed, return_counts=True)), blocks)
 
-    def history(self, things: Keys, types: Ints, blocks: Ints) -> Floats:
-        """`[things, 3]`: how often each was of its type, of another and of none. In tuning, its block is left out."""
+    def history(self, things: Keys, types: Ints, places: Ints) -> Floats:
+        """`[things, 3]`: how often each was of its type, of another and of none; in tuning, outside its place's block."""
         facts = mixed(things[:, None], np.column_stack([types, np.full((len(types), 2), (_IN_ANY_TYPE, _SEEN))]))
         counts = looked_up(self.keys, self.counts, facts).astype(np.float32)
-        if self.by_block:
-            counts -= looked_up(self.by_block.keys, self.by_block.counts, mixed(facts, blocks[:, None]))
+        if self.by_block and self.blocks is not None:
+            counts -= looked_up(self.by_block.keys, self.by_block.counts, mixed(facts, self.blocks[places, None]))
         counts[:, 1:] -= counts[:, :-1].copy()
         return counts
 
