@@ -7,7 +7,6 @@ import numpy as np
 
 import voteens
 from voteens import Ballots, Spans, VoteRule
-from voteens_stacker import learning
 
 VOTEENS_INTERFACE = 1
 
@@ -23,12 +22,18 @@ class Stacker:
     prune: bool = True
 
     def learn(self, ballots: Ballots, gold: Spans, rng: np.random.Generator) -> VoteRule:
+        from voteens_stacker import learning
+
         return learning.learn(ballots, gold, rng, words=self.words, trees=self.trees, prune=self.prune)
 
     def vote(self, rule: VoteRule, ballots: Ballots) -> Spans:
+        from voteens_stacker import learning
+
         return learning.vote(rule, ballots)
 
     def candidates(self, rule: VoteRule, ballots: Ballots) -> Spans:
+        from voteens_stacker import learning
+
         return learning.weighed(rule, ballots).in_order()
 
 

@@ -1,17 +1,17 @@
 """The candidates, and what is known of each: who is for it and who against, its words, and their record."""
 
+from functools import cached_property
 from typing import Self
 
 import attrs
 import numpy as np
 
 from voteens import Ballots, Floats, Ints, Spans, Text
-from voteens_stacker.keys import CASE, LENGTH, SHAPE, SUFFIX, WORD, Keys, mixed, span_keys, token_keys
-from voteens_stacker.proposals import NO_KIND, Proposals, overlapping, runs
-from voteens_stacker.record import Record, name_keys
+from voteens_stacker import member_facts, word_facts
+from voteens_stacker.keys import Keys, word_keys
+from voteens_stacker.proposals import NO_KIND, Proposals
+from voteens_stacker.record import Record, cut_keys
 
-_SURE = 1e-4
-"""A score is kept this far from 0 and 1."""
 _LONG = 6
 
 
@@ -20,8 +20,6 @@ class Candidates:
     """Each proposed extent, once for every type that one of its proposers' names may stand for."""
 
     spans: Spans
-    proposed: Floats
-    """`[candidates, members]`: 1 where the member proposed the extent."""
     kinds: Ints
     by_member: Floats
     """`[candidates, 5, members]`: its support for this type; that times its score's logit; whether it proposed the
@@ -32,57 +30,26 @@ class Candidates:
     @classmethod
     def of(cls, proposals: Proposals, meanings: Floats, blocks: Ints, ballots: Ballots, types: tuple[str, ...]) -> Self:
         """`blocks` says which of `meanings` each extent goes by."""
-        members = proposals.kinds.shape[1]
+        kinds, scores, members = proposals.kinds, proposals.scores, proposals.kinds.shape[1]
+        meanings, blocks = np.ascontiguousarray(meanings, np.float32), np.ascontiguousarray(blocks, np.int64)
         backing = np.zeros((len(blocks), len(types)), dtype=np.float32)
-        for kinds in proposals.kinds.T:
-            backing += meanings[blocks, kinds]
-        extents, type_ids = np.nonzero(backing)
-        spans = attrs.evolve(proposals.spans[extents], type_ids=type_ids, types=types)
-        kinds, scores, blocks = proposals.kinds[extents], proposals.scores[extents], blocks[extents]
+        member_facts.add_backing(kinds, meanings, blocks, backing)
+        extents, type_ids = backing.nonzero()
+        among = proposals.spans[extents]
+        spans = Spans(among.starts, among.ends, type_ids.copy(), types, among.scores, cuts=among.cuts)
 
-        by_member = np.zeros((len(spans), 5, members), dtype=np.float32)
-        bounded = np.clip(scores, _SURE, 1 - _SURE)
-        by_member[:, 0] = support = meanings[blocks[:, None], kinds, type_ids[:, None]]
-        by_member[:, 1] = support * (logits := np.where(scores > 0, np.log(bounded / (1 - bounded)) / 4, 0))
-        by_member[:, 2] = proposed = (kinds != NO_KIND).astype(np.float32)
-
-        rows, rivals = _rivals(proposals.spans, extents)
-        rival_kinds = proposals.kinds[rivals]
-        rival_support = meanings[blocks[rows, None], rival_kinds, type_ids[rows, None]]
-        rival_share = (rival_kinds != NO_KIND).sum(axis=1) / members
+        by_member = np.zeros((len(extents), 5, members), dtype=np.float32)
+        overall = np.zeros((len(extents), member_facts.OVERALL), dtype=np.float32)
+        given = kinds, scores, meanings, blocks, extents, type_ids
         lefts, rights = proposals.spans.extents()
-        sides = [
-            lefts[rivals] < lefts[extents[rows]],
-            lefts[rivals] > lefts[extents[rows]],
-            rights[rivals] > rights[extents[rows]],
-            rights[rivals] < rights[extents[rows]],
-        ]
-        of_rivals = np.zeros((len(spans), 2 * members + 6), dtype=np.float32)
-        facts = [rival_support, rival_kinds != NO_KIND, *(side * rival_share for side in sides)]
-        facts += [rival_support.sum(axis=1) / members, (proposals.scores[rivals]).sum(axis=1) / members]
-        firsts = np.flatnonzero(np.diff(rows, prepend=-1))
-        of_rivals[rows[firsts]] = np.maximum.reduceat(np.column_stack(facts), firsts)
-        by_member[:, 3:] = of_rivals[:, : 2 * members].reshape(-1, 2, members)
+        member_facts.of_rivals(lefts, rights, *given, by_member, overall)
+        member_facts.of_proposers(*given, backing, ballots.abstained_on(spans), by_member, overall)
+        return cls(spans, kinds[extents], by_member, overall)
 
-        absent = ballots.abstained_on(spans)
-        answering = np.maximum(members - absent.sum(axis=1, keepdims=True), 1).astype(np.float32)
-        means = by_member.sum(axis=2) / answering
-        if absent.any():  # A member that gave no answer is taken to think as the others do.
-            by_member = np.where(absent[:, None], means[:, :, None], by_member)
-        own, top = backing[extents, type_ids], backing.max(axis=1, initial=0)[extents]
-        overall = [means, of_rivals[:, 2 * members :], own / top, (top - own) / members, answering / members]
-        overall += [own / backing.sum(axis=1)[extents], logits.sum(axis=1) / proposed.sum(axis=1)]
-        overall += [(support * scores).max(axis=1), (support * scores).sum(axis=1) / members]
-        return cls(spans, proposed, kinds, by_member, np.column_stack(overall).astype(np.float32))
-
-
-def _rivals(spans: Spans, extents: Ints) -> tuple[Ints, Ints]:
-    """Each candidate with each other extent that overlaps its own, ordered by candidate."""
-    earlier, later = overlapping(spans)
-    ones, others = np.concatenate([earlier, later]), np.concatenate([later, earlier])
-    order = np.argsort(ones, kind="stable")
-    rows, places = runs(np.searchsorted(ones[order], extents), np.searchsorted(ones[order], extents, side="right"))
-    return rows, others[order][places]
+    @cached_property
+    def proposed(self) -> Floats:
+        """`[candidates, members]`: 1 where the member proposed the extent."""
+        return np.asarray(self.kinds != NO_KIND, dtype=np.float32)
 
 
 @attrs.frozen(eq=False)
@@ -97,47 +64,31 @@ class Evidence:
     @classmethod
     def of(cls, candidates: Candidates, text: Text | None, record: Record | None, *, spelt: bool) -> Self:
         """`words` is empty unless it is to be `spelt`."""
-        spans = candidates.spans
-        lengths = np.minimum(spans.ends - spans.starts, _LONG)
-        numbers = [candidates.by_member.reshape(len(spans), -1), candidates.overall, lengths / 3, spans.all_cuts() > 0]
-        words = [lengths.astype(np.int64)[:, None]]
+        spans, count = candidates.spans, len(candidates.spans)
+        of_votes = candidates.by_member.reshape(count, -1), candidates.overall
+        known = of_votes[0].shape[1] + of_votes[1].shape[1]
+        has_words = text is not None and record is not None
+        numbers = np.zeros((count, known + 3 + word_facts.NUMBERS * has_words), dtype=np.float32)
+        spelling = np.empty((count, 1 + word_facts.KEYS * has_words), dtype=np.int64)
+        np.concatenate(of_votes, axis=1, out=numbers[:, :known])
+        spelling[:, 0] = lengths = np.minimum(spans.ends - spans.starts, _LONG)
+        numbers[:, known] = lengths / 3
+        if spans.cuts is not None:
+            numbers[:, known + 1 : known + 3] = spans.cuts > 0
         if text is not None and record is not None:
-            more_numbers, more_words = _of_words(candidates, text, record)
-            numbers += more_numbers
-            words += more_words
-        types = spans.type_ids[:, None]
-        alone = np.column_stack(words) if spelt else np.empty((len(spans), 0), dtype=np.int64)
-        alone = mixed(alone, np.arange(alone.shape[1]))
-        kinds = np.column_stack([np.full(len(spans), NO_KIND - 1), candidates.kinds])
-        votes = np.where(kinds == NO_KIND, 0, mixed(kinds, types))
-        return cls(np.column_stack(numbers).astype(np.float32), votes, np.hstack([alone, mixed(alone, types)]))
+            _add_words(spans, text, record, numbers[:, known + 3 :], spelling[:, 1:])
+        votes = np.empty((count, candidates.kinds.shape[1] + 1), dtype=np.int64)
+        words = np.empty((count, 2 * spelling.shape[1] * spelt), dtype=np.int64)
+        word_facts.with_types(candidates.kinds, spans.type_ids, spelling, NO_KIND, votes, words)
+        return cls(numbers, votes, words)
 
 
-def _of_words(candidates: Candidates, text: Text, record: Record) -> tuple[list[Floats], list[Keys]]:
-    spans, count = candidates.spans, len(candidates.spans)
-    owners, tokens = runs(spans.starts, spans.ends)
-    lengths = spans.ends - spans.starts
-    firsts = np.cumsum(lengths) - lengths
-    lasts = firsts + lengths - 1
-    sentences = np.searchsorted(text.offsets, spans.starts, side="right")
-    beside = np.concatenate([spans.starts - 1, spans.ends])
-    is_there = np.concatenate([spans.starts > text.offsets[sentences - 1], spans.ends < text.offsets[sentences]])
-    keys = token_keys(text, np.concatenate([tokens, beside * is_there]))
-    keys[len(tokens) :] *= is_there[:, None]
-    inside, before, after = keys[: len(tokens)], keys[len(tokens) : len(tokens) + count], keys[len(tokens) + count :]
-    name = name_keys(inside[:, WORD], spans)
-    words = [name, span_keys(inside[:, SHAPE], spans), inside[firsts, WORD], inside[lasts, WORD], inside[lasts, SUFFIX]]
-    words += [before[:, :SUFFIX], after[:, :SUFFIX]]
-
-    each = np.arange(count)
-    rows = np.concatenate([owners, each, each, each])
-    counts = record.history(np.concatenate([keys[:, WORD], name]), spans.type_ids[rows], spans.starts[rows])
-    seen = counts.sum(axis=1, keepdims=True)
-    history = np.hstack([counts / (seen + 1), np.log1p(seen) / 4])
-    of_words, around = history[: len(tokens)], history[len(tokens) :].reshape(3, count, 4)
-    numbers = [around[2], around[0][:, ::2], around[1][:, ::2], of_words[firsts, ::2], of_words[lasts, ::2]]
-    numbers += [np.add.reduceat(of_words, firsts) / lengths[:, None], np.minimum.reduceat(of_words[:, ::3], firsts)]
-    numbers += [np.maximum.reduceat(of_words[:, :3], firsts), ~is_there.reshape(2, count).T]
-    numbers += [np.minimum.reduceat(inside[:, CASE], firsts) / 2, before[:, CASE] / 2, after[:, CASE] / 2]
-    numbers += [np.log1p(np.add.reduceat(inside[:, LENGTH], firsts)) / 2]
-    return numbers, words
+def _add_words(spans: Spans, text: Text, record: Record, numbers: Floats, spelling: Keys) -> None:
+    places = np.ascontiguousarray(spans.starts, np.int64), np.ascontiguousarray(spans.ends, np.int64)
+    rows, wanted = np.zeros(len(text.words), dtype=np.int64), np.empty(len(text.words), dtype=np.int64)
+    count = word_facts.number_words(text.word_ids, *places, rows, wanted)
+    described = word_keys(map(text.words.__getitem__, wanted[:count].tolist()))
+    of_text = np.ascontiguousarray(text.offsets, np.int64), text.word_ids, rows, described
+    word_facts.describe(
+        *record.tables(spans.starts), *of_text, *places, spans.type_ids, cut_keys(spans), numbers, spelling
+    )

@@ -1,6 +1,7 @@
 """Words, and facts about them, as 64-bit hashes. A table is then two sorted arrays, ready as soon as it is loaded."""
 
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
 from hashlib import blake2b
 from itertools import groupby
@@ -9,36 +10,26 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from voteens import Ints, Spans, Text
+from voteens import Spans
 from voteens_stacker.proposals import runs
 
 Keys: TypeAlias = NDArray[np.int64]
 
 WORD, SHAPE, SUFFIX, CASE, LENGTH = range(5)
-"""The columns of `token_keys`. The last two are small numbers, not hashes."""
+"""The columns of `word_keys`. The last two are small numbers, not hashes."""
 _ODD = np.int64(0x5851F42D4C957F2D)
 _SUFFIX_LENGTH = 3
 
 
-def mixed(keys: Keys, other: Any) -> Keys:
+def mixed(keys: Any, other: Any) -> Any:
     """A key for each pair of a key and a number. Products wrap round."""
     product = keys * _ODD
-    return np.asarray((product ^ (product >> 29)) + other, dtype=np.int64)
+    return (product ^ (product >> 29)) + other
 
 
-def looked_up(table: Keys, values: NDArray[Any], keys: Keys) -> NDArray[Any]:
-    """The value of each key, and 0 for one that the sorted table lacks."""
-    if not len(table):
-        return np.zeros(keys.shape, dtype=values.dtype)
-    places = np.searchsorted(table[:-1], keys)
-    return np.asarray(values[places] * (table[places] == keys))
-
-
-def token_keys(text: Text, tokens: Ints) -> Keys:
-    """`[tokens, 5]`."""
-    distinct, places = np.unique(text.word_ids[tokens], return_inverse=True)
-    described = b"".join(map(_described, map(text.words.__getitem__, distinct.tolist())))
-    return np.frombuffer(described, dtype="<i8").reshape(-1, 5)[places]
+def word_keys(words: Iterable[str]) -> Keys:
+    """`[1 + words, 5]`, with a first row of zeros."""
+    return np.frombuffer(b"".join([bytes(40), *map(_described, words)]), dtype="<i8").reshape(-1, 5)
 
 
 def span_keys(keys: Keys, spans: Spans) -> Keys:
@@ -62,6 +53,5 @@ def _described(word: str) -> bytes:
 
 @lru_cache(maxsize=2**12)
 def _kind_of(character: str) -> str:
-
     category = unicodedata.category(character)
     return "X" if category == "Lu" else {"L": "x", "M": "x", "N": "0", "C": "x"}.get(category[0], character)

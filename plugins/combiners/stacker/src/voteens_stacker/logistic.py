@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from voteens import Floats, State
+from voteens import Floats, State, compiled
 from voteens_stacker.evidence import Evidence
-from voteens_stacker.keys import looked_up
+from voteens_stacker.keys import Keys
+from voteens_stacker.word_facts import place_of
 
 _NUMBER_PENALTY, _VOTE_PENALTY, _WORD_PENALTY = 3.0, 10.0, 4.0
 _LEAST_USES = 2
@@ -57,6 +58,33 @@ def fit_logistic(evidence: Evidence, right: Floats) -> State:
 
 
 def logistic_logits(state: State, evidence: Evidence) -> Floats:
-    # Not by BLAS, whose last bits depend on the size of the batch.
-    of_keys = looked_up(state["keys"], state["of_keys"], np.hstack([evidence.votes, evidence.words]))
-    return np.asarray((evidence.numbers * state["of_numbers"]).sum(axis=1) + of_keys.sum(axis=1) + state["bias"])
+    logits = np.empty(len(evidence.numbers))
+    weights = state["bias"], state["of_numbers"], state["keys"], state["of_keys"]
+    _weigh(*weights, evidence.numbers, evidence.votes, evidence.words, logits)
+    return logits
+
+
+@compiled(
+    "float64, float32[::1], int64[::1], float32[::1], float32[:, ::1], int64[:, ::1], int64[:, ::1]",
+    "float64[::1]",
+    checked=True,
+)
+def _weigh(
+    bias: float,
+    of_numbers: Floats,
+    table: Keys,
+    of_keys: Floats,
+    numbers: Floats,
+    votes: Keys,
+    words: Keys,
+    logits: Floats,
+) -> None:
+    for row in range(len(logits)):
+        total = bias
+        for fact in range(max(len(of_numbers), numbers.shape[1])):
+            total += numbers[row, fact] * of_numbers[fact]
+        for keys in (votes, words):
+            for key in keys[row]:
+                place = place_of(table, key)
+                total += of_keys[place] if place >= 0 else 0
+        logits[row] = total

@@ -5,14 +5,14 @@ from typing import Self
 import attrs
 import numpy as np
 
-from voteens import Floats, Ints, Spans, Text
-from voteens_stacker.keys import WORD, Keys, looked_up, mixed, span_keys, token_keys
+from voteens import Ints, Spans, Text
+from voteens_stacker.keys import WORD, Keys, mixed, span_keys, word_keys
 from voteens_stacker.proposals import gold_types, runs
 
 _BLOCKS = 20
 _LONGEST_WHOLE_DOCUMENT = 0.25
 """As a share of the text. A longer one is more likely a file than a story."""
-_SEEN, _IN_ANY_TYPE = -1, -2
+SEEN, IN_ANY_TYPE = -1, -2
 
 
 def blocks_of(offsets: Ints, text: Text | None) -> Ints:
@@ -39,7 +39,7 @@ class Record:
     def of(cls, text: Text, proposed: Spans, gold: Spans, blocks: Ints) -> Self:
         """A name was of no type where a member proposed it and the gold labels have no such entity."""
         none = len(gold.types)
-        words, word_types = token_keys(text, np.arange(len(text)))[:, WORD], np.full(len(text), none)
+        words, word_types = word_keys(text.words)[text.word_ids + 1, WORD], np.full(len(text), none)
         owners, tokens = runs(gold.starts, gold.ends)
         word_types[tokens] = gold.type_ids[owners]
         wrong = proposed[gold_types(proposed, gold) == none]
@@ -49,22 +49,26 @@ class Record:
         types = np.concatenate([word_types, gold.type_ids, np.full(len(wrong), none)])
         where = np.concatenate([blocks, blocks[gold.starts], blocks[wrong.starts]])
         typed = types != none
-        facts = np.concatenate([mixed(things, _SEEN), mixed(things[typed], _IN_ANY_TYPE), mixed(things, types)[typed]])
+        facts = np.concatenate([mixed(things, SEEN), mixed(things[typed], IN_ANY_TYPE), mixed(things, types)[typed]])
         placed = mixed(facts, np.concatenate([where, where[typed], where[typed]]))
         keys, counts = np.unique(facts, return_counts=True)
         return cls(keys, counts.astype(np.int32), cls(*np.unique(placed, return_counts=True)), blocks)
 
-    def history(self, things: Keys, types: Ints, places: Ints) -> Floats:
-        """`[things, 3]`: how often each was of its type, of another and of none; in tuning, outside its place's block."""
-        facts = mixed(things[:, None], np.column_stack([types, np.full((len(types), 2), (_IN_ANY_TYPE, _SEEN))]))
-        counts = looked_up(self.keys, self.counts, facts).astype(np.float32)
-        if self.by_block and self.blocks is not None:
-            counts -= looked_up(self.by_block.keys, self.by_block.counts, mixed(facts, self.blocks[places, None]))
-        counts[:, 1:] -= counts[:, :-1].copy()
-        return counts
+    def tables(self, places: Ints) -> tuple[Keys, Ints, Keys, Ints, Ints]:
+        """Its keys and counts; those by block, which are empty but in tuning; and the block of each of these tokens."""
+        if self.by_block is None or self.blocks is None:
+            return self.keys, self.counts, self.keys[:0], self.counts[:0], np.zeros(len(places), dtype=np.int64)
+        own = self.by_block.keys, self.by_block.counts.astype(np.int32), self.blocks[places].astype(np.int64)
+        return self.keys, self.counts, *own
 
 
 def name_keys(words: Keys, spans: Spans) -> Keys:
-    """From the keys of the spans' words, span after span. A name that cuts a token is another name."""
-    keys = span_keys(words, spans)
-    return keys if spans.cuts is None else keys + spans.cuts[:, 0] * 2**32 + spans.cuts[:, 1] * 2**16
+    """From the keys of the spans' words, span after span."""
+    return span_keys(words, spans) + cut_keys(spans)
+
+
+def cut_keys(spans: Spans) -> Keys:
+    """A name that cuts a token is another name."""
+    if spans.cuts is None:
+        return np.zeros(len(spans.starts), dtype=np.int64)
+    return np.asarray(spans.cuts @ np.array([2**32, 2**16]), dtype=np.int64)

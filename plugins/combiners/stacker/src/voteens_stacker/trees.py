@@ -1,18 +1,17 @@
 """Boosted oblivious trees: each level of a tree asks one question, so a leaf's number is the answers read as bits.
 
-Such trees are three flat arrays, and numpy walks them with no branching.
+Such trees are three flat arrays, and are walked with no branching.
 """
 
 import numpy as np
 
-from voteens import Floats, Ints, State
+from voteens import Floats, Ints, State, compiled
 
 _TREES, _DEPTH, _RATE = 100, 4, 0.12
 _BINS = 16
 _PENALTY = 10.0
 _FACTS_TRIED = 0.25
 _MOST_ROWS = 4000
-_ROWS_AT_ONCE = 2048
 
 
 def fit_trees(numbers: Floats, right: Floats, rng: np.random.Generator) -> State:
@@ -49,13 +48,21 @@ def fit_trees(numbers: Floats, right: Floats, rng: np.random.Generator) -> State
 
 def tree_logits(state: State, numbers: Floats) -> Floats:
     """`facts` and `thresholds` are `[levels, trees]`, and `values` is `[trees, leaves]`."""
-    values, logits = state["values"], np.empty(len(numbers))
-    first_leaves = np.arange(len(values)) * values.shape[1]
-    for start in range(0, len(numbers), _ROWS_AT_ONCE):
-        some = np.ascontiguousarray(numbers[start : start + _ROWS_AT_ONCE].T)
-        leaves = _leaves(some[state["facts"]] > state["thresholds"][:, :, None])
-        logits[start : start + _ROWS_AT_ONCE] = values.take(np.ascontiguousarray(leaves.T) + first_leaves).sum(axis=1)
-    return np.asarray(logits + state["bias"])
+    logits = np.empty(len(numbers))
+    _walk(state["bias"], state["facts"], state["thresholds"], state["values"], numbers, logits)
+    return logits
+
+
+@compiled("float64, int32[:, ::1], float32[:, ::1], float32[:, ::1], float32[:, ::1]", "float64[::1]", checked=True)
+def _walk(bias: float, facts: Ints, thresholds: Floats, values: Floats, numbers: Floats, logits: Floats) -> None:
+    for row in range(len(numbers)):
+        total = bias
+        for tree in range(len(values)):
+            leaf = 0
+            for level in range(len(facts)):
+                leaf |= int(numbers[row, facts[level, tree]] > thresholds[level, tree]) << level
+            total += values[tree, leaf]
+        logits[row] = total
 
 
 def _edges(ordered: Floats) -> Floats:
@@ -68,21 +75,27 @@ def _edges(ordered: Floats) -> Floats:
 
 def _questions(bins: Ints, slopes: Floats, curves: Floats) -> tuple[list[int], list[int]]:
     """Level by level, the row of `bins` and the cut in it that lower the loss most."""
-    size = len(bins) * _BINS
-    cells = bins + np.arange(0, size, _BINS)[:, None]
-    weights = [np.tile(each, len(bins)) for each in (slopes, curves)]
+    leaves = np.zeros(len(slopes), dtype=np.int64)
     facts, cuts = [], []
     for level in range(_DEPTH):
-        pull, weight = (
-            np.bincount(cells.ravel(), each, size << level).reshape(-1, len(bins), _BINS).cumsum(axis=2)
-            for each in weights
-        )
+        sums = np.zeros((1 << level, len(bins), _BINS, 2))
+        _add_up(bins, leaves, slopes, curves, sums)
+        pull, weight = np.moveaxis(sums.cumsum(axis=2), 3, 0)
         gains = pull**2 / (weight + _PENALTY) + (pull[..., -1:] - pull) ** 2 / (weight[..., -1:] - weight + _PENALTY)
         fact, cut = divmod(int(gains[..., :-1].sum(axis=0).argmax()), _BINS - 1)
         facts.append(fact)
         cuts.append(cut)
-        cells += (bins[fact] > cut) * (size << level)
+        leaves += (bins[fact] > cut) << level
     return facts, cuts
+
+
+@compiled("uint8[:, :], int64[::1], float64[::1], float64[::1]", "float64[:, :, :, ::1]")
+def _add_up(bins: Ints, leaves: Ints, slopes: Floats, curves: Floats, sums: Floats) -> None:
+    """`[leaves, facts, bins, 2]`: the slopes and the curves."""
+    for row, leaf in enumerate(leaves):
+        for fact in range(len(bins)):
+            sums[leaf, fact, bins[fact, row], 0] += slopes[row]
+            sums[leaf, fact, bins[fact, row], 1] += curves[row]
 
 
 def _leaves(answers: np.ndarray) -> Ints:
