@@ -18,6 +18,11 @@ BUNDLED: dict[str, dict[str, str]] = {
         "consensus": "combiners/consensus",
         "stacker": "combiners/stacker",
     },
+    "command": {
+        "distil": "commands/loop",
+        "review": "commands/loop",
+        "suggest": "commands/loop",
+    },
     "format": {
         "brat": "formats/brat",
         "doccano": "formats/doccano",

@@ -1,0 +1,106 @@
+"""The three commands. Each calls the function of its name, and prints."""
+
+from pathlib import Path
+from typing import Any, Literal
+
+import attrs
+
+from voteens import Console, VoteensError
+
+_RUN = {"help": "A run folder.", "metavar": "RUN"}
+_FROM = {"help": "Raw text, a sentence of tokens to a line, or JSON lines with a text. Default: text or spans."}
+_ENCODING = {"help": "Of the unlabelled text."}
+_TO = {"help": "Any format, such as doccano or label-studio. Default: JSON lines.", "metavar": "FORMAT"}
+
+
+def _option(default: Any, about: dict[str, str]) -> Any:
+    return attrs.field(default=default, kw_only=True, metadata=about)
+
+
+@attrs.frozen
+class Review:
+    """List the labelled sentences that are most likely to be wrong, or merge their corrections."""
+
+    folder: Path = attrs.field(metadata=_RUN)
+    top: int | None = _option(None, {"help": "Only so many sentences.", "metavar": "N"})
+    split: str | None = _option(None, {"help": "train, dev or test. Default: all but test.", "metavar": "S"})
+    to: str | None = _option(None, _TO)
+    merge: Path | None = _option(
+        None, {"help": "Corrected findings, to be merged into a new copy of the corpus.", "metavar": "EXPORT"}
+    )
+    output: Path | None = _option(None, {"help": "Write here. With --merge, a new folder."})
+
+    def run(self, console: Console) -> None:
+        from voteens_loop.exporting import write_findings
+        from voteens_loop.merging import merge
+        from voteens_loop.reviewing import review
+        from voteens_loop.runs import opened, refuse_corpus_as_output
+
+        run = opened(self.folder)
+        if self.merge is None:
+            refuse_corpus_as_output(run, self.output)
+            findings = review(run, top=self.top, split=self.split, on_notice=console.warn)
+            write_findings(findings, self.to, self.output, run.results.task, console)
+        elif self.output is None or self.top is not None:
+            raise VoteensError("--merge takes no --top, and needs --output, a new folder for the corrected corpus.")
+        else:
+            merged = merge(run, self.merge, self.output, split=self.split, to=self.to, on_notice=console.warn)
+            console.say(str(merged))
+
+
+@attrs.frozen
+class Suggest:
+    """Choose the unlabelled sentences that are most worth labelling, and write them pre-annotated."""
+
+    model: Path = attrs.field(metadata={"help": "A run folder, or its model.voteens."})
+    pool: Path = attrs.field(metadata={"help": "Unlabelled text; - is standard input."})
+    from_: Literal["text", "tokens", "spans"] | None = _option(None, _FROM)
+    tokens: int = _option(5000, {"help": "The most tokens to suggest.", "metavar": "N"})
+    labelled: list[Path] | None = _option(
+        None, {"help": "A corpus whose sentences are skipped too, as the run's are.", "metavar": "FILE"}
+    )
+    to: str | None = _option(None, _TO)
+    output: Path | None = _option(None, {"help": "Write here, not to standard output."})
+    encoding: str = _option("utf-8", _ENCODING)
+
+    def run(self, console: Console) -> None:
+        from voteens_loop.exporting import check_format, write_suggestions
+        from voteens_loop.pool import Pool
+        from voteens_loop.runs import refuse_corpus_as_output, run_beside
+        from voteens_loop.suggesting import suggest
+
+        check_format(self.to)
+        if self.output:
+            refuse_corpus_as_output(run_beside(self.model), self.output, self.pool, *(self.labelled or ()))
+        pool = Pool.typed(self.pool, console.lines(self.pool, self.encoding), self.from_)
+        chosen = suggest(self.model, pool, tokens=self.tokens, labelled=self.labelled or (), on_notice=console.warn)
+        write_suggestions(chosen, self.to, self.output, console)
+
+
+@attrs.frozen
+class Distil:
+    """Have a run's model label raw text, and train one fast student on that and the gold data."""
+
+    folder: Path = attrs.field(metadata=_RUN)
+    unlabelled: Path = attrs.field(kw_only=True, metadata={"help": "Text like the corpus's.", "metavar": "FILE"})
+    from_: Literal["text", "tokens", "spans"] | None = _option(None, _FROM)
+    output: Path = attrs.field(
+        kw_only=True, metadata={"help": "The student's run folder. Name it again to resume.", "metavar": "DIR"}
+    )
+    jobs: int | None = _option(None, {"help": "Worker processes for training.", "metavar": "N"})
+    encoding: str = _option("utf-8", _ENCODING)
+
+    def run(self, console: Console) -> None:
+        from voteens_loop.distilling import distil
+        from voteens_loop.pool import Pool
+
+        pool = Pool.typed(self.unlabelled, console.lines(self.unlabelled, self.encoding), self.from_)
+        done = distil(
+            self.folder, pool, self.output, jobs=self.jobs, on_notice=console.warn, on_progress=console.progress
+        )
+        console.table(
+            ["model", "F1" if done.run.results.task == "entities" else "accuracy", "tokens a second", "size, MB"],
+            ([name, each.f1, round(each.tokens_a_second), each.size / 1e6] for name, each in done.models.items()),
+        )
+        console.say("\n" + "\n".join(done.verdict))
+        console.say(f"\nResults are in {self.output}")

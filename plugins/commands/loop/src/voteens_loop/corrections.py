@@ -1,0 +1,163 @@
+"""An annotation tool's export, matched to the sentences of a run."""
+
+import json
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import attrs
+import numpy as np
+
+import voteens
+from voteens import Corpus, Document, Notice, ReadOptions, Run, VoteensError
+from voteens_loop.reviewing import review
+from voteens_loop.runs import Notify
+from voteens_loop.sentences import sentence_documents
+
+Label: TypeAlias = tuple[str, int, int]
+"""A type, a start and an end."""
+_Address: TypeAlias = tuple[str, int]
+
+_SPACE = re.compile(r"\s+")
+
+
+@attrs.frozen
+class Correction:
+    """Offsets count the characters of `document`, which is a sentence or the stretch of raw text that holds it."""
+
+    document: Document
+    removed: frozenset[Label]
+    added: frozenset[Label]
+
+
+def read_corrections(run: Run, export: Path, names: Sequence[str], notify: Notify) -> tuple[list[Correction], int]:
+    """Those that change something, and how many sentences were matched."""
+    corrected = voteens.read_corpus(export, ReadOptions(task=run.results.task))
+    for notice in corrected.notices:
+        notify(notice)
+    records = corrected.documents()
+    addresses: defaultdict[str, list[_Address]] = defaultdict(list)
+    for name, corpus in run.splits.items():
+        for number, tokens in enumerate(corpus.text.sentences()):
+            addresses[_squeezed("".join(tokens))].append((name, number))
+    matcher = _Matcher(run, names)
+    matched: dict[_Address, Document] = {}
+    lost: defaultdict[str, list[Document]] = defaultdict(list)
+    for record, place in zip(records, _places(export, len(records)), strict=True):
+        everywhere = addresses.get(_squeezed(record.text), [])
+        if not (copies := [each for each in everywhere if each[0] in names]):
+            lost[everywhere[0][0] if everywhere else ""].append(record)
+        elif not record.abstains:
+            address = matcher.choose(copies, place, matched)
+            if _labels(earlier := matched.setdefault(address, record)) != _labels(record):
+                raise VoteensError(
+                    f"{record.file}:{record.line}: this sentence is also on line {earlier.line}, with other labels. "
+                    "Keep one of the two."
+                )
+    notices = [_unmatched(split, own) for split, own in lost.items()]
+    if not matched:
+        causes = " ".join(f"{each.place}: {each.message}" for each in notices) or "Export it with its annotations."
+        raise VoteensError(f"{export}: no correction matches a sentence of {run.folder}. {causes}")
+    for notice in notices:
+        notify(notice)
+    found = (each for name in names for each in _corrections(run.splits[name], name, matched, corrected.raw is None))
+    return [each for each in found if each.added or each.removed], len(matched)
+
+
+@attrs.define
+class _Matcher:
+    run: Run
+    names: Sequence[str]
+    _ranks: dict[_Address, int] | None = None
+
+    def choose(self, copies: list[_Address], place: str | None, taken: dict[_Address, Document]) -> _Address:
+        """The copy of a sentence at this place or, failing that, the next that `review` listed."""
+        copies = [each for each in copies if self._place(*each) == place] or copies
+        if len(copies) == 1:
+            return copies[0]
+        if self._ranks is None:
+            split = self.names[0] if len(self.names) == 1 else None
+            findings = review(self.run, split=split, on_notice=lambda _: None)
+            self._ranks = {(each.split, each.sentence): rank for rank, each in enumerate(findings)}
+        ranks = self._ranks
+        return min(copies, key=lambda each: (each in taken, ranks.get(each, len(ranks))))
+
+    def _place(self, split: str, number: int) -> str:
+        corpus = self.run.splits[split]
+        return corpus.place(corpus.text.offsets[number])
+
+
+def _unmatched(split: str, records: list[Document]) -> Notice:
+    cause = "match no sentence of the run. Their text must stay as `review` wrote it"
+    cause = f"are of the {split} set. To merge those, say --split {split}" if split else cause
+    return Notice(
+        f"{len(records):,} records, the first here, are left out, as they {cause}.", f"{records[0].file}:{records[0].line}"
+    )
+
+
+def _places(export: Path, count: int) -> Sequence[str | None]:
+    """The `FILE:LINE` that `review` gave each record, if the tool has kept it."""
+    with suppress(OSError, ValueError, RecursionError):
+        text = export.read_text(encoding="utf-8-sig").strip()
+        records = json.loads(text) if text.startswith("[") else [json.loads(x) for x in text.split("\n") if x.strip()]
+        if len(records) == count:
+            return list(map(_place_in, records))
+    return [None] * count
+
+
+def _place_in(record: Any) -> str | None:
+    match record:
+        case {"place": str(place)} | {"data": {"place": str(place)}} | {"meta": {"place": str(place)}}:
+            return place
+        case {"file": file, "line": line}:
+            return f"{file}:{line}"
+    return None
+
+
+def _squeezed(text: str) -> str:
+    return _SPACE.sub("", text)
+
+
+def _labels(document: Document) -> dict[Label, tuple[int, int]]:
+    """With offsets that count no white space, and so hold however a tool has spaced the text; and as they are."""
+    before = np.cumsum([0, *(not each.isspace() for each in document.text)]).tolist()
+    return {(each.type, before[each.start], before[each.end]): (each.start, each.end) for each in document.entities}
+
+
+def _corrections(
+    corpus: Corpus, split: str, matched: dict[_Address, Document], in_tokens: bool
+) -> Iterator[Correction]:
+    numbers = np.array([number for name, number in matched if name == split], dtype=np.int64)
+    holders = _holders(corpus)
+    # A format of tokens shows an entity that ends inside a token as having all of it.
+    shown = attrs.evolve(corpus, entities=attrs.evolve(corpus.entities, cuts=None)) if in_tokens else corpus
+    sides = zip(numbers.tolist(), sentence_documents(corpus, numbers), sentence_documents(shown, numbers), strict=True)
+    for number, sentence, seen in sides:
+        (holder, shift), wanted = holders[number], _labels(matched[split, number])
+        letters = [shift + at for at, each in enumerate(sentence.text) if not each.isspace()]
+        had = _labels(seen)
+        gone = {(kind, *had[kind, start, end]) for kind, start, end in had.keys() - wanted.keys()}
+        removed = (
+            (own.type, shift + own.start, shift + own.end)
+            for own, each in zip(sentence.entities, seen.entities, strict=True)
+            if (each.type, each.start, each.end) in gone
+        )
+        added = ((kind, letters[a], letters[b - 1] + 1) for kind, a, b in wanted.keys() - had.keys() if a < b)
+        yield Correction(holder, frozenset(removed), frozenset(added))
+
+
+def _holders(corpus: Corpus) -> list[tuple[Document, int]]:
+    """For each sentence, its document and where it starts there."""
+    documents = corpus.documents()
+    if corpus.raw is None:
+        return [(each, 0) for each in documents]
+    found, reached = [], Counter[int]()
+    sentences = sentence_documents(corpus, np.arange(corpus.text.sentence_count))
+    for owner, sentence in zip(corpus.text.documents.tolist(), sentences, strict=True):
+        start = documents[owner].text.index(sentence.text, reached[owner])
+        reached[owner] = start + len(sentence.text)
+        found.append((documents[owner], start))
+    return found

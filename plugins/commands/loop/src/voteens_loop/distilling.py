@@ -1,0 +1,193 @@
+"""One fast student, trained on the gold sentences and on a teacher's labels for other text."""
+
+import hashlib
+import json
+import shutil
+import tempfile
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import attrs
+import numpy as np
+import tomli_w
+
+import voteens
+from voteens import Corpus, Document, Notice, Run, VoteensError
+from voteens_loop.exporting import json_lines
+from voteens_loop.labelling import Sieve, label
+from voteens_loop.pool import Kind, Pool, Unlabelled, main_script
+from voteens_loop.runs import MODEL_FILE, MODEL_LABELLED, RESULTS_FILE, AnyPath, Notify, gold_splits, opened, warn
+from voteens_loop.sentences import as_record, places_of
+from voteens_loop.student import student_experiment
+from voteens_loop.verdict import PLAIN, STUDENT, TEACHER, Distilled, Figures, standings_on, tokens_a_second, verdict
+
+_DATA, _PLAIN = "distilled-from", "plain-recipe"
+"""Folders inside the student's."""
+_SHARED_KEYS = "language", "task", "rules"
+
+
+def distil(
+    run: Run | AnyPath,
+    unlabelled: Unlabelled,
+    output: AnyPath,
+    *,
+    from_: Kind | None = None,
+    jobs: int | None = None,
+    recognizers: Mapping[str, Any] | None = None,
+    on_notice: Notify | None = None,
+    on_progress: Callable[[str, int, int], None] | None = None,
+) -> Distilled:
+    """Write a run folder whose model needs nothing pretrained. With the same `output`, labelling resumes.
+
+    `unlabelled` is a UTF-8 file, or strings or documents. `recognizers` are as for `voteens.load`.
+    """
+    run, folder, notify = opened(run), Path(output), on_notice or warn
+    progress = on_progress or (lambda *_: None)
+    _check(run, folder)
+    teacher, splits = voteens.load(run.folder, recognizers=recognizers), gold_splits(run)
+    teacher.tag([])  # One that votes over other taggers' files is refused here.
+    script = teacher.script or main_script(splits["dev"].text.tokens)
+    source, student = Pool.of(unlabelled, from_), student_experiment()
+    documents, dropped = source.documents(script), Counter[str]()
+    if "train" not in splits:
+        splits["train"] = _training_set_again(run, student, notify)
+    sieve = Sieve.of(splits["train"], (corpus for name, corpus in splits.items() if name != "train"), script)
+    if not (lines := list(sieve.lines(documents, dropped))):
+        raise _nothing_left(source, dropped)
+
+    trainer = _Trainer(run, folder / _DATA, jobs, progress)
+    try:
+        trainer.data.mkdir(parents=True, exist_ok=True)
+        journal = f".labels-of-{hashlib.sha256((run.folder / MODEL_FILE).read_bytes()).hexdigest()[:16]}"
+        sentences = list(sieve.sentences(label(teacher, lines, trainer.data / journal, progress), dropped))
+        if not sentences:
+            raise _nothing_left(source, dropped)
+        if dropped:
+            notify(Notice(f"sentences are left out: {_listed(dropped)}.", source.name))
+        if not any(each.entities for each in sentences):
+            notify(Notice("the teacher finds no entity in this, so the student will learn to miss them.", source.name))
+        trainer.write(splits, sentences)
+        plain = trainer.train(voteens.recipe(), folder / _PLAIN, [], "Plain recipe", lambda _: None)
+        runs = {TEACHER: run, STUDENT: trainer.train(student, folder, [MODEL_LABELLED], "Student", notify), PLAIN: plain}
+        return _judged(runs, teacher, sentences)
+    except OSError as error:
+        raise VoteensError(f"{folder}: cannot write there: {error.strerror}. Mend that, and run this again.") from None
+
+
+def _check(run: Run, folder: Path) -> None:
+    if not run.results.experiment:
+        raise VoteensError(
+            f"{run.folder}: `combine` votes over other taggers' files, so its model cannot label new text. Add the "
+            "taggers to an experiment as recognizers (`voteens init --recognizer`), and distil that run."
+        )
+    if "dev" not in run.gold:
+        raise VoteensError(
+            f"{run.folder}: this run has no dev set, and the student is chosen on gold labels that the teacher was not "
+            "trained on. Run the experiment again with --set data.dev=0.1."
+        )
+    if folder.exists() and folder.samefile(run.folder):
+        raise VoteensError(f"{folder}: this is the teacher's own folder. Name another --output.")
+    if folder.exists() and not (folder / _DATA).is_dir() and (folder.is_file() or any(folder.iterdir())):
+        raise VoteensError(f"{folder}: this exists, and `distil` did not write it. Name a new or empty --output.")
+
+
+def _listed(dropped: Counter[str]) -> str:
+    return "; ".join(f"{count:,} {reason}" for reason, count in dropped.items())
+
+
+def _nothing_left(pool: Pool, dropped: Counter[str]) -> VoteensError:
+    return VoteensError(f"{pool.name}: no sentence is left to label: {_listed(dropped)}. Give other text.")
+
+
+def _training_set_again(run: Run, experiment: dict[str, Any], notify: Notify) -> Corpus:
+    """Only a run prepares data as the teacher's run did, so a small one is made."""
+    reason = "this run is from the first release, which kept no training set"
+    settings = {key: run.results.experiment[key] for key in ("seed", "data")}
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, "experiment.toml")).write_text(tomli_w.dumps(experiment | settings), encoding="utf-8")
+        try:
+            train = voteens.run(path, Path(folder, "run"), jobs=1).splits["train"]
+        except VoteensError as error:
+            raise VoteensError(
+                f"{run.folder}: {reason}, and its data cannot be read again. Run the experiment again, and distil that "
+                f"run. {str(error).replace(str(path), 'its experiment')}"
+            ) from None
+    notify(Notice(f"{reason}, so that is read again from {train.files[0]}.", str(run.folder)))
+    held_out = {tokens for corpus in run.gold.values() for tokens in corpus.text.sentences()}
+    return train.select(np.flatnonzero([tokens not in held_out for tokens in train.text.sentences()]))
+
+
+@attrs.frozen
+class _Trainer:
+    teacher: Run
+    data: Path
+    jobs: int | None
+    progress: Callable[[str, int, int], None]
+
+    def write(self, splits: Mapping[str, Corpus], sentences: Iterable[Document]) -> None:
+        """All with tokens, or all as raw text, as the gold data came."""
+        is_raw = splits["train"].has_offsets_alone
+        for name, corpus in splits.items():
+            format = "spans" if corpus.has_offsets_alone else "jsonl"
+            voteens.write_corpus(corpus, self.data / f"{name}.jsonl", format, task=self.teacher.results.task)
+        records = (each.to_dict() if is_raw else _in_tokens(each) for each in sentences)
+        _replace(self.data / MODEL_LABELLED, json_lines(each | {"labels_by": "model-labelled"} for each in records))
+
+    def train(self, experiment: dict[str, Any], folder: Path, more: list[str], name: str, notify: Notify) -> Run:
+        own = self.teacher.results.experiment
+        data = {key: own["data"][key] for key in _SHARED_KEYS if key in own["data"]}
+        data |= {split: f"{split}.jsonl" for split in self.teacher.gold} | {"train": ["train.jsonl", *more]}
+        path = self.data / f"{name.lower().replace(' ', '-')}.toml"
+        _replace(path, [tomli_w.dumps(experiment | {"seed": own["seed"], "data": data})])
+        # A first run needs an empty folder, so it is made beside the data and then moved.
+        is_first = folder == self.data.parent and not (folder / RESULTS_FILE).exists()
+        run = voteens.run(
+            path,
+            self.data / ".run" if is_first else folder,
+            jobs=self.jobs,
+            on_notice=notify,
+            on_progress=lambda stage, done, total: self.progress(f"{name}: {stage}", done, total),
+        )
+        if is_first:
+            for each in sorted(run.folder.iterdir(), key=lambda each: each.name == RESULTS_FILE):
+                if each.is_dir():
+                    shutil.rmtree(folder / each.name, ignore_errors=True)  # Left by a move that was interrupted.
+                each.replace(folder / each.name)
+            run.folder.rmdir()
+        return attrs.evolve(run, folder=folder)
+
+
+def _in_tokens(sentence: Document) -> dict[str, Any]:
+    record = as_record(sentence)
+    extents = {(each["token_start"], each["token_end"], each["type"]): None for each in record["entities"]}
+    entities = [{"type": kind, "token_start": start, "token_end": end} for start, end, kind in extents]
+    return {"tokens": record["tokens"], "entities": entities}
+
+
+def _replace(path: Path, pieces: Iterable[str]) -> None:
+    partial = path.with_name(f".{path.name}.partial")
+    with partial.open("w", encoding="utf-8", newline="") as file:
+        file.writelines(pieces)
+    partial.replace(path)
+
+
+def _judged(runs: Mapping[str, Run], teacher: voteens.Model, sentences: Iterable[Document]) -> Distilled:
+    """The verdict also opens that of the student's `results.json`."""
+    student, split = runs[STUDENT], "test" if "test" in runs[TEACHER].gold else "dev"
+    standings = standings_on(split, runs)
+    timed = [[each.text[start:end] for start, end in places_of(each)] for each in sentences]
+    models = {
+        name: Figures(
+            standings.scores[name].f1,
+            tokens_a_second(teacher if name == TEACHER else voteens.load(run.folder), timed),
+            (run.folder / MODEL_FILE).stat().st_size,
+        )
+        for name, run in runs.items()
+    }
+    said = tuple(verdict(models, standings, split, "F1" if student.results.task == "entities" else "accuracy"))
+    results = attrs.evolve(student.results, verdict=(*said, *student.results.verdict))
+    stored = json.loads((student.folder / RESULTS_FILE).read_bytes()) | {"verdict": results.verdict}
+    _replace(student.folder / RESULTS_FILE, [json.dumps(stored, ensure_ascii=False, indent=1), "\n"])
+    return Distilled(attrs.evolve(student, results=results), models, said)

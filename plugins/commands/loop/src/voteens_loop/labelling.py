@@ -1,0 +1,111 @@
+"""A teacher labels the pool. What it has done is kept as it goes, so that it is never asked twice."""
+
+import hashlib
+import json
+import time
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Self
+
+import attrs
+
+from voteens import Corpus, Document, Mention, Model
+from voteens_loop.exporting import json_lines
+from voteens_loop.pool import letters, script_of
+from voteens_loop.sentences import cut_up
+
+STAGE = "Labelling"
+_FIRST_BATCH = 2_000
+"""In characters. It doubles while a batch takes under `_BATCH_SECONDS`, about half of what an interruption loses."""
+_BATCH_SECONDS = 5
+_SHARED_LETTERS = 40
+
+
+@attrs.frozen
+class Sieve:
+    """Tells which sentences must stay out of the student's training data, and why."""
+
+    held_out: set[str]
+    stretches: set[str]
+    """Of the held-out sentences. They catch one that the pool has cut elsewhere, or altered a little."""
+    trained: set[str]
+    script: str | None
+
+    @classmethod
+    def of(cls, train: Corpus, held_out: Iterable[Corpus], script: str | None) -> Self:
+        keys = {key for corpus in held_out for key in _keys(corpus)}
+        return cls(keys, {each for key in keys for each in _stretches(key)}, set(_keys(train)), script)
+
+    def lines(self, documents: Iterable[Document], dropped: Counter[str]) -> Iterator[Document]:
+        """Without those that the teacher need not read at all."""
+        seen = set()
+        for document in documents:
+            if reason := self._fault(key := letters(document.text), seen):
+                dropped[reason] += 1
+            else:
+                seen.add(key)
+                yield document
+
+    def sentences(self, documents: Iterable[Document], dropped: Counter[str]) -> Iterator[Document]:
+        seen = set()
+        for _, sentence, _ in (each for document in documents for each in cut_up(document)):
+            key = letters(sentence.text)
+            if reason := self._fault(key, seen) or ("" if self.stretches.isdisjoint(_stretches(key)) else "held out"):
+                dropped[reason] += 1
+            else:
+                seen.add(key)
+                yield sentence
+
+    def _fault(self, key: str, seen: set[str]) -> str:
+        for reason, keys in (("held out", self.held_out), ("already labelled", self.trained), ("repeated", seen)):
+            if key in keys:
+                return reason
+        return f"with no {self.script} letter" if self.script and self.script not in map(script_of, key.upper()) else ""
+
+
+def _keys(corpus: Corpus) -> Iterator[str]:
+    return (letters("".join(tokens)) for tokens in corpus.text.sentences())
+
+
+def _stretches(key: str) -> Iterator[str]:
+    return (key[start : start + _SHARED_LETTERS] for start in range(len(key) - _SHARED_LETTERS + 1))
+
+
+def label(
+    teacher: Model, documents: Sequence[Document], journal: Path, progress: Callable[[str, int, int], None]
+) -> list[Document]:
+    """Each document with the teacher's entities and its sentences. The journal must be this teacher's own."""
+    keys = [hashlib.sha256(json.dumps([each.text, each.sentences]).encode()).hexdigest()[:32] for each in documents]
+    answers = _read(journal)
+    waiting = [(key, each) for key, each in zip(keys, documents, strict=True) if key not in answers][::-1]
+    stage = f"{STAGE} ({done:,} lines done before)" if (done := len(keys) - len(waiting)) else STAGE
+    size = _FIRST_BATCH
+    progress(stage, done, len(keys))
+    with journal.open("a", encoding="utf-8") as file:
+        while waiting:
+            batch, room, started = {}, size, time.monotonic()
+            while waiting and room > 0:
+                key, document = waiting.pop()
+                batch[key], room = document, room - len(document.text)
+            for key, (tagged, _) in zip(batch, teacher.candidates(batch.values()), strict=True):
+                entities = tuple(Mention(each.type, each.start, each.end) for each in tagged.entities)
+                answers[key] = Document("", entities, sentences=tagged.sentences)
+            rows = [[key, answers[key].sentences, [[m.type, m.start, m.end] for m in answers[key].entities]] for key in batch]
+            # The line break first parts these rows from one that an interruption cut short.
+            file.writelines(["\n", *json_lines(rows)])
+            file.flush()
+            size *= 2 if time.monotonic() - started < _BATCH_SECONDS else 1
+            progress(stage, len(keys) - len(waiting), len(keys))
+    pairs = zip(keys, documents, strict=True)
+    return [attrs.evolve(answers[key], text=each.text, line=each.line) for key, each in pairs]
+
+
+def _read(journal: Path) -> dict[str, Document]:
+    answers = {}
+    for row in journal.read_bytes().splitlines() if journal.exists() else ():
+        with suppress(TypeError, ValueError):
+            key, sentences, entities = json.loads(row)
+            answers[key] = Document("", tuple(Mention(*each) for each in entities), sentences=sentences)
+    return answers

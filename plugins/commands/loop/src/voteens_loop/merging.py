@@ -1,0 +1,249 @@
+"""A new copy of a run's corpus, with an annotator's corrections and no other change."""
+
+import os
+import tempfile
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Self
+
+import attrs
+
+import voteens
+from voteens import Corpus, Document, InputFile, Mention, Notice, ReadOptions, Run, VoteensError
+from voteens_loop.corrections import Correction, Label, read_corrections
+from voteens_loop.patching import patched
+from voteens_loop.runs import MODEL_LABELLED, AnyPath, Notify, chosen_splits, found_again, opened, warn
+
+_READING_KEYS = "format", "scheme", "columns", "encoding", "label_names"
+
+
+@attrs.frozen
+class Merged:
+    files: tuple[Path, ...]
+    """The new copy of each of the corpus's files."""
+    matched: int
+    """Sentences of the export that are in the corpus."""
+    changed: int
+    added: int
+    """Entities, as is the next. A change of type or bounds counts in both."""
+    removed: int
+
+    def __str__(self) -> str:
+        return (
+            f"Changed {self.changed:,} of the {self.matched:,} sentences matched: {self.added:,} entities added, "
+            f"{self.removed:,} removed. The new copy of the corpus is in:\n" + "\n".join(f"  {each}" for each in self.files)
+        )
+
+
+def merge(
+    run: Run | AnyPath,
+    export: AnyPath,
+    output: AnyPath,
+    *,
+    split: str | None = None,
+    to: str | None = None,
+    on_notice: Notify | None = None,
+) -> Merged:
+    """Copy the corpus into a new folder, with the labels that `export` gives the sentences which it holds.
+
+    Files of columns or JSON keep every other byte. Others, or all if `to` names a format, are written anew.
+    """
+    run, folder, notify = opened(run), Path(output), on_notice or warn
+    names = chosen_splits(run, split, notify)
+    if not run.splits:
+        raise VoteensError(
+            f"{run.folder}: this run is from the first release, which did not keep the lines of its corpus. Run it "
+            "again, and merge the same corrections into that run."
+        )
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise VoteensError(f"{folder}: this exists, and a corpus is never changed in place. Name a new --output folder.")
+    corrections, matched = read_corrections(run, Path(export), names, notify)
+    data = run.results.experiment.get("data", {})
+    given = {key: tuple(data[key]) if isinstance(data[key], list) else data[key] for key in data.keys() & _READING_KEYS}
+    options = ReadOptions(task=run.results.task, **given)
+    known = dict.fromkeys(name for corpus in run.splits.values() for name in corpus.files)
+    files = {name: _File.read(found_again(run, name), options) for name in known if Path(name).name != MODEL_LABELLED}
+    types = _Types.of(run, files)
+    for each in corrections:
+        if each.document.file in files:
+            files[each.document.file].correct(each, types)
+    for notice in types.notices(str(export)):
+        notify(notice)
+    written = _write(list(files.values()), folder, options, to, notify)
+    added, removed = (sum(len(getattr(each, side)) for each in corrections) for side in ("added", "removed"))
+    return Merged(written, matched, len(corrections), added, removed)
+
+
+@attrs.define
+class _File:
+    """As it is now, with its own names of types."""
+
+    path: Path
+    corpus: Corpus
+    documents: list[Document]
+    lines: list[int]
+    changes: dict[int, Document] = attrs.field(factory=dict)
+
+    @classmethod
+    def read(cls, path: Path, options: ReadOptions) -> Self:
+        if not path.is_file():
+            raise VoteensError(
+                f"{path}: the run read this file, and it is not there now. Put it back or, after `combine`, merge from "
+                "the folder in which you ran that."
+            )
+        corpus = voteens.read_corpus(path, options)
+        documents = corpus.documents()
+        return cls(path, corpus, documents, [each.line for each in documents])
+
+    def find(self, part: Document) -> tuple[int, int] | None:
+        """The document that holds a run's sentence or stretch of text, and where. The run may lack a serial number."""
+        last = bisect_right(self.lines, part.line)
+        first = bisect_right(self.lines, self.lines[last - 1] - 1) if last else 0
+        holders = [at for at in range(first, last) if part.text in self.documents[at].text]
+        if not holders:
+            return None
+        at = min(holders, key=lambda at: (self.documents[at].id != part.id, len(self.documents[at].text)))
+        return at, self.documents[at].text.rindex(part.text)
+
+    def correct(self, correction: Correction, types: "_Types") -> None:
+        changed = VoteensError(
+            f"{self.path}:{correction.document.line}: this has changed since the run. Run the experiment again, and "
+            "merge the same corrections into that run."
+        )
+        if (found := self.find(correction.document)) is None:
+            raise changed
+        at, shift = found
+        document = self.changes.get(at, self.documents[at])
+        kept, gone = list(document.entities), []
+        for label in correction.removed:
+            if not (same := _at(kept, label, shift)):
+                raise changed
+            gone.append(max(same, key=lambda each: types.stands_for(each.type, label[0])))
+            kept.remove(gone[-1])
+        for kind, start, end in sorted(correction.added):
+            start, end = start + shift, end + shift
+            name = types.own_name(kind, document.text[start:end], [m for m in gone if m.start < end and start < m.end])
+            if not self.corpus.entities.nests:
+                # The annotator never saw an entity whose type the run drops, and a flat file has no room for both.
+                shown = correction.document.entities
+                hidden = [m for m in kept if m.start < end and start < m.end and not _at(shown, _label(m), -shift)]
+                kept = [each for each in kept if each not in hidden or each not in self.documents[at].entities]
+            kept.append(Mention(name, start, end, document.text[start:end]))
+        self.changes[at] = attrs.evolve(document, entities=tuple(sorted(kept, key=lambda m: (m.start, -m.end))))
+
+    def corrected(self) -> Corpus:
+        documents = [self.changes.get(at, each) for at, each in enumerate(self.documents)]
+        if self.corpus.raw is not None:
+            return Corpus.from_documents(documents)
+        places = (_token_places(tokens) for tokens in self.corpus.text.sentences())
+        cut = Corpus.from_documents(attrs.evolve(d, sentences=[own]) for d, own in zip(documents, places, strict=True))
+        if cut.entities.cuts is not None:
+            place = self.corpus.place(cut.entities.starts[cut.entities.cuts.any(axis=1)][0])
+            raise VoteensError(f"{place}: a correction starts or ends inside this token. Make it cover whole tokens.")
+        return attrs.evolve(self.corpus, entities=cut.entities)
+
+
+def _token_places(tokens: Iterable[str]) -> list[tuple[int, int]]:
+    places, start = [], 0
+    for token in tokens:
+        places.append((start, start + len(token)))
+        start += len(token) + 1
+    return places
+
+
+def _label(mention: Mention) -> Label:
+    return mention.type, mention.start, mention.end
+
+
+def _at(mentions: Iterable[Mention], label: Label, shift: int) -> list[Mention]:
+    return [each for each in mentions if (each.start, each.end) == (label[1] + shift, label[2] + shift)]
+
+
+@attrs.define
+class _Types:
+    """A run may have renamed the corpus's types, and corrections must go back under the corpus's own names."""
+
+    sources: defaultdict[str, Counter[str]]
+    by_words: dict[tuple[str, str], str]
+    own: set[str]
+    guessed: Counter[tuple[str, str]] = attrs.field(factory=Counter)
+    new: Counter[str] = attrs.field(factory=Counter)
+
+    @classmethod
+    def of(cls, run: Run, files: Mapping[str, _File]) -> Self:
+        types = cls(defaultdict(Counter), {}, {name for each in files.values() for name in each.corpus.entities.types})
+        for part in (each for corpus in run.splits.values() for each in corpus.documents() if each.entities):
+            if (file := files.get(part.file)) and (found := file.find(part)):
+                own = {(m.start - found[1], m.end - found[1]): m.type for m in file.documents[found[0]].entities[::-1]}
+                for each in part.entities:
+                    if name := own.get((each.start, each.end)):
+                        types.sources[each.type][name] += 1
+                        types.by_words[each.type, each.text] = name
+        return types
+
+    def stands_for(self, own: str, kind: str) -> int:
+        return self.sources[kind][own]
+
+    def own_name(self, kind: str, words: str, replaced: Sequence[Mention]) -> str:
+        if not (sources := self.sources[kind]):
+            self.new[kind] += kind not in self.own
+            return kind
+        hints = (each.type for each in replaced if each.type in sources)
+        if name := next(hints, self.by_words.get((kind, words))):
+            return name
+        [(name, _)] = sources.most_common(1)
+        self.guessed[kind, name] += len(sources) > 1
+        return name
+
+    def notices(self, place: str) -> Iterable[Notice]:
+        for (kind, name), count in (+self.guessed).items():
+            choices = ", ".join(sorted(self.sources[kind]))
+            message = f"{kind} stands for {choices} in the corpus, and {count:,} new entities get the commonest, {name}."
+            yield Notice(f"{message} To choose, label them with one of those.", place)
+        for kind, count in (+self.new).items():
+            yield Notice(f"{count:,} new entities are of the type {kind}, which the corpus does not have.", place)
+
+
+def _write(files: list[_File], folder: Path, options: ReadOptions, to: str | None, notify: Notify) -> tuple[Path, ...]:
+    """The folder appears only once it is whole."""
+    corpora = [each.corrected() for each in files]
+    contents = [None if to else _edited(each, corpus, options) for each, corpus in zip(files, corpora, strict=True)]
+    is_anew = None in contents
+    if is_anew and not to:
+        reason = "this file's labels cannot be edited where they stand, so the copy is written anew, as JSON lines."
+        notify(Notice(f"{reason} --to names another format.", str(files[contents.index(None)].path)))
+    paths = [Path(os.path.abspath(each.path)) for each in files]  # noqa: PTH100 - links keep their names.
+    names = [each.relative_to(os.path.commonpath([path.parent for path in paths])) for each in paths]
+    names = [each.with_name(f"{each.name}.{(to or 'jsonl').lower()}") for each in names] if is_anew else names
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=f".{folder.name}.", dir=folder.resolve().parent) as staging:
+            for name, corpus, content in zip(names, corpora, contents, strict=True):
+                (path := Path(staging, "copy", name)).parent.mkdir(parents=True, exist_ok=True)
+                if is_anew or content is None:
+                    format = to or ("jsonl" if corpus.raw is None else "spans")
+                    voteens.write_corpus(corpus, path, format, task=options.task)
+                else:
+                    path.write_bytes(content)
+            Path(staging, "copy").replace(folder.resolve())
+    except OSError as error:
+        raise VoteensError(f"{folder}: cannot write there: {error.strerror}.") from None
+    return tuple(folder / name for name in names)
+
+
+def _edited(file: _File, corrected: Corpus, options: ReadOptions) -> bytes | None:
+    """None unless the edited file reads back as just what was wanted."""
+    content = file.path.read_bytes()
+    # The labels of a file such as brat's need the text that is beside it, so a lone copy must be readable too.
+    edited = patched(content, file.corpus, corrected, sorted(file.changes), options) if file.changes else content
+    try:
+        again = None if edited is None else voteens.read_corpus(InputFile(file.path.name, edited), options)
+    except VoteensError:
+        return None
+    return edited if again and _contents(again) == _contents(corrected) else None
+
+
+def _contents(corpus: Corpus) -> list[tuple[str, list[Label]]]:
+    return [(each.text, sorted(map(_label, each.entities))) for each in corpus.documents()]

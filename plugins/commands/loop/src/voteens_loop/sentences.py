@@ -1,0 +1,48 @@
+"""A tagged document as sentences that each stand alone."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import attrs
+import numpy as np
+
+from voteens import Corpus, Document, Ints, Mention
+
+
+def cut_up(document: Document, *more: Sequence[Mention]) -> Iterator[tuple[int, Document, list[Sequence[Mention]]]]:
+    """Where each sentence starts, the sentence, and its part of each further list. Mentions must be in order."""
+    lists = [(own, [each.start for each in own]) for own in (document.entities, *more)]
+    for places in filter(None, document.sentences or ()):
+        start, end = places[0][0], places[-1][1]
+        entities, *others = (
+            _moved(own[bisect_left(starts, start) : bisect_left(starts, end)], start, end) for own, starts in lists
+        )
+        own_places = [(first - start, last - start) for first, last in places] if start else places
+        text = document.text[start:end]
+        yield start, Document(text, tuple(entities), document.id, sentences=[own_places], line=document.line), others
+
+
+def _moved(mentions: Sequence[Mention], start: int, end: int) -> Sequence[Mention]:
+    inside = [each for each in mentions if each.end <= end]
+    return [attrs.evolve(m, start=m.start - start, end=m.end - start) for m in inside] if start else inside
+
+
+def places_of(sentence: Document) -> Sequence[tuple[int, int]]:
+    return sentence.sentences[0] if sentence.sentences else ()
+
+
+def as_record(sentence: Document) -> dict[str, Any]:
+    """Its text, tokens and entities, which have both kinds of offset: a record of `jsonl` and of `spans` alike."""
+    starts, record = [start for start, _ in places_of(sentence)], sentence.to_dict()
+    for entity in record["entities"]:
+        entity["token_start"] = bisect_right(starts, entity["start"]) - 1
+        entity["token_end"] = bisect_left(starts, entity["end"])
+    return record | {"tokens": [sentence.text[start:end] for start, end in places_of(sentence)]}
+
+
+def sentence_documents(corpus: Corpus, numbers: Ints) -> list[Document]:
+    """One for each of these sentences of a corpus, which must all differ."""
+    order = np.argsort(-numbers)  # Sentences that follow one another would stay in one document.
+    documents = corpus.select(numbers[order]).documents() if len(numbers) else []
+    return [documents[at] for at in np.argsort(order).tolist()]
