@@ -48,11 +48,13 @@ def distil(
     _check(run, folder)
     teacher, splits = voteens.load(run.folder, recognizers=recognizers), gold_splits(run)
     teacher.tag([])  # One that votes over other taggers' files is refused here.
-    script = teacher.script or main_script(splits["dev"].text.tokens)
+    script = teacher.script or main_script(token for each in splits.values() for token in each.text.tokens)
     source, student = Pool.of(unlabelled, from_), student_experiment()
     documents, dropped = source.documents(script), Counter[str]()
     if "train" not in splits:
         splits["train"] = _training_set_again(run, student, notify)
+    if "dev" not in splits:
+        splits |= _with_dev(splits["train"], run, notify)
     sieve = Sieve.of(splits["train"], (corpus for name, corpus in splits.items() if name != "train"), script)
     if not (lines := list(sieve.lines(documents, dropped))):
         raise _nothing_left(source, dropped)
@@ -81,11 +83,6 @@ def _check(run: Run, folder: Path) -> None:
         raise VoteensError(
             f"{run.folder}: `combine` votes over other taggers' files, so its model cannot label new text. Add the "
             "taggers to an experiment as recognizers (`voteens init --recognizer`), and distil that run."
-        )
-    if "dev" not in run.gold:
-        raise VoteensError(
-            f"{run.folder}: this run has no dev set, and the student is chosen on gold labels that the teacher was not "
-            "trained on. Run the experiment again with --set data.dev=0.1."
         )
     if folder.exists() and folder.samefile(run.folder):
         raise VoteensError(f"{folder}: this is the teacher's own folder. Name another --output.")
@@ -119,6 +116,15 @@ def _training_set_again(run: Run, experiment: dict[str, Any], notify: Notify) ->
     return train.select(np.flatnonzero([tokens not in held_out for tokens in train.text.sentences()]))
 
 
+def _with_dev(train: Corpus, run: Run, notify: Notify) -> dict[str, Corpus]:
+    """The last tenth of every hundred sentences, so that it is spread over the corpus and has few neighbours in train."""
+    count = train.text.sentence_count
+    is_dev = np.arange(count) % min(count, 100) >= min(count, 100) * 9 // 10
+    reason = f"this run has no dev set, so {is_dev.sum():,} of its training sentences choose and calibrate the student"
+    notify(Notice(f"{reason}. The teacher has seen them, which flatters the student on them.", str(run.folder)))
+    return {"train": train.select(np.flatnonzero(~is_dev)), "dev": train.select(np.flatnonzero(is_dev))}
+
+
 @attrs.frozen
 class _Trainer:
     teacher: Run
@@ -138,7 +144,7 @@ class _Trainer:
     def train(self, experiment: dict[str, Any], folder: Path, more: list[str], name: str, notify: Notify) -> Run:
         own = self.teacher.results.experiment
         data = {key: own["data"][key] for key in _SHARED_KEYS if key in own["data"]}
-        data |= {split: f"{split}.jsonl" for split in self.teacher.gold} | {"train": ["train.jsonl", *more]}
+        data |= {split: f"{split}.jsonl" for split in ("dev", *self.teacher.gold)} | {"train": ["train.jsonl", *more]}
         path = self.data / f"{name.lower().replace(' ', '-')}.toml"
         _replace(path, [tomli_w.dumps(experiment | {"seed": own["seed"], "data": data})])
         # A first run needs an empty folder, so it is made beside the data and then moved.
@@ -173,6 +179,11 @@ def _replace(path: Path, pieces: Iterable[str]) -> None:
     partial.replace(path)
 
 
+def _out_of_fold_f1(run: Run) -> float:
+    system = run.results.systems[run.results.selected]
+    return (system.cross_validated or system.tuning).f1
+
+
 def _judged(runs: Mapping[str, Run], teacher: voteens.Model, sentences: Iterable[Document]) -> Distilled:
     """The verdict also opens that of the student's `results.json`."""
     student, split = runs[STUDENT], "test" if "test" in runs[TEACHER].gold else "dev"
@@ -180,7 +191,7 @@ def _judged(runs: Mapping[str, Run], teacher: voteens.Model, sentences: Iterable
     timed = [[each.text[start:end] for start, end in places_of(each)] for each in sentences]
     models = {
         name: Figures(
-            standings.scores[name].f1,
+            standings.scores[name].f1 if name in standings.scores else _out_of_fold_f1(run),
             tokens_a_second(teacher if name == TEACHER else voteens.load(run.folder), timed),
             (run.folder / MODEL_FILE).stat().st_size,
         )

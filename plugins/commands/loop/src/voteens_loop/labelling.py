@@ -62,7 +62,7 @@ class Sieve:
         for reason, keys in (("held out", self.held_out), ("already labelled", self.trained), ("repeated", seen)):
             if key in keys:
                 return reason
-        return f"with no {self.script} letter" if self.script and self.script not in map(script_of, key.upper()) else ""
+        return f"with no {self.script} letter" if self.script and self.script not in map(script_of, key) else ""
 
 
 def _keys(corpus: Corpus) -> Iterator[str]:
@@ -79,7 +79,8 @@ def label(
     """Each document with the teacher's entities and its sentences. The journal must be this teacher's own."""
     keys = [hashlib.sha256(json.dumps([each.text, each.sentences]).encode()).hexdigest()[:32] for each in documents]
     answers = _read(journal)
-    waiting = [(key, each) for key, each in zip(keys, documents, strict=True) if key not in answers][::-1]
+    waiting = [(key, each) for key, each in zip(keys, documents, strict=True) if key not in answers]
+    waiting.sort(key=lambda pair: len(pair[1].text))  # A network reads texts of one length together faster.
     stage = f"{STAGE} ({done:,} lines done before)" if (done := len(keys) - len(waiting)) else STAGE
     size = _FIRST_BATCH
     progress(stage, done, len(keys))

@@ -46,19 +46,21 @@ def tokens_a_second(model: Model, sentences: Sequence[Sequence[str]]) -> float:
 
 
 def standings_on(split: str, runs: Mapping[str, Run]) -> Standings:
-    """Against the gold labels as the teacher's run has them."""
+    """Of the runs that have this split, against the gold labels as the first of them has them."""
+    scored = {name: run for name, run in runs.items() if split in run.gold}
     outputs = {
         name: attrs.evolve(run.gold[split], entities=run.predictions[split][run.results.selected])
-        for name, run in runs.items()
+        for name, run in scored.items()
     }
-    return voteens.compare(runs[TEACHER].gold[split], outputs, on_notice=lambda _: None)
+    return voteens.compare(next(iter(scored.values())).gold[split], outputs, on_notice=lambda _: None)
 
 
 def verdict(models: Mapping[str, Figures], standings: Standings, split: str, measure: str) -> Iterator[str]:
     teacher, student, plain = (models[name] for name in (TEACHER, STUDENT, PLAIN))
+    is_alike = TEACHER in standings.scores
     yield (
-        f"The student scores {student.f1:.2f} {measure} on the {split} set, its teacher {teacher.f1:.2f}, and the "
-        f"plain recipe {plain.f1:.2f}."
+        f"The student scores {student.f1:.2f} {measure} on the {split} set, its teacher {teacher.f1:.2f}"
+        f"{'' if is_alike else ' on its own folds'}, and the plain recipe {plain.f1:.2f}."
     )
     [pair] = (each for each in standings.comparisons if {each.system, each.against} == {STUDENT, PLAIN})
     low, high = (pair.low, pair.high) if pair.system == STUDENT else (-pair.high, -pair.low)
@@ -71,7 +73,7 @@ def verdict(models: Mapping[str, Figures], standings: Standings, split: str, mea
         yield f"The student may be no better than the plain recipe ({interval}): the gain could be chance."
     else:
         yield f"The student is better than the plain recipe ({interval}): the gain is unlikely to be chance."
-    if 0 < gain <= added:
+    if is_alike and 0 < gain <= added:
         yield f"It keeps {gain / added:.0%} of what the teacher adds."
     yield (
         f"It tags {student.tokens_a_second:,.0f} tokens a second, and its teacher {teacher.tokens_a_second:,.0f}. Its "
@@ -79,4 +81,4 @@ def verdict(models: Mapping[str, Figures], standings: Standings, split: str, mea
         f"{teacher.size / 1e6:.1f} MB, besides any pretrained model."
     )
     if split != "test":
-        yield "There is no test set, and all three were chosen on the dev set, which flatters them."
+        yield "There is no test set, and each was chosen on the data that it is scored on, which flatters it."

@@ -39,17 +39,17 @@ def choose_examples(mistakes: Iterable[Mistake], corpus: Corpus) -> list[Example
         by_types[mistake.types].setdefault(corpus.text.tokens[mistake.start : mistake.end], mistake)
     queues = sorted((by_words.values() for by_words in by_types.values()), key=len, reverse=True)
     in_turn = [mistake for turn in zip_longest(*queues) for mistake in turn if mistake]
-    return [_example(mistake, corpus) for mistake in in_turn[:MAX_EXAMPLES]]
+    return [example_of(mistake, corpus) for mistake in in_turn[:MAX_EXAMPLES]]
 
 
-def _example(mistake: Mistake, corpus: Corpus) -> Example:
+def example_of(mistake: Mistake, corpus: Corpus, *, both_sides: bool = False) -> Example:
     text = corpus.text
     sentence = int(text.sentence_ids[mistake.start])
     first, last = text.offsets[sentence : sentence + 2].tolist()
     start, end = max(first, mistake.start - CONTEXT_TOKENS), min(last, mistake.end + CONTEXT_TOKENS)
     before, after = ([Piece("…")] if is_cut else [] for is_cut in (start > first, end < last))
     gold, predicted = (
-        (*before, *_pieces(text.tokens, mentions, start, end), *after) if mentions else ()
+        (*before, *_pieces(text.tokens, mentions, start, end), *after) if mentions or both_sides else ()
         for mentions in (mistake.gold, mistake.predicted)
     )
     file = PurePath(corpus.files[sentence]).name

@@ -7,6 +7,7 @@ from markupsafe import Markup
 
 from voteens import Results, Run
 from voteens_html.charts import convergence_charts, front_boxes, front_charts, repeat_boxes
+from voteens_html.doubts import doubtful_labels
 from voteens_html.error_analysis import analyse_errors
 from voteens_html.heat_maps import agreement_map, percentage_map, type_map, weight_maps
 from voteens_html.settings import describe_systems, flatten
@@ -40,6 +41,7 @@ def _scored_page(run: Run) -> str:
         descriptions=describe_systems(results.systems),
         type_map=type_map(standings),
         errors=analyse_errors(run),
+        doubts=doubtful_labels(run),
         weight_maps=weight_maps(standings),
         agreement=agreement_map(standings),
         fronts=front_charts(results),
