@@ -48,7 +48,8 @@ class Data:
         voteens.write_corpus(train, folder / "train.conll", "conll")
         voteens.write_corpus(self.held_out, folder / "test.conll", "conll")
         data = {"train": "train.conll", "test": "test.conll"} | ({"language": self.language} if self.language else {})
-        table = (experiment or voteens.recipe()) | {"data": data, "seed": seed}
+        experiment = experiment or voteens.recipe()
+        table = experiment | {"data": data | experiment.get("data", {}), "seed": seed}
         (folder / "experiment.toml").write_text(tomli_w.dumps(table), encoding="utf-8")
         return voteens.run(folder / "experiment.toml", folder / "run", jobs=1)
 

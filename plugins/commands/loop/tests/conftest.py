@@ -1,6 +1,9 @@
+from subprocess import CompletedProcess
+
 import pytest
 
 import voteens
+from voteens.cli import main
 
 MEMBERS = '[[classifiers]]\nplugin = "svm"\nparams = { solver = "sequential", lean = [0.5, 1] }\n'
 
@@ -16,8 +19,23 @@ def train():
     return run
 
 
-@pytest.fixture(autouse=True)
-def _no_reports(request, monkeypatch):
+@pytest.fixture(scope="module", autouse=True)
+def _no_reports():
     """Drawing one takes longer than these runs do."""
-    if "report" not in request.node.name:
-        monkeypatch.setattr("voteens_html.page.render_page", lambda _: "")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("voteens_html.HtmlReport.render", lambda *_: b"")
+        yield
+
+
+@pytest.fixture
+def command(monkeypatch, capsys):
+    """`voteens ARGUMENTS...` in this process, which saves its imports."""
+
+    def run(*arguments):
+        monkeypatch.setattr("sys.argv", ["voteens", *map(str, arguments)])
+        monkeypatch.setattr("signal.signal", lambda *_: None)
+        with pytest.raises(SystemExit) as ended:
+            main()
+        return CompletedProcess(arguments, ended.value.code or 0, *capsys.readouterr())
+
+    return run

@@ -2,9 +2,10 @@ import json
 import re
 
 import pytest
+from seqeval.metrics import f1_score
 
 import voteens
-from support import ROOT, toy_corpus, voteens_command, write_columns
+from support import ROOT, label_lists, toy_corpus, write_columns
 from voteens import Mention, VoteensError
 from voteens_loop import distil
 
@@ -22,7 +23,10 @@ class Oracle:
         if len(self.read) >= self.limit:
             raise KeyboardInterrupt
         self.read.append(text)
-        return [Mention(ENDINGS[each[1]], *each.span()) for each in re.finditer(r"(?:\w+(?:ji|pur|corp) )?\w+(ji|pur|corp)\b", text)]
+        return [
+            Mention(ENDINGS[each[1]], *each.span())
+            for each in re.finditer(r"(?:\w+(?:ji|pur|corp) )?\w+(ji|pur|corp)\b", text)
+        ]
 
 
 @pytest.fixture(scope="module")
@@ -31,7 +35,9 @@ def teacher(tmp_path_factory):
     folder = tmp_path_factory.mktemp("teacher")
     write_columns(folder / "train.conll", toy_corpus(10))
     write_columns(folder / "test.conll", toy_corpus(150, seed=1))
-    (folder / "e.toml").write_text('[data]\ntrain = "train.conll"\ntest = "test.conll"\ndev = 0.0\n[tuning]\nfolds = 2\n')
+    (folder / "e.toml").write_text(
+        '[data]\ntrain = "train.conll"\ntest = "test.conll"\ndev = 0.0\n[tuning]\nfolds = 2\n'
+    )
     return voteens.run(folder / "e.toml", folder / "run", jobs=1, recognizers={"oracle": Oracle()})
 
 
@@ -50,7 +56,9 @@ def student(teacher, tmp_path_factory):
 def test_the_student_learns_from_the_teacher_and_needs_no_recognizer(teacher, student):
     test = teacher.splits["test"]
     tagged = voteens.Corpus.from_sentences(voteens.load(student.run.folder).tag(test.text.sentences()))
-    assert student.models["student"].f1 == pytest.approx(voteens.score(test, tagged).f1)
+    assert student.models["student"].f1 == pytest.approx(
+        100 * f1_score(*(label_lists(each.entities, test.text) for each in (test, tagged)))
+    )
     assert student.models["teacher"].f1 >= student.models["student"].f1 > student.models["plain recipe"].f1
     assert student.models["student"].size == (student.run.folder / "model.voteens").stat().st_size
     assert voteens.open_run(student.run.folder).results.verdict[0] == student.verdict[0]
@@ -81,10 +89,10 @@ def test_interrupted_labelling_resumes(teacher, student, tmp_path):
     assert done.models["student"].f1 == student.models["student"].f1
 
 
-def test_the_command_says_when_the_student_is_no_better(tmp_path, train):
+def test_the_command_says_when_the_student_is_no_better(tmp_path, train, command):
     write_columns(tmp_path / "train.conll", toy_corpus(150))
     (tmp_path / "pool.txt").write_text("\n".join(POOL[:20]))
-    done = voteens_command("distil", train(tmp_path).folder, "--unlabelled", tmp_path / "pool.txt", "-o", tmp_path / "s")
+    done = command("distil", train(tmp_path).folder, "--unlabelled", tmp_path / "pool.txt", "-o", tmp_path / "s")
     assert re.search(r"F1 +tokens a second +size", done.stdout), done.stderr
     assert "no better than the plain recipe" in done.stdout
 

@@ -4,7 +4,7 @@ import attrs
 import pytest
 
 import voteens
-from support import ROOT, label_lists, toy_corpus, voteens_command, write_columns
+from support import ROOT, label_lists, toy_corpus, write_columns
 from voteens import Corpus, Document, Entity, LabelSet, Mention, Sentence, VoteensError
 from voteens_loop import merge, review
 
@@ -27,7 +27,10 @@ def columns(row, scheme="bio", end="\n", opening="", encoding="utf-8"):
     def write(corpus, path):
         label_set = LabelSet(corpus.entities.types, scheme)
         labels = iter(label_set.encode(corpus.entities, corpus.text.offsets))
-        blocks = ["".join(row.format(each, label_set.names[next(labels)]) + end for each in tokens) for tokens in corpus.text.sentences()]
+        blocks = [
+            "".join(row.format(each, label_set.names[next(labels)]) + end for each in tokens)
+            for tokens in corpus.text.sentences()
+        ]
         path.write_bytes((opening + end.join(blocks)).encode(encoding))
 
     return write
@@ -35,7 +38,9 @@ def columns(row, scheme="bio", end="\n", opening="", encoding="utf-8"):
 
 def tags(corpus, path):
     rows = enumerate(zip(corpus.text.sentences(), label_lists(corpus.entities, corpus.text), strict=True))
-    records = [{"n": at, "ner_tags": labels, "tokens": tokens, "pos": ["X"] * len(tokens)} for at, (tokens, labels) in rows]
+    records = [
+        {"n": at, "ner_tags": labels, "tokens": tokens, "pos": ["X"] * len(tokens)} for at, (tokens, labels) in rows
+    ]
     path.write_text("".join(json.dumps(each, separators=(",", ":")) + "\n" for each in records))
 
 
@@ -70,13 +75,15 @@ def test_the_copy_is_byte_for_byte_the_corpus_as_it_should_have_been(tmp_path, t
     write(corpus_with(WRONG), tmp_path / name)
     write(corpus_with(RIGHT), tmp_path / "wanted")
     before = (tmp_path / name).read_bytes()
-    merged = merge(train(tmp_path, f'train = "{name}"\n{settings}', "").folder, exported(tmp_path, FIX), tmp_path / "new")
+    merged = merge(
+        train(tmp_path, f'train = "{name}"\n{settings}', "").folder, exported(tmp_path, FIX), tmp_path / "new"
+    )
     assert (tmp_path / "new" / name).read_bytes() == (tmp_path / "wanted").read_bytes()
     assert (tmp_path / name).read_bytes() == before
     assert (merged.matched, merged.changed, merged.added, merged.removed) == (1, 1, 2, 1)
 
 
-@pytest.mark.parametrize(("format", "copy"), [("label-studio", "t"), ("pubtator", "t.jsonl")])
+@pytest.mark.parametrize(("format", "copy"), [("label-studio", "t"), ("ssf", "t.jsonl")])
 def test_other_formats_keep_their_texts_and_other_labels(tmp_path, train, format, copy):
     documents = [attrs.evolve(each, id=at) for at, each in enumerate(corpus_with(WRONG).documents())]
     voteens.write_corpus(documents, tmp_path / "t", format)
@@ -116,18 +123,18 @@ def run(tmp_path_factory, train):
 
 
 @pytest.mark.parametrize("format", ["jsonl", "doccano", "label-studio", "prodigy"])
-def test_an_export_that_nobody_touched_changes_nothing(run, tmp_path, format):
-    assert voteens_command("review", run.folder, "--to", format, "--output", tmp_path / "export").returncode == 0
+def test_an_export_that_nobody_touched_changes_nothing(run, tmp_path, format, command):
+    assert command("review", run.folder, "--to", format, "--output", tmp_path / "export").returncode == 0
     merged = merge(run, tmp_path / "export", tmp_path / "new")
     assert (merged.matched, merged.changed) == (len(review(run)), 0)
     for name in ("train.conll", "test.conll"):
         assert (tmp_path / "new" / name).read_bytes() == (run.folder.parent / name).read_bytes()
 
 
-def test_only_the_copy_at_the_records_place_is_changed(run, tmp_path):
+def test_only_the_copy_at_the_records_place_is_changed(run, tmp_path, command):
     corpus = run.splits["train"]
     export = exported(tmp_path, FIX | {"place": corpus.place(corpus.text.offsets[22])})
-    done = voteens_command("review", run.folder, "--merge", export, "--output", tmp_path / "new")
+    done = command("review", run.folder, "--merge", export, "--output", tmp_path / "new")
     assert "Changed 1 of the 1 sentences" in done.stdout
     assert list(voteens.read_corpus(tmp_path / "new/train.conll").sentences())[20:23] == [WRONG, RIGHT, RIGHT]
     assert "\t-LOC" in (tmp_path / "new/train.conll").read_text()

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import voteens
-from support import ROOT, toy_corpus, voteens_command, write_columns
+from support import ROOT, toy_corpus, write_columns
 from voteens import Corpus, Entity, Sentence, Spans, Text, VoteensError
 from voteens_loop import review
 from voteens_loop.elsewhere import NO_TYPE, Uses
@@ -49,8 +49,8 @@ def test_each_kind_of_error_comes_first_with_its_place_and_its_fix(run):
     assert lines[int(findings["inconsistent"].faults[0].elsewhere.rpartition(":")[2]) - 1] == "zedpur\tB-LOC"
 
 
-def test_the_command_prints_the_same_findings_most_suspect_first(run):
-    done = voteens_command("review", run.folder)
+def test_the_command_prints_the_same_findings_most_suspect_first(run, command):
+    done = command("review", run.folder)
     records = [json.loads(line) for line in done.stdout.splitlines()]
     assert records == [each.to_dict() for each in review(run)]
     assert records[0].keys() >= {"split", "sentence", "file", "line", "suspicion", "tokens", "entities", "suggested"}
@@ -68,9 +68,9 @@ def test_no_test_label_shapes_a_finding_about_the_training_set(run):
 
 
 def test_the_report_shows_the_first_findings_in_context(run):
-    from voteens_html import HtmlReport
+    from voteens_html.page import render_page
 
-    section = HtmlReport().render(run).decode().partition('<section id="doubts">')[2].partition("</section>")[0]
+    section = render_page(run).partition('<section id="doubts">')[2].partition("</section>")[0]
     labelled, suggested = next(each for each in section.split("<li>") if "zalaji" in each).split("Suggested")
     assert "the dr <mark>zalaji&nbsp;<bdi>ORG</bdi></mark> went" in " ".join(labelled.split())
     assert "<mark>zalaji&nbsp;<bdi>PER</bdi>" in suggested
@@ -114,14 +114,16 @@ def test_a_bad_option_is_refused(run, options, message):
         review(run, **options)
 
 
-def test_findings_are_never_written_over_the_corpus(run):
+def test_findings_are_never_written_over_the_corpus(run, command):
     before = (corpus := run.folder.parent / "train.conll").read_bytes()
-    done = voteens_command("review", run.folder, "--output", corpus)
+    done = command("review", run.folder, "--output", corpus)
     assert (done.returncode, corpus.read_bytes()) == (2, before)
     assert "never changed in place" in done.stderr
 
 
-@given(st.lists(st.lists(st.tuples(st.text("ab", min_size=1, max_size=3), st.sampled_from("XYO")), min_size=1), min_size=1))
+@given(
+    st.lists(st.lists(st.tuples(st.text("ab", min_size=1, max_size=3), st.sampled_from("XYO")), min_size=1), min_size=1)
+)
 def test_uses_of_the_same_words_are_counted_as_by_brute_force(sentences):
     text = Text.from_sentences([list("".join(piece for piece, _ in each)) for each in sentences])
     triples, start = [], 0

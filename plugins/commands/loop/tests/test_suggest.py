@@ -5,7 +5,7 @@ import tracemalloc
 import pytest
 
 import voteens
-from support import ROOT, toy_corpus, voteens_command, write_columns
+from support import ROOT, toy_corpus, write_columns
 from voteens import VoteensError
 from voteens_loop import suggest
 
@@ -24,9 +24,9 @@ def suggested(model, pool, **options):
     return suggest(model, pool, from_="tokens", on_notice=lambda _: None, **options)
 
 
-def test_the_command_fills_the_budget_with_lines_of_the_pool_and_the_models_entities(run, tmp_path):
+def test_the_command_fills_the_budget_with_lines_of_the_pool_and_the_models_entities(run, tmp_path, command):
     (tmp_path / "pool.txt").write_bytes(("\ufeff\r\n" + "\r\n".join(POOL)).encode())
-    done = voteens_command("suggest", run.folder, tmp_path / "pool.txt", "--from", "tokens", "--tokens", 100)
+    done = command("suggest", run.folder, tmp_path / "pool.txt", "--from", "tokens", "--tokens", 100)
     records = [json.loads(line) for line in done.stdout.splitlines()]
     assert 95 < sum(len(each["tokens"]) for each in records) <= 100
     assert [each["text"] for each in records] == [POOL[each["line"] - 2] for each in records]
@@ -39,7 +39,9 @@ def test_the_command_fills_the_budget_with_lines_of_the_pool_and_the_models_enti
 def test_a_doubtful_candidate_counts_though_the_vote_rejected_it(run):
     model = voteens.load(run.folder)
     pool = [f"{cue} {name} ." for cue in ("the", "near", "saw") for name in ("kamo", "rita", "supu", "moj", "tacor")]
-    rejected = [document.text for document, candidates in model.candidates(pool) if candidates and not document.entities]
+    rejected = [
+        document.text for document, candidates in model.candidates(pool) if candidates and not document.entities
+    ]
     [first] = suggested(model, ["the saw .", rejected[0]], tokens=3)
     assert (first.document.line, first.document.entities) == (2, ())
 
@@ -53,11 +55,14 @@ def test_copies_and_labelled_sentences_are_skipped_however_they_are_spaced(run, 
 
 
 @pytest.mark.parametrize("format", ["doccano", "label-studio", "conll"])
-def test_suggestions_are_written_for_a_tool(run, tmp_path, format):
-    pool = "".join(json.dumps({"id": at, "text": each}) + "\n" for at, each in enumerate(POOL))
-    done = voteens_command("suggest", run.folder, "-", "--tokens", 30, "--to", format, "-o", tmp_path / "out", input=pool)
+def test_suggestions_are_written_for_a_tool(run, tmp_path, format, command):
+    (pool := tmp_path / "pool").write_text("".join(json.dumps({"text": each}) + "\n" for each in POOL))
+    done = command("suggest", run.folder, pool, "--tokens", 30, "--to", format, "-o", tmp_path / "out")
     assert done.returncode == 0, done.stderr
-    written, wanted = voteens.read_corpus(tmp_path / "out").documents(), suggest(run.folder, POOL, tokens=30)
+    written, wanted = (
+        voteens.read_corpus(tmp_path / "out").documents(),
+        suggest(run.folder, POOL, tokens=30, on_notice=lambda _: None),
+    )
     assert [[(m.type, m.text) for m in each.entities] for each in written] == [
         [(m.type, m.text) for m in each.document.entities] for each in wanted
     ]
@@ -81,7 +86,10 @@ def test_memory_does_not_grow_with_the_pool(run, monkeypatch):
     [
         ("", "this is empty"),
         (" \n\n", "this is empty"),
-        ("नदी के पार एक गाँव है।\n", "pool.txt:1: this is mostly in the Devanagari script, and the model learned from Latin"),
+        (
+            "नदी के पार एक गाँव है।\n",
+            "pool.txt:1: this is mostly in the Devanagari script",
+        ),
         ("near\tO\nkapur\tB-LOC\n", "looks like columns"),
         ('{"text": "a"}\n{"words": "b"}\n', "pool.txt:2: this is not a JSON object"),
     ],

@@ -1,7 +1,7 @@
 """The three commands. Each calls the function of its name, and prints."""
 
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import attrs
 
@@ -13,22 +13,26 @@ _ENCODING = {"help": "Of the unlabelled text."}
 _TO = {"help": "Any format, such as doccano or label-studio. Default: JSON lines.", "metavar": "FORMAT"}
 
 
-def _option(default: Any, about: dict[str, str]) -> Any:
-    return attrs.field(default=default, kw_only=True, metadata=about)
-
-
 @attrs.frozen
 class Review:
     """List the labelled sentences that are most likely to be wrong, or merge their corrections."""
 
     folder: Path = attrs.field(metadata=_RUN)
-    top: int | None = _option(None, {"help": "Only so many sentences.", "metavar": "N"})
-    split: str | None = _option(None, {"help": "train, dev or test. Default: all but test.", "metavar": "S"})
-    to: str | None = _option(None, _TO)
-    merge: Path | None = _option(
-        None, {"help": "Corrected findings, to be merged into a new copy of the corpus.", "metavar": "EXPORT"}
+    top: int | None = attrs.field(
+        default=None, kw_only=True, metadata={"help": "Only so many sentences.", "metavar": "N"}
     )
-    output: Path | None = _option(None, {"help": "Write here. With --merge, a new folder."})
+    split: str | None = attrs.field(
+        default=None, kw_only=True, metadata={"help": "train, dev or test. Default: all but test.", "metavar": "S"}
+    )
+    to: str | None = attrs.field(default=None, kw_only=True, metadata=_TO)
+    merge: Path | None = attrs.field(
+        default=None,
+        kw_only=True,
+        metadata={"help": "Corrected findings, to be merged into a new copy of the corpus.", "metavar": "EXPORT"},
+    )
+    output: Path | None = attrs.field(
+        default=None, kw_only=True, metadata={"help": "Write here. With --merge, a new folder."}
+    )
 
     def run(self, console: Console) -> None:
         from voteens_loop.exporting import write_findings
@@ -54,14 +58,20 @@ class Suggest:
 
     model: Path = attrs.field(metadata={"help": "A run folder, or its model.voteens."})
     pool: Path = attrs.field(metadata={"help": "Unlabelled text; - is standard input."})
-    from_: Literal["text", "tokens", "spans"] | None = _option(None, _FROM)
-    tokens: int = _option(5000, {"help": "The most tokens to suggest.", "metavar": "N"})
-    labelled: list[Path] | None = _option(
-        None, {"help": "A corpus whose sentences are skipped too, as the run's are.", "metavar": "FILE"}
+    from_: Literal["text", "tokens", "spans"] | None = attrs.field(default=None, kw_only=True, metadata=_FROM)
+    tokens: int = attrs.field(
+        default=5000, kw_only=True, metadata={"help": "The most tokens to suggest.", "metavar": "N"}
     )
-    to: str | None = _option(None, _TO)
-    output: Path | None = _option(None, {"help": "Write here, not to standard output."})
-    encoding: str = _option("utf-8", _ENCODING)
+    labelled: list[Path] | None = attrs.field(
+        default=None,
+        kw_only=True,
+        metadata={"help": "A corpus whose sentences are skipped too, as the run's are.", "metavar": "FILE"},
+    )
+    to: str | None = attrs.field(default=None, kw_only=True, metadata=_TO)
+    output: Path | None = attrs.field(
+        default=None, kw_only=True, metadata={"help": "Write here, not to standard output."}
+    )
+    encoding: str = attrs.field(default="utf-8", kw_only=True, metadata=_ENCODING)
 
     def run(self, console: Console) -> None:
         from voteens_loop.exporting import check_format, write_suggestions
@@ -83,12 +93,14 @@ class Distil:
 
     folder: Path = attrs.field(metadata=_RUN)
     unlabelled: Path = attrs.field(kw_only=True, metadata={"help": "Text like the corpus's.", "metavar": "FILE"})
-    from_: Literal["text", "tokens", "spans"] | None = _option(None, _FROM)
+    from_: Literal["text", "tokens", "spans"] | None = attrs.field(default=None, kw_only=True, metadata=_FROM)
     output: Path = attrs.field(
         kw_only=True, metadata={"help": "The student's run folder. Name it again to resume.", "metavar": "DIR"}
     )
-    jobs: int | None = _option(None, {"help": "Worker processes for training.", "metavar": "N"})
-    encoding: str = _option("utf-8", _ENCODING)
+    jobs: int | None = attrs.field(
+        default=None, kw_only=True, metadata={"help": "Worker processes for training.", "metavar": "N"}
+    )
+    encoding: str = attrs.field(default="utf-8", kw_only=True, metadata=_ENCODING)
 
     def run(self, console: Console) -> None:
         from voteens_loop.distilling import distil

@@ -94,7 +94,8 @@ def _unmatched(split: str, records: list[Document]) -> Notice:
     cause = "match no sentence of the run. Their text must stay as `review` wrote it"
     cause = f"are of the {split} set. To merge those, say --split {split}" if split else cause
     return Notice(
-        f"{len(records):,} records, the first here, are left out, as they {cause}.", f"{records[0].file}:{records[0].line}"
+        f"{len(records):,} records, the first here, are left out, as they {cause}.",
+        f"{records[0].file}:{records[0].line}",
     )
 
 

@@ -72,7 +72,11 @@ def distil(
             notify(Notice("the teacher finds no entity in this, so the student will learn to miss them.", source.name))
         trainer.write(splits, sentences)
         plain = trainer.train(voteens.recipe(), folder / _PLAIN, [], "Plain recipe", lambda _: None)
-        runs = {TEACHER: run, STUDENT: trainer.train(student, folder, [MODEL_LABELLED], "Student", notify), PLAIN: plain}
+        runs = {
+            TEACHER: run,
+            STUDENT: trainer.train(student, folder, [MODEL_LABELLED], "Student", notify),
+            PLAIN: plain,
+        }
         return _judged(runs, teacher, sentences)
     except OSError as error:
         raise VoteensError(f"{folder}: cannot write there: {error.strerror}. Mend that, and run this again.") from None
@@ -117,7 +121,7 @@ def _training_set_again(run: Run, experiment: dict[str, Any], notify: Notify) ->
 
 
 def _with_dev(train: Corpus, run: Run, notify: Notify) -> dict[str, Corpus]:
-    """The last tenth of every hundred sentences, so that it is spread over the corpus and has few neighbours in train."""
+    """The last ten of every hundred sentences: spread over the corpus, and with few neighbours in train."""
     count = train.text.sentence_count
     is_dev = np.arange(count) % min(count, 100) >= min(count, 100) * 9 // 10
     reason = f"this run has no dev set, so {is_dev.sum():,} of its training sentences choose and calibrate the student"

@@ -40,7 +40,7 @@ class Sieve:
 
     def lines(self, documents: Iterable[Document], dropped: Counter[str]) -> Iterator[Document]:
         """Without those that the teacher need not read at all."""
-        seen = set()
+        seen: set[str] = set()
         for document in documents:
             if reason := self._fault(key := letters(document.text), seen):
                 dropped[reason] += 1
@@ -49,7 +49,7 @@ class Sieve:
                 yield document
 
     def sentences(self, documents: Iterable[Document], dropped: Counter[str]) -> Iterator[Document]:
-        seen = set()
+        seen: set[str] = set()
         for _, sentence, _ in (each for document in documents for each in cut_up(document)):
             key = letters(sentence.text)
             if reason := self._fault(key, seen) or ("" if self.stretches.isdisjoint(_stretches(key)) else "held out"):
@@ -93,7 +93,10 @@ def label(
             for key, (tagged, _) in zip(batch, teacher.candidates(batch.values()), strict=True):
                 entities = tuple(Mention(each.type, each.start, each.end) for each in tagged.entities)
                 answers[key] = Document("", entities, sentences=tagged.sentences)
-            rows = [[key, answers[key].sentences, [[m.type, m.start, m.end] for m in answers[key].entities]] for key in batch]
+            rows = [
+                [key, answers[key].sentences, [[m.type, m.start, m.end] for m in answers[key].entities]]
+                for key in batch
+            ]
             # The line break first parts these rows from one that an interruption cut short.
             file.writelines(["\n", *json_lines(rows)])
             file.flush()

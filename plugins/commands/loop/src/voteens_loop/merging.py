@@ -6,7 +6,7 @@ from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import attrs
 
@@ -33,7 +33,8 @@ class Merged:
     def __str__(self) -> str:
         return (
             f"Changed {self.changed:,} of the {self.matched:,} sentences matched: {self.added:,} entities added, "
-            f"{self.removed:,} removed. The new copy of the corpus is in:\n" + "\n".join(f"  {each}" for each in self.files)
+            f"{self.removed:,} removed. The new copy of the corpus is in:\n"
+            + "\n".join(f"  {each}" for each in self.files)
         )
 
 
@@ -58,10 +59,12 @@ def merge(
             "again, and merge the same corrections into that run."
         )
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise VoteensError(f"{folder}: this exists, and a corpus is never changed in place. Name a new --output folder.")
+        raise VoteensError(f"{folder}: a corpus is never changed in place. Name a new or empty --output folder.")
     corrections, matched = read_corrections(run, Path(export), names, notify)
     data = run.results.experiment.get("data", {})
-    given = {key: tuple(data[key]) if isinstance(data[key], list) else data[key] for key in data.keys() & _READING_KEYS}
+    given: dict[str, Any] = {
+        key: tuple(data[key]) if isinstance(data[key], list) else data[key] for key in data.keys() & _READING_KEYS
+    }
     options = ReadOptions(task=run.results.task, **given)
     known = dict.fromkeys(name for corpus in run.splits.values() for name in corpus.files)
     files = {name: _File.read(found_again(run, name), options) for name in known if Path(name).name != MODEL_LABELLED}
@@ -200,7 +203,7 @@ class _Types:
     def notices(self, place: str) -> Iterable[Notice]:
         for (kind, name), count in (+self.guessed).items():
             choices = ", ".join(sorted(self.sources[kind]))
-            message = f"{kind} stands for {choices} in the corpus, and {count:,} new entities get the commonest, {name}."
+            message = f"{kind} stands for {choices}, and {count:,} new entities get the commonest, {name}."
             yield Notice(f"{message} To choose, label them with one of those.", place)
         for kind, count in (+self.new).items():
             yield Notice(f"{count:,} new entities are of the type {kind}, which the corpus does not have.", place)
@@ -241,8 +244,16 @@ def _edited(file: _File, corrected: Corpus, options: ReadOptions) -> bytes | Non
     try:
         again = None if edited is None else voteens.read_corpus(InputFile(file.path.name, edited), options)
     except VoteensError:
-        return None
-    return edited if again and _contents(again) == _contents(corrected) else None
+        again = None
+    if again and _contents(again) == _contents(corrected):
+        return edited
+    if corrected.entities.nests and not file.corpus.entities.nests:
+        inner = corrected.entities[~corrected.entities.found_in(corrected.entities.outermost())]
+        raise VoteensError(
+            f"{corrected.place(inner.starts[0])}: two corrected entities overlap here, which this file cannot hold. "
+            "Remove one, or write a format that nests with --to jsonl."
+        )
+    return None
 
 
 def _contents(corpus: Corpus) -> list[tuple[str, list[Label]]]:

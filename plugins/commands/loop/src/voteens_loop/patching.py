@@ -43,7 +43,9 @@ def _changes(
     sample = [*np.unique([old.entities.starts, old.entities.ends - 1])[:_SAMPLE].tolist(), *range(len(old.text))[:200]]
     rows = [cells(token) for token in sample]
     numbers = {name: str(at) for at, name in enumerate(options.label_names or ())}
-    schemes: Sequence[Scheme] = ["plain"] if options.task == "tokens" else [options.scheme] if options.scheme else _SCHEMES
+    schemes: Sequence[Scheme] = (
+        ["plain"] if options.task == "tokens" else [options.scheme] if options.scheme else _SCHEMES
+    )
     fits = []
     for scheme in schemes:
         labels = _spelt(old, scheme)

@@ -92,8 +92,8 @@ def suggest(
 def _labelled_in_run(model: Path, notify: Notify, *, is_told: bool) -> list[Corpus]:
     run = run_beside(model)
     if not is_told and not (run and run.splits):
-        reason = "this run is from the first release, which kept no training set" if run else "it is not in its run folder"
-        notify(Notice(f"{reason}, so sentences that you labelled may be suggested. Name them with --labelled.", str(model)))
+        reason = "a run of the first release keeps no training set" if run else "it is not in its run folder"
+        notify(Notice(f"{reason}, so labelled sentences may be suggested. Name them with --labelled.", str(model)))
     return list(gold_splits(run).values()) if run else []
 
 
