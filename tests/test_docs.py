@@ -52,6 +52,13 @@ def test_the_readmes_two_ways_in_work_as_written(run):
     assert '"type": "NEP"' in run("bash", "-euo", "pipefail", "-c", sentences)
 
 
+@pytest.mark.skipif(not shutil.which("bash"), reason="the commands are written for bash")
+def test_the_loop_works_as_written(run):
+    printed = run("bash", "-euo", "pipefail", "-c", "\n".join(blocks("docs/loop.md", "sh")))
+    assert "Changed 0 of the" in printed
+    assert "The student scores" in printed
+
+
 def test_the_python_page_runs(run):
     assert "PER सीमा वर्मा 0 10" in run(
         sys.executable, "-X", "utf8", "-c", "\n".join(blocks("docs/python.md", "python"))

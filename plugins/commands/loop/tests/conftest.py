@@ -5,15 +5,16 @@ import pytest
 import voteens
 from voteens.cli import main
 
-MEMBERS = '[[classifiers]]\nplugin = "svm"\nparams = { solver = "sequential", lean = [0.5, 1] }\n'
+MEMBER = '[[classifiers]]\nplugin = "svm"\nparams.solver = "sequential"\n'
+VOTE = 'params.lean = [0.5, 1]\n[[ensembles]]\nname = "vote"\n[tuning]\nfolds = 2\n'
 
 
 @pytest.fixture(scope="session")
 def train():
     """Runs a small experiment on the files of a folder."""
 
-    def run(folder, data='train = "train.conll"', rest='[[ensembles]]\nname = "vote"\n[tuning]\nfolds = 2\n'):
-        (folder / "e.toml").write_text(f"[data]\n{data}\n{MEMBERS}{rest}", encoding="utf-8")
+    def run(folder, data='train = "train.conll"', rest=VOTE):
+        (folder / "e.toml").write_text(f"[data]\n{data}\n{MEMBER}{rest}", encoding="utf-8")
         return voteens.run(folder / "e.toml", folder / "run", jobs=1, on_notice=lambda _: None)
 
     return run

@@ -29,6 +29,16 @@ class Oracle:
         ]
 
 
+@pytest.fixture(scope="module", autouse=True)
+def _short_recipe():
+    """The manual's test distils with the whole of it."""
+    first = {"classifiers": voteens.recipe()["classifiers"][:1]}
+    first["classifiers"][0]["params"]["lean"] = []
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("voteens.recipe", lambda: first)
+        yield
+
+
 @pytest.fixture(scope="module")
 def teacher(tmp_path_factory):
     """As `init --recognizer` writes it, with no dev set."""

@@ -85,8 +85,7 @@ def test_the_copy_is_byte_for_byte_the_corpus_as_it_should_have_been(tmp_path, t
 
 @pytest.mark.parametrize(("format", "copy"), [("label-studio", "t"), ("ssf", "t.jsonl")])
 def test_other_formats_keep_their_texts_and_other_labels(tmp_path, train, format, copy):
-    documents = [attrs.evolve(each, id=at) for at, each in enumerate(corpus_with(WRONG).documents())]
-    voteens.write_corpus(documents, tmp_path / "t", format)
+    voteens.write_corpus(corpus_with(WRONG), tmp_path / "t", format)
     notices = []
     merge(train(tmp_path, 'train = "t"', ""), exported(tmp_path, FIX), tmp_path / "new", on_notice=notices.append)
     found = voteens.read_corpus(tmp_path / "new" / copy).documents()
