@@ -16,11 +16,12 @@ from voteens_hf import HuggingFace
 from voteens_spacy import Spacy
 
 TAGGERS = {"spacy": (Spacy, ["en_core_web_sm"]), "hf": (HuggingFace, ["dslim/bert-base-NER", "dslim/distilbert-NER"])}
+NAMED = [f"{plugin}:{model}" for plugin, (_, models) in TAGGERS.items() for model in models]
 ROUNDS, TEXTS_A_ROUND = 3, 200
 
 
 def run_recipe(corpus: Path, folder: Path) -> voteens.Run:
-    named = [f"--recognizer={plugin}:{model}" for plugin, (_, models) in TAGGERS.items() for model in models]
+    named = [f"--recognizer={each}" for each in NAMED]
     splits = "--train", corpus / "dev/gold.jsonl", "--test", corpus / "test/gold.jsonl"
     measure(*VOTEENS, "init", folder / "recipe.toml", *splits, *named)
     return voteens.run(folder / "recipe.toml", folder / "run", jobs=1)

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 
+import numpy as np
+
 from voteens.base.errors import Notice
 from voteens.corpus.corpus import Corpus
 
@@ -9,7 +11,7 @@ from voteens.corpus.corpus import Corpus
 def edge_notices(splits: Mapping[str, Corpus], least_share: float = 0) -> Iterator[Notice]:
     for name, corpus in splits.items():
         entities = corpus.entities.outermost()
-        uneven = entities[entities.all_cuts().any(axis=1)]
+        uneven = entities[np.flatnonzero(entities.all_cuts().any(axis=1))]
         if len(uneven) > least_share * len(entities):
             yield Notice(
                 f"{len(uneven):,} of the {len(entities):,} entities of {name} start or end inside a token, or run over "

@@ -23,7 +23,7 @@ _LOST_IN_A_CELL = re.compile(rf"[\t\n\r\0]|\A |\A\Z| \Z|\A\ufeff?{DOCUMENT_MARKE
 def labels_of(sentence: Sentence, scheme: Scheme) -> list[str]:
     """Each token's label, as `LabelSet.encode` gives it. For one sentence, arrays would cost far more."""
     first, inner, last, single = PREFIXES[scheme]
-    labels, reach, before = [OUTSIDE] * len(sentence.tokens), 0, None
+    labels, reach, before = [OUTSIDE] * len(sentence.tokens), 0, ""
     for entity in sorted(sentence.entities, key=lambda each: (each.token_start, -each.token_end)):
         name, start, end = entity.type, entity.token_start, entity.token_end
         if start >= reach:

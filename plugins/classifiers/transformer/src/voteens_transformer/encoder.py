@@ -68,7 +68,7 @@ class EncoderTagger:
     def tag(self, batch: Batch) -> Prediction:
         scores = np.empty((len(batch.text), len(self.decoder.classes)), dtype=np.float32)
         vectors = self.embedder.embed(batch)
-        # One sentence at a time, even for the token head, because the last bits of a matrix product depend on its shape.
+        # One sentence at a time, even for the token head, as the last bits of a matrix product depend on its shape.
         for start, end in pairwise(batch.text.offsets.tolist()):
             scores[start:end] = self.head.scores(vectors[start:end])
         return self.decoder.viterbi(batch, scores, self.transitions)
