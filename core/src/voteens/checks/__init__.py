@@ -34,7 +34,7 @@ def serious_notices(
     user has `mapped`.
     """
     return [
-        *_text_notices(splits, language),
+        *_text_notices(splits, language, as_read or splits),
         *misspelt_type_notices(_without_test(as_read or splits), {*types_of(language), *mapped}, task),
         *shift_notices(_without_test(splits)),
         *edge_notices(_without_test(splits), _SERIOUS_SHARE_OF_UNEVEN),
@@ -46,7 +46,7 @@ def all_notices(
 ) -> list[Notice]:
     """Every finding, test labels included. A type that is `known` is not taken for a misspelling."""
     return [
-        *_text_notices(splits, language),
+        *_text_notices(splits, language, as_read or splits),
         *misspelt_type_notices(as_read, known, task),
         *shift_notices(splits),
         *edge_notices(splits),
@@ -62,9 +62,10 @@ def _without_test(splits: Mapping[str, Corpus]) -> dict[str, Corpus]:
     return {name: corpus for name, corpus in splits.items() if name != "test"}
 
 
-def _text_notices(splits: Mapping[str, Corpus], language: Language) -> Iterator[Notice]:
+def _text_notices(splits: Mapping[str, Corpus], language: Language, with_files: Collection[str]) -> Iterator[Notice]:
     for name, corpus in splits.items():
-        if len(numbered := numbered_sentences(corpus)):
+        # Serial numbers are judged by whole files, and a share of train may have only the numbered part of one.
+        if name in with_files and len(numbered := numbered_sentences(corpus)):
             yield Notice(
                 f"{len(numbered):,} of the {corpus.text.sentence_count:,} sentences of {name} open with a serial "
                 "number, which taggers mistake for an entity. Set drop_serial_numbers = true under [data].",

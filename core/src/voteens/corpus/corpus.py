@@ -1,7 +1,7 @@
 """A labelled corpus: flat for computing, and sentence by sentence for reading and writing."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain, pairwise
+from itertools import accumulate, chain, pairwise
 from typing import Any, Self
 
 import attrs
@@ -98,12 +98,7 @@ class Corpus:
     @classmethod
     def from_sentences(cls, sentences: Iterable[Sentence], notices: Sequence[Notice] = ()) -> Self:
         listed = [sentence for sentence in sentences if sentence.tokens]
-        text = Text.from_sentences(sentence.tokens for sentence in listed)
-        columns = {
-            name: tuple(chain.from_iterable(s.columns.get(name) or ("",) * len(s.tokens) for s in listed))
-            for name in dict.fromkeys(name for sentence in listed for name in sentence.columns)
-        }
-        documents = np.cumsum([index > 0 and s.starts_document for index, s in enumerate(listed)], dtype=np.int64)
+        text = text_of(listed)
         entities = Spans.from_scored(
             (entity.type, offset + entity.token_start, offset + entity.token_end, entity.confidence)
             for sentence, offset in zip(listed, text.offsets.tolist(), strict=False)
@@ -111,7 +106,6 @@ class Corpus:
         )
         lines = np.fromiter(chain.from_iterable(s.lines or (0,) * len(s.tokens) for s in listed), np.int64, len(text))
         files = tuple(sentence.file for sentence in listed)
-        text = attrs.evolve(text, columns=columns, documents=documents)
         abstains = _if_any(np.array([sentence.abstains for sentence in listed], dtype=bool))
         return cls(text, entities, files, lines, tuple(notices), abstains=abstains)
 
@@ -177,6 +171,19 @@ class Corpus:
             raw=raw,
             abstains=None if self.abstains is None else _if_any(self.abstains[sentences]),
         )
+
+
+def text_of(sentences: Iterable[Sentence]) -> Text:
+    """Without the sentences that have no token."""
+    listed = [sentence for sentence in sentences if sentence.tokens]
+    tokens = [sentence.tokens for sentence in listed]
+    columns = {
+        name: tuple(chain.from_iterable(s.columns.get(name) or ("",) * len(s.tokens) for s in listed))
+        for name in dict.fromkeys(name for sentence in listed for name in sentence.columns)
+    }
+    offsets = np.fromiter(accumulate(map(len, tokens), initial=0), np.int64)
+    documents = accumulate(index > 0 and each.starts_document for index, each in enumerate(listed))
+    return Text(tuple(chain.from_iterable(tokens)), offsets, columns, np.fromiter(documents, np.int64))
 
 
 def _if_any(flags: Bools) -> Bools | None:

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from itertools import chain, count, repeat
 from typing import TYPE_CHECKING, Any, Self, cast
@@ -13,6 +13,7 @@ import numpy as np
 from voteens.base.arrays import Ints, State, offsets_of
 from voteens.corpus.text import Text
 from voteens.features.ngrams import Grams, with_ends
+from voteens.features.paper import Affix
 from voteens.interfaces.feature_set import FeatureSet, TokenFeature, WordFeature
 from voteens.interfaces.features import Block, Features
 from voteens.interfaces.language import Language
@@ -71,14 +72,16 @@ class Vocabulary:
         rows = [dict.fromkeys([each] if isinstance(each, str) else each) for each in values]
         return list(map(len, rows)), [column_of.get(value, -1) for row in rows for value in row]
 
-    def word_columns(self, feature: WordFeature | TokenFeature, words: Sequence[str]) -> tuple[Any, Any]:
+    def word_columns(self, feature: WordFeature, words: tuple[str, ...]) -> tuple[Any, Any]:
         """`columns` of the words' values."""
-        assert isinstance(feature, WordFeature)
-        if isinstance(feature.describe, Grams):
+        describe = feature.describe
+        if isinstance(describe, Grams):
             return self._trie.find(list(map(with_ends, words)))
-        return self.columns(list(map(feature.describe, words)))
+        if isinstance(describe, Affix):
+            return [1] * len(words), list(map(self._column_of.get, describe.of_all(words), repeat(-1)))
+        return self.columns(list(map(describe, words)))
 
-    def table_of_words(self, feature: WordFeature, words: Sequence[str]) -> tuple["csr_array", Ints | None]:
+    def table_of_words(self, feature: WordFeature, words: tuple[str, ...]) -> tuple["csr_array", Ints | None]:
         from scipy import sparse
 
         shape = len(words) + 1, self.width
@@ -149,9 +152,9 @@ class FeatureCoder:
     def save(self) -> State:
         return {"states": dict(self.states), "vocabularies": [each.packed for each in self.vocabularies]}
 
-    def listed(self, text: Text) -> list[WordFeature | TokenFeature]:
-        """One for each vocabulary."""
-        return [feature for name, each in self.sets.items() for feature in each.features(text, self.states[name])]
+    def listed(self, text: Text, names: Iterable[str]) -> list[WordFeature | TokenFeature]:
+        """The features of these sets. Those of all sets are one for each vocabulary."""
+        return [feature for name in names for feature in self.sets[name].features(text, self.states[name])]
 
     def blocks(self, text: Text) -> list[Block]:
         features = _features(self.sets, self.states, text)

@@ -1,8 +1,8 @@
 """Linear members' scores from a row for each word: all that the word adds to itself and to each neighbour."""
 
-from collections.abc import Hashable, Iterator, Sequence
-from itertools import accumulate
-from typing import cast
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from itertools import accumulate, chain, groupby
+from typing import Any
 
 import attrs
 import numpy as np
@@ -46,11 +46,19 @@ def _rows(folds: Sequence[_Fold], found: Sequence[tuple[Sequence[int], Sequence[
     """A row for each of `count` things, from each source's `Vocabulary.columns`."""
     rows = np.zeros((count, folds[-1].last_cell), dtype=np.float32)
     if found:
-        counts, columns = (np.concatenate(each, dtype=np.int32, casting="unsafe") for each in zip(*found, strict=True))
+        counts, columns = map(_joined, zip(*found, strict=True))
         starts = np.fromiter(accumulate((len(own) for _, own in found), initial=0), np.int64)
         for fold in folds:
             add_weights(fold.weights, fold.blocks, counts, columns, starts, rows)
     return rows
+
+
+def _joined(parts: Iterable[Sequence[int]]) -> Ints:
+    """Lists are joined first, since each conversion to an array costs more than a sentence's numbers do."""
+    arrays: list[Any] = []
+    for kind, alike in groupby(parts, type):
+        arrays += [np.fromiter(chain.from_iterable(alike), np.int32)] if kind is list else alike
+    return np.concatenate(arrays)
 
 
 _OUTSIDE = [1], [0]
@@ -60,7 +68,6 @@ _OUTSIDE = [1], [0]
 class _TokenPart:
     """A feature that depends on where the token stands."""
 
-    feature: int
     vocabulary: Vocabulary
     fold: _Fold
     _latest: tuple[object, Floats] | None = None
@@ -82,25 +89,29 @@ class _Layout:
     """Where each feature's weights are. Members that describe words alike share a source."""
 
     def __init__(self, members: Sequence[tuple[FeatureCoder, Floats]], text: Text) -> None:
-        self.sources: list[tuple[int, int, Vocabulary]] = []
+        self.sources: list[tuple[WordFeature, Vocabulary]] = []
+        self.token_sets = [
+            [name for name in coder.sets if any(isinstance(f, TokenFeature) for f in coder.listed(text, [name]))]
+            for coder, _ in members
+        ]
         self.folds: list[_Fold] = []
         self.token_parts: list[list[_TokenPart]] = [[] for _ in members]
         source_of: dict[Hashable, int] = {}
         for member, (coder, weights) in enumerate(members):
             weights, blocks, first = np.ascontiguousarray(weights, dtype=np.float32), [], 0
-            for index, (feature, vocabulary) in enumerate(zip(coder.listed(text), coder.vocabularies, strict=True)):
+            for feature, vocabulary in zip(coder.listed(text, coder.sets), coder.vocabularies, strict=True):
                 source = 0
                 if isinstance(feature, WordFeature):
                     source = source_of.setdefault((feature.describe, vocabulary.digest), len(source_of))
                     if source == len(self.sources):
-                        self.sources.append((member, index, vocabulary))
+                        self.sources.append((feature, vocabulary))
                 blank = vocabulary.blank_for(feature)
                 own = [(source, first + at * vocabulary.width, blank, each) for at, each in enumerate(feature.offsets)]
                 first += len(own) * vocabulary.width
                 if isinstance(feature, WordFeature):
                     blocks += own
                 else:
-                    self.token_parts[member].append(_TokenPart(index, vocabulary, _Fold.of(weights, own)))
+                    self.token_parts[member].append(_TokenPart(vocabulary, _Fold.of(weights, own)))
             if first >= len(weights):
                 raise ValueError("there are fewer weights than features")
             self.folds.append(_Fold.of(weights, blocks, self.folds[-1].last_cell if self.folds else 0))
@@ -119,23 +130,24 @@ class FoldedWeights:
     def scores(self, text: Text) -> Iterator[Floats]:
         """For each member, `[tokens, classes]`."""
         layout = self._layout = self._layout or _Layout(self._members, text)
-        features = [coder.listed(text) for coder, _ in self._members]
-        offsets, rows = np.ascontiguousarray(text.offsets, dtype=np.int64), self._word_rows(layout, features, text)
-        for fold, parts, own in zip(layout.folds, layout.token_parts, features, strict=True):
+        offsets, rows = np.ascontiguousarray(text.offsets, dtype=np.int64), self._word_rows(layout, text)
+        for member, (coder, _) in enumerate(self._members):
+            fold = layout.folds[member]
             scores = fold.weights[-1:].repeat(len(text), axis=0)
             add_neighbours(rows, text.word_ids, offsets, fold.places, fold.first_cell, scores)
-            for part in parts:
-                part.add(cast(TokenFeature, own[part.feature]), offsets, scores)
+            features = [f for f in coder.listed(text, layout.token_sets[member]) if isinstance(f, TokenFeature)]
+            for part, feature in zip(layout.token_parts[member], features, strict=True):
+                part.add(feature, offsets, scores)
             yield scores
 
-    def _word_rows(self, layout: _Layout, features: list[list[WordFeature | TokenFeature]], text: Text) -> Floats:
+    def _word_rows(self, layout: _Layout, text: Text) -> Floats:
         """One for each of the text's words, and one for outside the sentence."""
         known, size = self._row_of, len(layout.outside)
         fresh: dict[str, bytes] = {}
-        missing = [word for word in text.words if word not in known]
+        missing = tuple([word for word in text.words if word not in known])
         for start in range(0, len(missing), _WORDS_AT_ONCE):
             words = missing[start : start + _WORDS_AT_ONCE]
-            found = [each.word_columns(features[member][index], words) for member, index, each in layout.sources]
+            found = [vocabulary.word_columns(feature, words) for feature, vocabulary in layout.sources]
             fresh.update(zip(words, map(bytes, _rows(layout.folds, found, len(words)).view(np.uint8)), strict=True))
         joined = b"".join([*(fresh[word] if word in fresh else known[word] for word in text.words), layout.outside])
         room = CACHE_BYTES // (size + _ENTRY_BYTES)

@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
-from functools import cache, cached_property, lru_cache, partial
+from collections.abc import Iterator
+from functools import cached_property, lru_cache, partial
 from itertools import repeat
 from typing import Literal, TypeAlias
 
@@ -63,7 +63,7 @@ class PaperFeatures:
         if self.infrequent_word:
             yield self._infrequent(state["frequent"])
         if self.digits:
-            yield WordFeature("digits", _Digits(tuple(self.digits)))
+            yield self._of_digits
         if self.first_word:
             yield TokenFeature("first_word", ("", "yes", "", "yes"), _edges(text))
         if self.last_word:
@@ -86,12 +86,16 @@ class PaperFeatures:
         return [None]
 
     @cached_property
+    def _of_digits(self) -> WordFeature:
+        return WordFeature("digits", _Digits(tuple(self.digits)))
+
+    @cached_property
     def _of_letters(self) -> list[WordFeature]:
         around = places(self.affix_context)
         return [
             WordFeature("word", str, places(self.context)),
-            *(WordFeature(f"prefix{length}", _prefix(length), around) for length in range(1, self.prefix + 1)),
-            *(WordFeature(f"suffix{length}", _suffix(length), around) for length in range(1, self.suffix + 1)),
+            *(WordFeature(f"prefix{length}", Affix(length, False), around) for length in range(1, self.prefix + 1)),
+            *(WordFeature(f"suffix{length}", Affix(length, True), around) for length in range(1, self.suffix + 1)),
             *([WordFeature("short_word", _short)] if self.short_word else []),
         ]
 
@@ -101,15 +105,27 @@ def _is_letters(word: str) -> bool:
     return _LETTERS.fullmatch(word) is not None
 
 
-# Cached, so that all members get the same function and share its work.
-@cache
-def _prefix(length: int) -> Callable[[str], str]:
-    return lambda word: word[:length] if len(word) >= length and _is_letters(word) else UNDEFINED
+@lru_cache(maxsize=1)
+def _are_letters(words: tuple[str, ...]) -> list[bool]:
+    """Each affix asks about the same words in turn."""
+    return list(map(bool, map(_LETTERS.fullmatch, words)))
 
 
-@cache
-def _suffix(length: int) -> Callable[[str], str]:
-    return lambda word: word[-length:] if len(word) >= length and _is_letters(word) else UNDEFINED
+@attrs.frozen
+class Affix:
+    length: int
+    at_end: bool
+
+    def __call__(self, word: str) -> str:
+        if len(word) < self.length or not _is_letters(word):
+            return UNDEFINED
+        return word[-self.length :] if self.at_end else word[: self.length]
+
+    def of_all(self, words: tuple[str, ...]) -> list[str]:
+        """The same for many words, with no call for each."""
+        length, cut = self.length, slice(-self.length, None) if self.at_end else slice(self.length)
+        pairs = zip(words, _are_letters(words), strict=True)
+        return [word[cut] if is_plain and len(word) >= length else UNDEFINED for word, is_plain in pairs]
 
 
 def _short(word: str) -> str:
@@ -140,10 +156,9 @@ def _edges(text: Text) -> Ints:
     """For each token, 1 if it opens its sentence plus 2 if it closes it."""
 
     def compute() -> Ints:
-        edges = np.zeros(len(text), dtype=np.int32)
-        edges[text.offsets[:-1]] += 1
-        edges[text.offsets[1:] - 1] += 2
-        return edges
+        edges = np.zeros(len(text) + 1, dtype=np.int32)
+        edges[text.offsets] = 1
+        return edges[:-1] + 2 * edges[1:]
 
     return text.memo("sentence edges", compute)
 

@@ -81,9 +81,9 @@ def _walk(nodes: Ints, letters: Ints, bounds: Ints, counts: Ints, found: Ints) -
                 node = _slot(nodes, (node + 1) << _LETTER_BITS | int(letters[place]))
                 if nodes[node, _EDGE] == 0:
                     break
-                pattern, repeats = nodes[node, _PATTERN], 0
-                for earlier in found[first:total]:
-                    repeats += earlier == pattern
+                pattern, repeats = np.int32(nodes[node, _PATTERN]), np.int32(0)
+                for earlier in range(first, total):
+                    repeats |= found[np.uintp(earlier)] == pattern
                 if pattern and not repeats:
                     found[total] = pattern
                     total += 1

@@ -50,6 +50,8 @@ class Ballots:
 
     def of_members(self, members: Sequence[int]) -> "Ballots":
         """The ballots of some members, in the order given."""
+        if tuple(members) == tuple(range(len(self.members))):
+            return self
         return attrs.evolve(
             self,
             members=tuple(self.members[index] for index in members),

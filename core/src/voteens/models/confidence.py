@@ -46,6 +46,8 @@ class Calibration:
 
     def apply(self, entities: Spans) -> Spans:
         entities = entities.with_types(self.types)
+        if not len(entities):
+            return entities
         if self.slope is None:
             return attrs.evolve(entities, scores=entities.scores.clip(0, 1))
         logits = self.slope * entities.scores + self.intercepts[entities.type_ids]

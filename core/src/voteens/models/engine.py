@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
-from itertools import groupby
+from itertools import accumulate, groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
@@ -15,7 +15,7 @@ from voteens.base.arrays import offsets_of
 from voteens.base.errors import Notice, VoteensError, VoteensWarning
 from voteens.corpus.alignment import Aligned, Alignment, align
 from voteens.corpus.common_text import common_text
-from voteens.corpus.corpus import Corpus, Entity, Sentence
+from voteens.corpus.corpus import Corpus, Entity, Sentence, text_of
 from voteens.corpus.documents import Document, Mention, Places
 from voteens.corpus.labels import Task
 from voteens.corpus.raw_text import RawText, cut_into_sentences
@@ -23,6 +23,7 @@ from voteens.corpus.spans import Spans
 from voteens.corpus.splitter import LineSplitter, load_splitter
 from voteens.corpus.text import Text
 from voteens.features.recognized import with_answers
+from voteens.interfaces.language import Language
 from voteens.models.contents import MODEL_FILE, ModelContents
 from voteens.models.fit import Fit, linear_fits
 from voteens.models.lines import split_lines
@@ -67,7 +68,11 @@ class Engine:
 
     @cached_property
     def splitter(self) -> LineSplitter:
-        return load_splitter(self.contents.splitter, self.registry.language(self.contents.language).split)
+        return load_splitter(self.contents.splitter, self._language.split)
+
+    @cached_property
+    def _language(self) -> Language:
+        return self.registry.language(self.contents.language)
 
     @cached_property
     def _recognizers(self) -> dict[str, Recognize]:
@@ -83,7 +88,7 @@ class Engine:
     ) -> Iterator[Sentence]:
         self._check_can_tag(min_confidence)
         for group in _batches(sentences, lambda sentence: len(sentence.tokens), batch):
-            text = Corpus.from_sentences(group).text
+            text = text_of(group)
             yield from self._annotated(group, text, self._decide(text, None, {}, min_confidence), None)
 
     def tag_lines(
@@ -182,17 +187,17 @@ class Engine:
             return self._finished(contents.system.decide(self._answers(text, raw, outside), text), text, least)
 
     def _finished(self, entities: Spans, text: Text, least: float) -> Spans:
-        entities = attrs.evolve(entities, scores=entities.scores.round(4))
-        entities = entities[entities.scores >= least] if least else entities
-        return apply_rules(self.registry.language(self.contents.language), self.contents.rules, text, entities)
+        """What a rule adds is held to the least confidence too."""
+        entities = apply_rules(self._language, self.contents.rules, text, _at_least(entities, least))
+        return _at_least(entities, least) if self.contents.rules else entities
 
     def _answers(self, text: Text, raw: RawText | None, outside: Mapping[str, Aligned]) -> dict[MemberOrigin, Aligned]:
         recognized = self._recognized(text, raw) if self.contents.recognizers else {}
         answers = {MemberOrigin(name): answer for name, answer in {**outside, **recognized}.items()}
-        seen = with_answers(text, recognized) if self.fits else text
-        labellings = self._linear_fits.labellings(seen) if self._linear_fits else iter(())
+        seen = with_answers(text, recognized) if self.fits and recognized else text
+        linear = self._linear_fits.entities(seen) if self._linear_fits else iter(())
         for name, fit in self.fits.items():
-            outputs = fit.outputs_from(*next(labellings), seen) if fit.is_linear else fit.outputs(seen)
+            outputs = fit.named(next(linear)) if fit.is_linear else fit.outputs(seen)
             answers |= {MemberOrigin(name, variant): Aligned(each) for variant, each in outputs.items()}
         return answers
 
@@ -213,17 +218,29 @@ class Engine:
     def _annotated(
         self, sentences: Sequence[Sentence], text: Text, entities: Spans, raw: RawText | None
     ) -> list[Sentence]:
-        within, confidences = (
-            entities.moved(-text.offsets[text.sentence_ids[entities.starts]]),
-            self._confidences(entities),
-        )
+        if not len(entities):
+            return [_with(each, ()) for each in sentences]
+        firsts = text.offsets[text.offsets.searchsorted(entities.starts, side="right") - 1]
+        within = Spans(entities.starts - firsts, entities.ends - firsts, entities.type_ids, entities.types)
+        confidences = self._confidences(entities)
         if raw is None:
             made = [Entity(*triple, confidence) for triple, confidence in zip(within, confidences, strict=True)]
         else:
             mentions = (each for document in raw.with_entities(entities, confidences) for each in document.entities)
             made = [Entity(*t, m.confidence, m.text, m.start, m.end) for t, m in zip(within, mentions, strict=True)]
-        bounds = np.searchsorted(entities.starts, offsets_of([len(each.tokens) for each in sentences])).tolist()
-        return [attrs.evolve(each, entities=tuple(made[bounds[i] : bounds[i + 1]])) for i, each in enumerate(sentences)]
+        bounds = entities.starts.searchsorted([0, *accumulate(len(each.tokens) for each in sentences)]).tolist()
+        return [_with(each, tuple(made[bounds[i] : bounds[i + 1]])) for i, each in enumerate(sentences)]
+
+
+def _with(sentence: Sentence, entities: tuple[Entity, ...]) -> Sentence:
+    return attrs.evolve(sentence, entities=entities) if entities or sentence.entities else sentence
+
+
+def _at_least(entities: Spans, least: float) -> Spans:
+    if not len(entities):
+        return entities
+    entities = attrs.evolve(entities, scores=entities.scores.round(4))
+    return entities[entities.scores >= least] if least else entities
 
 
 def _lines_as_documents(sentences: Iterable[tuple[Sentence, Places]]) -> Iterator[Document]:

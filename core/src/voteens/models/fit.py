@@ -72,7 +72,7 @@ class Fit:
     def outputs(self, text: Text) -> dict[str, Spans]:
         """The entities of the main output and of each variant."""
         if self.is_linear:
-            return self.outputs_from(*next(self._alone.labellings(text)), text)
+            return self.named(next(self._alone.entities(text)))
         prediction = self.tagger.tag(Batch(text, self.coder.features(text), self.label_set, self.cache))
         outputs = {MAIN_OUTPUT: _scored(self._entities(prediction.labels, text), prediction.scores)}
         if unusable := [name for name in prediction.variants if not is_valid_name(name)]:
@@ -87,20 +87,12 @@ class Fit:
         """A subclass may tag in a way of its own."""
         return type(self.tagger) is LinearTagger
 
-    def outputs_from(self, labels: Ints, sureness: Floats, text: Text) -> dict[str, Spans]:
-        """`outputs`, from `LinearFits.labellings`. The rows are read in one go, as one long text."""
-        count, length = labels.shape
-        firsts = np.arange(0, (count + 1) * length, length)
-        found = self.label_set.decode(labels.ravel(), firsts[:-1, None] + text.offsets)
-        scores = np.fmax(found.scored_by_tokens(sureness.ravel()).scores, 0)
-        bounds = found.starts.searchsorted(firsts).tolist()
+    def named(self, outputs: Sequence[Spans]) -> dict[str, Spans]:
+        """`outputs`, from what `LinearFits.entities` gives for this fit."""
+        main, *variants = outputs
         if not self.scores_variants:
-            scores[bounds[1] :] = 0
-        starts, ends, type_ids = found.starts % length, (found.ends - 1) % length + 1, found.type_ids
-        return {
-            name: Spans(starts[own], ends[own], type_ids[own], found.types, scores[own])
-            for name, own in zip([MAIN_OUTPUT, *variant_names(count)], map(slice, bounds, bounds[1:]), strict=True)
-        }
+            variants = [attrs.evolve(each, scores=np.zeros(len(each))) for each in variants]
+        return {MAIN_OUTPUT: main, **dict(zip(variant_names(len(outputs)), variants, strict=True))}
 
     @cached_property
     def _alone(self) -> "LinearFits":

@@ -133,7 +133,7 @@ def _as_sentence(tokens: Sequence[str] | Sentence) -> Sentence:
     if isinstance(tokens, Sentence):
         return tokens
     listed = tuple(_in_order(tokens))
-    for token in listed:
+    for token in () if set(map(type, listed)) == {str} and all(listed) else listed:
         if not (isinstance(token, str) and token):
             raise VoteensError(f"a token must be a string that is not empty, not {reprlib.repr(token)}. {_TAG_INPUT}")
     return Sentence(listed)
@@ -141,6 +141,8 @@ def _as_sentence(tokens: Sequence[str] | Sentence) -> Sentence:
 
 def _in_order(items: Iterable[T]) -> Iterator[T]:
     """Refuses a missing value, such as None or nan, and what would yield letters, bytes, keys or any order."""
+    if isinstance(items, list):
+        return iter(items)
     if not isinstance(items, str | bytes | Mapping | Set):
         with suppress(TypeError):
             return iter(items)

@@ -1,6 +1,7 @@
 """The selected system: how its members' entities become its answer."""
 
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import attrs
 import numpy as np
@@ -18,8 +19,7 @@ from voteens.voting.type_names import TypeNames, cast_ballots
 from voteens.voting.vote import Vote
 
 
-@attrs.frozen
-class MemberOrigin:
+class MemberOrigin(NamedTuple):
     """Where a member's entities come from: a variant of a fit, or an outside tagger."""
 
     name: str

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from voteens.base.arrays import Floats, Ints
+from voteens.base.arrays import Bools, Floats, Ints
 from voteens.base.compiling import compiled
 from voteens.toolkit.decoding import FORBIDDEN
 
@@ -178,3 +178,28 @@ def forward_backward(
             for label in range(size):
                 chances[token, label] /= total
             _carry(onward, back, wide_targets, targets, sources, narrow_odds, backward)
+
+
+@compiled(
+    "int32[:, ::1], float64[:, ::1], int64[::1], boolean[:, ::1], int64[::1]",
+    "int64[:, ::1], float64[::1], int64[::1]",
+    checked=True,
+)
+def entities(
+    labels: Ints, sureness: Floats, offsets: Ints, continues: Bools, types: Ints, found: Ints, least: Floats, ends: Ints
+) -> None:
+    """`LabelSet.decode` for each row of `labels`. `found` has starts, ends and types, and `ends` where each row's end."""
+    count = 0
+    for row in range(len(labels)):
+        for sentence in range(len(offsets) - 1):
+            previous = -1
+            for token in range(offsets[sentence], offsets[sentence + 1]):
+                label = labels[row, token]
+                if types[label] >= 0:
+                    sure = sureness[row, token] if sureness[row, token] > 0 else 0.0
+                    if previous < 0 or not continues[previous, label]:
+                        found[0, count], found[2, count], least[count] = token, types[label], sure
+                        count += 1
+                    found[1, count - 1], least[count - 1] = token + 1, min(least[count - 1], sure)
+                previous = label
+        ends[row] = count

@@ -1,6 +1,7 @@
 """From the type names of a tagger that was made elsewhere to the gold data's."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Self
 
 import attrs
@@ -24,6 +25,10 @@ class TypeNames:
     learned: Mapping[str, str] = attrs.field(factory=dict)
     """For the names that are left and that the gold data lacks."""
 
+    @cached_property
+    def pinned(self) -> frozenset[str]:
+        return frozenset(self.given.values()) - {OUTSIDE}
+
     def own(self, entities: Spans) -> Spans:
         if not self.given:
             return entities.outermost()
@@ -31,6 +36,8 @@ class TypeNames:
         return entities.with_types(sorted(kept), self.given).outermost()
 
     def mapped(self, own: Spans, label_set: LabelSet) -> Spans:
+        if own.types == label_set.types:
+            return own.with_types(own.types)
         fallback = self.learned.get(_ANY_OTHER, OUTSIDE)
         return own.with_types(
             label_set.types,
@@ -76,10 +83,10 @@ def cast_ballots(answers: Sequence[Aligned], names: Sequence[TypeNames], label_s
     if any(answer.abstained is not None for answer in answers):
         nowhere = np.zeros(len(text), dtype=bool)
         abstained = np.stack([nowhere if answer.abstained is None else answer.abstained for answer in answers])
-    pinned = tuple(frozenset(each.given.values()) - {OUTSIDE} for each in names)
-    has_words = any(token != NO_WORD for token in text.tokens)
-    ballots = Ballots(own, text.offsets, label_set, text if has_words else None, pinned=pinned, abstained=abstained)
-    return renamed(ballots, names)
+    pinned = tuple([each.pinned for each in names])
+    members = tuple([each.mapped(entities, label_set) for entities, each in zip(own, names, strict=True)])
+    words = text if any(map(NO_WORD.__ne__, text.tokens)) else None
+    return Ballots(members, text.offsets, label_set, words, own=own, pinned=pinned, abstained=abstained)
 
 
 def renamed(ballots: Ballots, names: Sequence[TypeNames]) -> Ballots:

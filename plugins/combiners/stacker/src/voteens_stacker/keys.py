@@ -41,17 +41,27 @@ def span_keys(keys: Keys, spans: Spans) -> Keys:
 
 @lru_cache(maxsize=2**16)
 def _described(word: str) -> bytes:
-    folded = word.casefold()
-    shape = "".join(kind for kind, _ in groupby(map(_kind_of, word)))[:6]
-    hashes = (
-        blake2b(each.encode(errors="replace"), digest_size=8).digest()
-        for each in (folded, shape, folded[-_SUFFIX_LENGTH:])
-    )
-    case = 2 if word.isupper() else int(word[:1].isupper())
-    return b"".join((*hashes, case.to_bytes(8, "little"), len(word).to_bytes(8, "little")))
+    folded, case = word.casefold(), 2 if word.isupper() else int(word[:1].isupper())
+    numbers = case.to_bytes(8, "little"), len(word).to_bytes(8, "little")
+    return b"".join((_hashed(folded), _shape(word.translate(_KINDS)), _hashed(folded[-_SUFFIX_LENGTH:]), *numbers))
+
+
+def _hashed(text: str) -> bytes:
+    return blake2b(text.encode(errors="replace"), digest_size=8).digest()
 
 
 @lru_cache(maxsize=2**12)
-def _kind_of(character: str) -> str:
-    category = unicodedata.category(character)
-    return "X" if category == "Lu" else {"L": "x", "M": "x", "N": "0", "C": "x"}.get(category[0], character)
+def _shape(kinds: str) -> bytes:
+    return _hashed("".join(kind for kind, _ in groupby(kinds))[:6])
+
+
+class _Kinds(dict[int, str]):
+    """A table for `str.translate` that fills itself."""
+
+    def __missing__(self, code: int) -> str:
+        category = unicodedata.category(chr(code))
+        kind = "X" if category == "Lu" else {"L": "x", "M": "x", "N": "0", "C": "x"}.get(category[0], chr(code))
+        return self.setdefault(code, kind)
+
+
+_KINDS = _Kinds()

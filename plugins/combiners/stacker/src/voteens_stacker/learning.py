@@ -82,6 +82,8 @@ def vote(rule: VoteRule, ballots: Ballots) -> Spans:
 
 def weighed(rule: VoteRule, ballots: Ballots) -> Spans:
     """Every candidate, with its logit."""
+    if not any(map(len, ballots.own)):
+        return ballots.own[0].with_types(rule.classes)
     state, proposals = rule.state, Proposals.of(ballots.own, rule.state["names"])
     if not len(proposals.spans):
         return attrs.evolve(proposals.spans, types=rule.classes)

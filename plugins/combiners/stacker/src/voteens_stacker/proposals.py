@@ -1,12 +1,13 @@
 """Every stretch of text that a member proposed, whatever it called it, and which stretches overlap."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Self
 
 import attrs
 import numpy as np
 
-from voteens import Floats, Ints, Spans
+from voteens import Floats, Ints, Spans, compiled
 
 NO_KIND = -1
 
@@ -23,31 +24,58 @@ class Proposals:
     @classmethod
     def of(cls, members: Sequence[Spans], names: Sequence[Sequence[str]]) -> Self:
         """`names` are the own types of each member that count. Entities of other types are passed over."""
-        kinds, first_kind = [], 0
-        for member, known in zip(members, names, strict=True):
-            numbers = [first_kind + known.index(name) if name in known else NO_KIND for name in member.types]
-            kinds.append(np.array(numbers, dtype=np.int64)[member.type_ids])
-            first_kind += len(known)
-        starts, ends, scores = (
-            np.concatenate([getattr(member, field) for member in members]) for field in ("starts", "ends", "scores")
-        )
+        sizes = [len(member.starts) for member in members]
+        voters = np.arange(len(members)).repeat(sizes)
+        kind_of = _kinds_of_types(tuple([member.types for member in members]), tuple(map(tuple, names)))
+        kinds = kind_of[voters, np.concatenate([member.type_ids for member in members])]
+        starts, ends = np.concatenate([m.starts for m in members]), np.concatenate([m.ends for m in members])
+        scores = np.concatenate([member.scores for member in members], dtype=np.float64)
         is_cut = any(member.cuts is not None for member in members)
         cuts = np.vstack([member.all_cuts() for member in members]) if is_cut else None
-        joined = Spans(starts, ends, np.concatenate(kinds), (), scores, cuts=cuts)
-        voters = np.repeat(np.arange(len(members)), [len(member) for member in members])
+        joined = Spans(starts, ends, kinds, (), scores, cuts=cuts)
 
         lefts, rights = joined.extents()
         order = np.lexsort((-rights, lefts))
-        order = order[joined.type_ids[order] != NO_KIND]
-        is_new = np.ones(len(order), dtype=bool)
-        is_new[1:] = (lefts[order[1:]] != lefts[order[:-1]]) | (rights[order[1:]] != rights[order[:-1]])
-        cells, shape = (np.cumsum(is_new) - 1, voters[order]), (np.count_nonzero(is_new), len(members))
-        kind_table, score_table = np.full(shape, NO_KIND), np.zeros(shape, dtype=np.float32)
-        kind_table[cells], score_table[cells] = joined.type_ids[order], scores[order]
-        return cls(joined[order[is_new]], kind_table, score_table)
+        rows = np.empty(len(order), dtype=np.int64)
+        firsts = order[: _number_extents(lefts, rights, kinds, order, rows)]
+        shape = len(firsts), len(members)
+        kind_table, score_table = np.empty(shape, dtype=np.int64), np.zeros(shape, dtype=np.float32)
+        _tabulate(rows, voters, kinds, scores, kind_table, score_table)
+        return cls(joined[firsts], kind_table, score_table)
 
     def __getitem__(self, chosen: Ints) -> "Proposals":
         return Proposals(self.spans[chosen], self.kinds[chosen], self.scores[chosen])
+
+
+@lru_cache(maxsize=16)
+def _kinds_of_types(types: tuple[tuple[str, ...], ...], names: tuple[tuple[str, ...], ...]) -> Ints:
+    """`[members, each one's types]`."""
+    table, first_kind = np.full((len(types), max(map(len, types))), NO_KIND, dtype=np.int64), 0
+    for row, own, known in zip(table, types, names, strict=True):
+        row[: len(own)] = [first_kind + known.index(name) if name in known else NO_KIND for name in own]
+        first_kind += len(known)
+    return table
+
+
+@compiled("int64[::1], int64[::1], int64[::1]", "int64[::1], int64[::1]", checked=True)
+def _number_extents(lefts: Ints, rights: Ints, kinds: Ints, order: Ints, rows: Ints) -> int:
+    """Gives each entity its extent's row, or -1. The front of `order` becomes the first entity of each extent."""
+    count = 0
+    for entity in order:
+        last = order[max(count - 1, 0)]
+        if kinds[entity] != NO_KIND and not (count and lefts[entity] == lefts[last] and rights[entity] == rights[last]):
+            order[count] = entity
+            count += 1
+        rows[entity] = -1 if kinds[entity] == NO_KIND else count - 1
+    return count
+
+
+@compiled("int64[::1], int64[::1], int64[::1], float64[::1]", "int64[:, ::1], float32[:, ::1]", checked=True)
+def _tabulate(rows: Ints, voters: Ints, kinds: Ints, scores: Floats, kind_table: Ints, score_table: Floats) -> None:
+    kind_table.fill(NO_KIND)
+    for entity, row in enumerate(rows):
+        if row >= 0:
+            kind_table[row, voters[entity]], score_table[row, voters[entity]] = kinds[entity], scores[entity]
 
 
 def runs(starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
@@ -75,6 +103,8 @@ def gold_types(spans: Spans, gold: Spans) -> Ints:
 
 def best_apart(spans: Spans) -> Spans:
     """Of ordered spans, the best first, unless they overlap one already taken."""
+    if len(spans) < 2:
+        return spans
     earlier, later = overlapping(spans)
     if not len(earlier):
         return spans
