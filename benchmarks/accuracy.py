@@ -8,15 +8,13 @@ import subprocess
 from pathlib import Path
 
 import numpy as np
-from measuring import VOTEENS, corpora
+from measuring import VOTEENS, corpora, gain
 
 import voteens
 from voteens.corpus.scoring import score
 from voteens.experiment.dataset import Dataset, load_dataset
 from voteens.experiment.loading import load_experiment
 from voteens.plugins.registry import Registry
-
-COMBINED = "wnut-17"
 
 
 def _il_ner(language: str, *more: str) -> list[str]:
@@ -68,39 +66,24 @@ def trained_row(corpus: str, arguments: argparse.Namespace) -> list[str]:
         run = voteens.run(experiment, folder, overrides={"seed": seed}, jobs=arguments.jobs, cache=arguments.cache)
         names = run.results.selected, run.results.best_classifier, "majority"
         scores.append([*(run.results.systems[name].test.f1 for name in names), f1_of_new_sentences(run, known)])
-        selected.append(f"{scores[-1][0]:.2f} {run.results.selected}")
+        [gap] = (each for each in run.results.comparisons if each.against == run.results.best_classifier)
+        selected.append(f"{scores[-1][0]:.2f} {run.results.selected} {gain(gap)}")
     return [corpus, *(f"{mean:.2f}" for mean in np.mean(scores, axis=0)), ", ".join(selected)]
-
-
-def combined_row(arguments: argparse.Namespace) -> list[str]:
-    """It has no test set, so its scores are cross-validated."""
-    folder = corpora() / "emerging_entities_17"
-    gold, outputs = folder / "emerging.test.annotated", sorted((folder / "submissions").iterdir())
-    scores, selected = [], []
-    for seed in arguments.seeds:
-        results = voteens.combine(
-            gold, outputs, arguments.output / f"{COMBINED}-{seed}", align="position", seed=seed
-        ).results
-        names = results.selected, results.best_classifier, "majority"
-        scores.append([results.systems[name].cross_validated.f1 for name in names])
-        selected.append(f"{scores[-1][0]:.2f} {results.selected}")
-    return [COMBINED, *(f"{mean:.2f}" for mean in np.mean(scores, axis=0)), "", ", ".join(selected)]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    names = [*INIT_OPTIONS, COMBINED]
+    names = list(INIT_OPTIONS)
     parser.add_argument("corpora", nargs="*", metavar="CORPUS", default=names, help=", ".join(names))
     parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
     parser.add_argument("--output", type=Path, default=Path("runs/accuracy"))
     parser.add_argument("--cache", type=Path)
     parser.add_argument("--jobs", type=int)
     arguments = parser.parse_args()
-    print("| Data | Selected | Best classifier | Majority | Selected, new sentences only | Each seed |")
+    print("| Data | Selected | Best classifier | Majority | Selected, new sentences only | Each seed, and its gain |")
     print("|---|---|---|---|---|---|")
     for corpus in arguments.corpora:
-        cells = combined_row(arguments) if corpus == COMBINED else trained_row(corpus, arguments)
-        print(f"| {' | '.join(cells)} |", flush=True)
+        print(f"| {' | '.join(trained_row(corpus, arguments))} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -10,18 +10,13 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from measuring import VOTEENS, corpora, measure
+from measuring import VOTEENS, corpora, gain, measure
 from no_gold import data_sets
 
 import voteens
 from voteens import Results
-from voteens.corpus.significance import Comparison
 
 TAGGERS = ("spacy", "bert", "distilbert")
-
-
-def gain(gap: Comparison) -> str:
-    return f"{gap.difference:+.2f} ({gap.low:+.2f} to {gap.high:+.2f})"
 
 
 def validated_row(name: str, results: Results) -> list[str]:

@@ -15,6 +15,7 @@ import psutil
 
 from voteens import Corpus, Sentence
 from voteens.corpus.labels import Scheme
+from voteens.corpus.significance import Comparison
 from voteens.formats.writing import write_sentences
 from voteens.plugins.registry import Registry
 
@@ -63,6 +64,10 @@ def measure_run(experiment: Path, folder: Path, jobs: int, *options: object) -> 
     """`voteens run` into `folder/run`, with `folder/cache` as its cache."""
     places = "--output", folder / "run", "--cache", folder / "cache"
     return measure(*VOTEENS, "run", experiment, *places, "--jobs", jobs, *options)
+
+
+def gain(gap: Comparison) -> str:
+    return f"{gap.difference:+.2f} ({gap.low:+.2f} to {gap.high:+.2f})"
 
 
 def write_columns(path: Path, corpus: Corpus, scheme: Scheme = "bio") -> Path:

@@ -10,9 +10,9 @@ from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
-from measuring import corpora
+from measuring import corpora, gain
 
-from voteens import Ballots, Combiner, LabelSet, Spans, read_corpus
+from voteens import Ballots, Combiner, Corpus, LabelSet, Spans, read_corpus
 from voteens.corpus.alignment import Alignment, align
 from voteens.corpus.scoring import score
 from voteens.corpus.significance import paired_bootstrap
@@ -26,6 +26,14 @@ def data_sets() -> Iterator[tuple[str, Path, list[Path], Alignment]]:
     for name, code in (("MasakhaNER Hausa", "hau"), ("MasakhaNER Bambara", "bam")):
         outputs = sorted(masakhaner.glob(f"baseline_models_results/{code}_*/test_predictions1.txt"))
         yield name, masakhaner / "data" / code / "test.txt", outputs, "characters"
+
+
+def ballots_of(gold: Corpus, files: list[Path], mode: Alignment) -> Ballots:
+    aligned = [align(gold, read_corpus(file), mode) for file in files]
+    types = tuple(sorted({kind for each in aligned for kind in each.entities.types}))
+    members = tuple(each.entities.outermost().with_types(types) for each in aligned)
+    abstained = np.array([np.zeros(len(gold.text), bool) if a.abstained is None else a.abstained for a in aligned])
+    return Ballots(members, gold.text.offsets, LabelSet(types), gold.text, abstained=abstained)
 
 
 def without_gold(combiner: Combiner, ballots: Ballots) -> Spans:
@@ -75,17 +83,13 @@ def main() -> None:
     rows = []
     for name, gold_file, files, mode in data_sets():
         gold = read_corpus(gold_file)
-        aligned = [align(gold, read_corpus(file), mode) for file in files]
-        types = tuple(sorted({kind for each in aligned for kind in each.entities.types}))
-        members = tuple(each.entities.outermost().with_types(types) for each in aligned)
-        abstained = np.array([np.zeros(len(gold.text), bool) if a.abstained is None else a.abstained for a in aligned])
-        ballots = Ballots(members, gold.text.offsets, LabelSet(types), gold.text, abstained=abstained)
+        ballots = ballots_of(gold, files, mode)
         ours = "consensus", without_gold(Consensus(), ballots)
-        rivals = {"best output": max(members, key=lambda member: score(gold.entities, member).f1)}
+        rivals = {"best output": max(ballots.members, key=lambda member: score(gold.entities, member).f1)}
         for rival in (rivals | {vote: combine(ballots) for vote, combine in votes.items()}).items():
             gap = paired_bootstrap(gold.entities, gold.text, ours, rival, np.random.default_rng(0))
             f1s = (f"{score(gold.entities, found).f1:.2f}" for _, found in (ours, rival))
-            rows.append([name, rival[0], *f1s, f"{gap.difference:+.2f} ({gap.low:+.2f} to {gap.high:+.2f})"])
+            rows.append([name, rival[0], *f1s, gain(gap)])
     # skweak prints as it learns, so the table comes last.
     print("| Data | Rival | `consensus` | The rival | Difference (95% interval) |\n|---|---|---|---|---|")
     print("\n".join(f"| {' | '.join(row)} |" for row in rows))

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 from accuracy import INIT_OPTIONS
-from measuring import VOTEENS, corpora
+from measuring import VOTEENS, corpora, gain
 
 import voteens
 from voteens.corpus.significance import paired_bootstrap
@@ -21,7 +21,15 @@ PRETRAINED = """
 plugin = "pretrained"
 params = { map = { PER = "person", LOC = "location", ORG = "group" }, lean = [-1.5, 1.5, 3] }
 """
-HEADER = ("Data", "Member", "Recipe", "Member alone", "Recipe with it", "Gain over the member (95% interval)")
+HEADER = (
+    "Data",
+    "Member",
+    "Recipe",
+    "Member alone",
+    "Recipe with it",
+    "Gain over the member (95% interval)",
+    "Cross-validated",
+)
 
 
 def write_recipe(path: Path, *options: str) -> Path:
@@ -49,7 +57,7 @@ def measure(corpus: str, arguments: argparse.Namespace) -> tuple[str, ...]:
     own = [name for name, system in systems.items() if system.settings.get("plugin") == plugin]
     alone = max(own, key=lambda name: systems[name].tuning.f1)
     gold, found = run.gold["test"], run.predictions["test"]
-    gain = paired_bootstrap(
+    gap = paired_bootstrap(
         gold.entities, gold.text, (selected, found[selected]), (alone, found[alone]), np.random.default_rng(0)
     )
     return (
@@ -58,7 +66,8 @@ def measure(corpus: str, arguments: argparse.Namespace) -> tuple[str, ...]:
         f"{plain.results.systems[plain.results.selected].test.f1:.2f}",
         f"{systems[alone].test.f1:.2f}",
         f"{systems[selected].test.f1:.2f} `{selected}`",
-        f"{gain.difference:+.2f} ({gain.low:+.2f} to {gain.high:+.2f})",
+        gain(gap),
+        f"{systems[selected].cross_validated.f1:.2f}",
     )
 
 

@@ -4,7 +4,7 @@ import attrs
 import numpy as np
 
 from voteens_stacker.evidence import Candidates, Evidence
-from voteens_stacker.keys import CASE, LENGTH, SHAPE, SUFFIX, WORD, mixed, span_keys, word_keys
+from voteens_stacker.keys import CASE, LENGTH, SHAPE, STEM, SUFFIX, WORD, mixed, span_keys, word_keys
 from voteens_stacker.proposals import NO_KIND, overlapping, runs
 from voteens_stacker.record import IN_ANY_TYPE, SEEN, name_keys
 
@@ -100,7 +100,12 @@ def _of_words(candidates, text, record):
 
     each = np.arange(count)
     rows = np.concatenate([owners, each, each, each])
-    counts = _history(record, np.concatenate([keys[:, WORD], name]), spans.type_ids[rows], spans.starts[rows])
+    counts = _history(
+        record,
+        np.concatenate([keys[:, STEM], name_keys(inside[:, STEM], spans)]),
+        spans.type_ids[rows],
+        spans.starts[rows],
+    )
     seen = counts.sum(axis=1, keepdims=True)
     history = np.hstack([counts / (seen + 1), np.log1p(seen) / 4])
     of_words, around = history[: len(tokens)], history[len(tokens) :].reshape(3, count, 4)

@@ -106,6 +106,7 @@ _STACKER = """\
 [[ensembles]]
 combiner = "stacker"
 """
+_ALL_MEMBERS = "params = { prune = false }  # true leaves out members that add little, for a smaller model\n"
 _TUNING = """\
 [tuning]
 folds = 3              # also tune on out-of-fold predictions for the training set; 1 is three times as fast
@@ -136,7 +137,8 @@ def recipe(
         outcome = f"{optimizer} tunes the span vote" if optimizer else "the span vote is left out"
         notices.append(Notice(f"{outcome}, because {registry.why_missing('optimizer', _OPTIMIZERS[0])}"))
     if "stacker" in registry.of_kind("combiner"):
-        sections.append(_STACKER)
+        # Leaving out a recognizer saves much time, and leaving out a variant of a fit saves none.
+        sections.append(_STACKER if recognizers else _STACKER + _ALL_MEMBERS)
     else:
         notices.append(Notice(f"the stacker is left out, because {registry.why_missing('combiner', 'stacker')}"))
     return "\n".join([*sections, _TUNING]), notices

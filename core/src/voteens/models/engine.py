@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 import attrs
 import numpy as np
 
-from voteens.base.arrays import offsets_of
 from voteens.base.errors import Notice, VoteensError, VoteensWarning
 from voteens.corpus.alignment import Aligned, Alignment, align
 from voteens.corpus.common_text import common_text

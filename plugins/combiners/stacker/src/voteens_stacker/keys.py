@@ -15,10 +15,10 @@ from voteens_stacker.proposals import runs
 
 Keys: TypeAlias = NDArray[np.int64]
 
-WORD, SHAPE, SUFFIX, CASE, LENGTH = range(5)
+WORD, STEM, SHAPE, SUFFIX, CASE, LENGTH = range(6)
 """The columns of `word_keys`. The last two are small numbers, not hashes."""
 _ODD = np.int64(0x5851F42D4C957F2D)
-_SUFFIX_LENGTH = 3
+_STEM_LENGTH, _SUFFIX_LENGTH = 5, 3
 
 
 def mixed(keys: Any, other: Any) -> Any:
@@ -28,8 +28,8 @@ def mixed(keys: Any, other: Any) -> Any:
 
 
 def word_keys(words: Iterable[str]) -> Keys:
-    """`[1 + words, 5]`, with a first row of zeros."""
-    return np.frombuffer(b"".join([bytes(40), *map(_described, words)]), dtype="<i8").reshape(-1, 5)
+    """`[1 + words, 6]`, with a first row of zeros."""
+    return np.frombuffer(b"".join([bytes(48), *map(_described, words)]), dtype="<i8").reshape(-1, 6)
 
 
 def span_keys(keys: Keys, spans: Spans) -> Keys:
@@ -43,7 +43,8 @@ def span_keys(keys: Keys, spans: Spans) -> Keys:
 def _described(word: str) -> bytes:
     folded, case = word.casefold(), 2 if word.isupper() else int(word[:1].isupper())
     numbers = case.to_bytes(8, "little"), len(word).to_bytes(8, "little")
-    return b"".join((_hashed(folded), _shape(word.translate(_KINDS)), _hashed(folded[-_SUFFIX_LENGTH:]), *numbers))
+    stem, suffix = _hashed(folded[:_STEM_LENGTH]), _hashed(folded[-_SUFFIX_LENGTH:])
+    return b"".join((_hashed(folded), stem, _shape(word.translate(_KINDS)), suffix, *numbers))
 
 
 def _hashed(text: str) -> bytes:

@@ -15,7 +15,7 @@ from voteens_stacker.trees import fit_trees, tree_logits
 _MOST_EXTENTS = 100_000
 """To learn from. The type names and the words' record are counted on all the data."""
 _TREE_SHARE = 0.5
-_THRESHOLD_SHARE = 0.45
+_THRESHOLD_SHARE = 0.4
 """Of F1. In theory a half; on new text the chances run low, as fewer of its words are known."""
 
 

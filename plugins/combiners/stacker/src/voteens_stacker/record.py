@@ -1,4 +1,7 @@
-"""The record of words and of whole names in the tuning data: how often each was of each type, or of none."""
+"""The record of words and of whole names in the tuning data: how often each was of each type, or of none.
+
+Words go by their first letters, so that a name shares its record with its inflected forms.
+"""
 
 from typing import Self
 
@@ -6,7 +9,7 @@ import attrs
 import numpy as np
 
 from voteens import Ints, Spans, Text
-from voteens_stacker.keys import WORD, Keys, mixed, span_keys, word_keys
+from voteens_stacker.keys import STEM, Keys, mixed, span_keys, word_keys
 from voteens_stacker.proposals import gold_types, runs
 
 _BLOCKS = 20
@@ -39,7 +42,7 @@ class Record:
     def of(cls, text: Text, proposed: Spans, gold: Spans, blocks: Ints) -> Self:
         """A name was of no type where a member proposed it and the gold labels have no such entity."""
         none = len(gold.types)
-        words, word_types = word_keys(text.words)[text.word_ids + 1, WORD], np.full(len(text), none)
+        words, word_types = word_keys(text.words)[text.word_ids + 1, STEM], np.full(len(text), none)
         owners, tokens = runs(gold.starts, gold.ends)
         word_types[tokens] = gold.type_ids[owners]
         wrong = proposed[gold_types(proposed, gold) == none]

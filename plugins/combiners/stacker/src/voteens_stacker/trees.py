@@ -7,7 +7,7 @@ import numpy as np
 
 from voteens import Floats, Ints, State, compiled
 
-_TREES, _DEPTH, _RATE = 100, 4, 0.12
+_TREES, _DEPTH, _RATE = 100, 5, 0.12
 _BINS = 16
 _PENALTY = 10.0
 _FACTS_TRIED = 0.25

@@ -6,7 +6,7 @@ import numpy as np
 
 from voteens import Floats, Ints, compiled
 from voteens_stacker import keys
-from voteens_stacker.keys import CASE, LENGTH, SHAPE, SUFFIX, WORD, Keys
+from voteens_stacker.keys import CASE, LENGTH, SHAPE, STEM, SUFFIX, WORD, Keys
 from voteens_stacker.record import IN_ANY_TYPE, SEEN
 
 NUMBERS, KEYS = 27, 9
@@ -86,7 +86,7 @@ def describe(
             sentence += 1
         opens, closes = start == offsets[sentence], end >= offsets[sentence + 1]
         before, after = 0 if opens else rows[word_ids[start - 1]], 0 if closes else rows[word_ids[end]]
-        name, shape, letters, case = cuts[span], 0, 0, 2
+        name, stems, shape, letters, case = cuts[span], cuts[span], 0, 0, 2
         first = last = 0.0, 0.0, 0.0, 0.0
         means, lows, highs = within[0], within[1], within[2]
         for fact in range(4):
@@ -94,19 +94,20 @@ def describe(
         for place in range(end - start):
             own = described[rows[word_ids[start + place]]]
             name, shape = name + mixed(own[WORD] + place, 0), shape + mixed(own[SHAPE] + place, 0)
+            stems += mixed(own[STEM] + place, 0)
             letters, case = letters + own[LENGTH], min(case, own[CASE])
-            last = _history(*given, own[WORD])
+            last = _history(*given, own[STEM])
             first = first if place else last
             for fact in range(4):
                 means[fact] += last[fact] / (end - start)
                 lows[fact], highs[fact] = min(lows[fact], last[fact]), max(highs[fact], last[fact])
 
-        left, right = _history(*given, described[before, WORD]), _history(*given, described[after, WORD])
+        left, right = _history(*given, described[before, STEM]), _history(*given, described[after, STEM])
         near = left[0], left[2], right[0], right[2], first[0], first[2], last[0], last[2]
         inside = means[0], means[1], means[2], means[3], lows[0], lows[3], highs[0], highs[1], highs[2]
         cases = case / 2, described[before, CASE] / 2, described[after, CASE] / 2
         edges, size = (1.0 * opens, 1.0 * closes), (math.log1p(letters) / 2,)
-        for fact, value in enumerate(_history(*given, name) + near + inside + edges + cases + size):
+        for fact, value in enumerate(_history(*given, stems) + near + inside + edges + cases + size):
             numbers[span, fact] = value
         opening, closing = rows[word_ids[start]], rows[word_ids[end - 1]]
         spelling = name, shape, described[opening, WORD], described[closing, WORD], described[closing, SUFFIX]
