@@ -7,7 +7,8 @@ It needs spaCy's en_core_web_sm and the transformer extra. The outputs are model
 
 import argparse
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -24,15 +25,23 @@ SOURCES = {
     "wnut/test": "emerging_entities_17/emerging.test.annotated",
 }
 TEXT_COMMENT = "# text = "
-CLOSING = frozenset(".,!?:;)")
+NO_SPACE_BEFORE, NO_SPACE_AFTER = frozenset(".,!?:;)%'’"), frozenset("($#@’")
+CLITICS = frozenset(["s", "t", "m", "d", "re", "ve", "ll"])
+
+
+def joined(tokens: Sequence[str]) -> str:
+    def is_close(before: str, after: str) -> bool:
+        return before in NO_SPACE_AFTER or after in NO_SPACE_BEFORE or (before == "'" and after in CLITICS)
+
+    return tokens[0] + "".join(b if is_close(a, b) else f" {b}" for a, b in pairwise(tokens))
 
 
 def gold_records(path: Path) -> Iterator[dict[str, Any]]:
-    """In doccano's form. Where the file gives no raw text, tokens are joined, with no space before a closing mark."""
+    """In doccano's form. Where the file gives no raw text, the tokens are joined."""
     lines = path.read_text(encoding="utf-8").split("\n")
     texts = iter([line.removeprefix(TEXT_COMMENT) for line in lines if line.startswith(TEXT_COMMENT)])
     for sentence in voteens.read_corpus(path).sentences():
-        text = next(texts, None) or "".join(t if t in CLOSING else f" {t}" for t in sentence.tokens).lstrip(" ")
+        text = next(texts, None) or joined(sentence.tokens)
         starts, ends = [], [0]
         for token in sentence.tokens:
             starts.append(text.index(token, ends[-1]))

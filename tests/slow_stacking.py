@@ -96,7 +96,7 @@ def _of_words(candidates, text, record):
     inside, before, after = keys[: len(tokens)], keys[len(tokens) : len(tokens) + count], keys[len(tokens) + count :]
     name = name_keys(inside[:, WORD], spans)
     words = [name, span_keys(inside[:, SHAPE], spans), inside[firsts, WORD], inside[lasts, WORD], inside[lasts, SUFFIX]]
-    words += [before[:, :SUFFIX], after[:, :SUFFIX]]
+    words += [before[:, [WORD, SHAPE]], after[:, [WORD, SHAPE]]]
 
     each = np.arange(count)
     rows = np.concatenate([owners, each, each, each])

@@ -154,3 +154,9 @@ def test_the_known_faults_of_nersseal_are_found(data_root, language, finding):
     overrides = {"data.root": str(data_root), "data.drop_serial_numbers": False}
     found = inspect_experiment(ROOT / "examples" / "hybrid" / f"{language}.toml", overrides, Registry.discover())
     assert any(finding in notice.message for notice in found.findings)
+
+
+def test_serial_numbers_are_not_looked_for_in_a_share_of_a_file():
+    numbered = [attrs.evolve(s, tokens=(str(n), *s.tokens[1:])) for n, s in enumerate(prose(60, 1), start=1)]
+    splits = corpora(train=prose(100, 0), dev=numbered)
+    assert not serious_notices(splits, Language(), "entities", as_read={"train": splits["train"]})

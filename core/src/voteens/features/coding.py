@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from itertools import chain, count, repeat
 from typing import TYPE_CHECKING, Any, Self, cast
@@ -72,8 +72,9 @@ class Vocabulary:
         rows = [dict.fromkeys([each] if isinstance(each, str) else each) for each in values]
         return list(map(len, rows)), [column_of.get(value, -1) for row in rows for value in row]
 
-    def word_columns(self, feature: WordFeature, words: tuple[str, ...]) -> tuple[Any, Any]:
+    def word_columns(self, feature: WordFeature | TokenFeature, words: tuple[str, ...]) -> tuple[Any, Any]:
         """`columns` of the words' values."""
+        assert isinstance(feature, WordFeature)
         describe = feature.describe
         if isinstance(describe, Grams):
             return self._trie.find(list(map(with_ends, words)))
@@ -152,9 +153,9 @@ class FeatureCoder:
     def save(self) -> State:
         return {"states": dict(self.states), "vocabularies": [each.packed for each in self.vocabularies]}
 
-    def listed(self, text: Text, names: Iterable[str]) -> list[WordFeature | TokenFeature]:
-        """The features of these sets. Those of all sets are one for each vocabulary."""
-        return [feature for name in names for feature in self.sets[name].features(text, self.states[name])]
+    def listed(self, text: Text) -> list[WordFeature | TokenFeature]:
+        """One for each vocabulary."""
+        return [feature for name, each in self.sets.items() for feature in each.features(text, self.states[name])]
 
     def blocks(self, text: Text) -> list[Block]:
         features = _features(self.sets, self.states, text)

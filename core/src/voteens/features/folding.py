@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import accumulate, chain, groupby
-from typing import Any
+from typing import Any, cast
 
 import attrs
 import numpy as np
@@ -56,7 +56,8 @@ def _rows(folds: Sequence[_Fold], found: Sequence[tuple[Sequence[int], Sequence[
 def _joined(parts: Iterable[Sequence[int]]) -> Ints:
     """Lists are joined first, since each conversion to an array costs more than a sentence's numbers do."""
     arrays: list[Any] = []
-    for kind, alike in groupby(parts, type):
+    for kind, group in groupby(parts, type):
+        alike = list(group)
         arrays += [np.fromiter(chain.from_iterable(alike), np.int32)] if kind is list else alike
     return np.concatenate(arrays)
 
@@ -68,6 +69,7 @@ _OUTSIDE = [1], [0]
 class _TokenPart:
     """A feature that depends on where the token stands."""
 
+    feature: int
     vocabulary: Vocabulary
     fold: _Fold
     _latest: tuple[object, Floats] | None = None
@@ -89,29 +91,25 @@ class _Layout:
     """Where each feature's weights are. Members that describe words alike share a source."""
 
     def __init__(self, members: Sequence[tuple[FeatureCoder, Floats]], text: Text) -> None:
-        self.sources: list[tuple[WordFeature, Vocabulary]] = []
-        self.token_sets = [
-            [name for name in coder.sets if any(isinstance(f, TokenFeature) for f in coder.listed(text, [name]))]
-            for coder, _ in members
-        ]
+        self.sources: list[tuple[int, int, Vocabulary]] = []
         self.folds: list[_Fold] = []
         self.token_parts: list[list[_TokenPart]] = [[] for _ in members]
         source_of: dict[Hashable, int] = {}
         for member, (coder, weights) in enumerate(members):
             weights, blocks, first = np.ascontiguousarray(weights, dtype=np.float32), [], 0
-            for feature, vocabulary in zip(coder.listed(text, coder.sets), coder.vocabularies, strict=True):
+            for index, (feature, vocabulary) in enumerate(zip(coder.listed(text), coder.vocabularies, strict=True)):
                 source = 0
                 if isinstance(feature, WordFeature):
                     source = source_of.setdefault((feature.describe, vocabulary.digest), len(source_of))
                     if source == len(self.sources):
-                        self.sources.append((feature, vocabulary))
+                        self.sources.append((member, index, vocabulary))
                 blank = vocabulary.blank_for(feature)
                 own = [(source, first + at * vocabulary.width, blank, each) for at, each in enumerate(feature.offsets)]
                 first += len(own) * vocabulary.width
                 if isinstance(feature, WordFeature):
                     blocks += own
                 else:
-                    self.token_parts[member].append(_TokenPart(vocabulary, _Fold.of(weights, own)))
+                    self.token_parts[member].append(_TokenPart(index, vocabulary, _Fold.of(weights, own)))
             if first >= len(weights):
                 raise ValueError("there are fewer weights than features")
             self.folds.append(_Fold.of(weights, blocks, self.folds[-1].last_cell if self.folds else 0))
@@ -130,24 +128,23 @@ class FoldedWeights:
     def scores(self, text: Text) -> Iterator[Floats]:
         """For each member, `[tokens, classes]`."""
         layout = self._layout = self._layout or _Layout(self._members, text)
-        offsets, rows = np.ascontiguousarray(text.offsets, dtype=np.int64), self._word_rows(layout, text)
-        for member, (coder, _) in enumerate(self._members):
-            fold = layout.folds[member]
+        features = [coder.listed(text) for coder, _ in self._members]
+        offsets, rows = np.ascontiguousarray(text.offsets, dtype=np.int64), self._word_rows(layout, features, text)
+        for fold, parts, own in zip(layout.folds, layout.token_parts, features, strict=True):
             scores = fold.weights[-1:].repeat(len(text), axis=0)
             add_neighbours(rows, text.word_ids, offsets, fold.places, fold.first_cell, scores)
-            features = [f for f in coder.listed(text, layout.token_sets[member]) if isinstance(f, TokenFeature)]
-            for part, feature in zip(layout.token_parts[member], features, strict=True):
-                part.add(feature, offsets, scores)
+            for part in parts:
+                part.add(cast(TokenFeature, own[part.feature]), offsets, scores)
             yield scores
 
-    def _word_rows(self, layout: _Layout, text: Text) -> Floats:
+    def _word_rows(self, layout: _Layout, features: list[list[WordFeature | TokenFeature]], text: Text) -> Floats:
         """One for each of the text's words, and one for outside the sentence."""
         known, size = self._row_of, len(layout.outside)
         fresh: dict[str, bytes] = {}
         missing = tuple([word for word in text.words if word not in known])
         for start in range(0, len(missing), _WORDS_AT_ONCE):
             words = missing[start : start + _WORDS_AT_ONCE]
-            found = [vocabulary.word_columns(feature, words) for feature, vocabulary in layout.sources]
+            found = [each.word_columns(features[member][index], words) for member, index, each in layout.sources]
             fresh.update(zip(words, map(bytes, _rows(layout.folds, found, len(words)).view(np.uint8)), strict=True))
         joined = b"".join([*(fresh[word] if word in fresh else known[word] for word in text.words), layout.outside])
         room = CACHE_BYTES // (size + _ENTRY_BYTES)

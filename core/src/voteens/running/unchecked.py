@@ -16,6 +16,8 @@ from voteens.running.plan import Plan
 from voteens.running.selection import Selection
 
 _LEAST_COINCIDENCES = 3
+_LEAST_SHARE = 0.25
+"""Of a type's entities. Numbers, say, now and then coincide with another tagger's names by chance."""
 
 
 def describe_unchecked(selection: Selection, combined: Corpus, plan: Plan) -> Results:
@@ -55,7 +57,7 @@ def naming_notices(selection: Selection) -> Iterator[Notice]:
     for (name, own), (_, other) in permutations(outputs.items(), 2):
         for kind, (count, twin) in _twins(own, other).items():
             is_rarer = (users[kind], twin) < (users[twin], kind)
-            if is_rarer and twin not in own.type_counts() and kind not in other.type_counts():
+            if is_rarer and kind not in other.type_counts():
                 advice[name, kind] = max(advice.get((name, kind), (0, "")), (count, twin))
     for name in dict.fromkeys(name for name, _ in advice):
         options = " ".join(
@@ -77,11 +79,11 @@ def _twins(own: Spans, other: Spans) -> dict[str, tuple[int, str]]:
     _, here, there = np.intersect1d(mine, theirs, return_indices=True)
     table = np.zeros((len(own.types), len(other.types)), dtype=np.int64)
     np.add.at(table, (own.type_ids[here], other.type_ids[there]), 1)
-    rows = zip(own.types, table, strict=True)
+    rows = zip(own.types, table, np.bincount(own.type_ids, minlength=len(own.types)), strict=True)
     return {
         kind: (int(row.max()), other.types[row.argmax()])
-        for kind, row in rows
-        if row.max() >= max(_LEAST_COINCIDENCES, row.sum() / 2)
+        for kind, row, count in rows
+        if row.max() >= max(_LEAST_COINCIDENCES, row.sum() / 2, _LEAST_SHARE * count)
     }
 
 

@@ -188,7 +188,7 @@ def forward_backward(
 def entities(
     labels: Ints, sureness: Floats, offsets: Ints, continues: Bools, types: Ints, found: Ints, least: Floats, ends: Ints
 ) -> None:
-    """`LabelSet.decode` for each row of `labels`. `found` has starts, ends and types, and `ends` where each row's end."""
+    """`LabelSet.decode` for each row of `labels`. `found` gets starts, ends and types; `ends`, where rows end."""
     count = 0
     for row in range(len(labels)):
         for sentence in range(len(offsets) - 1):

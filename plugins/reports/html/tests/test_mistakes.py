@@ -1,5 +1,7 @@
 from itertools import pairwise
 
+import attrs
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -36,6 +38,12 @@ def mistakes(gold, predicted):
 )
 def test_worked_cases_get_their_kinds(gold, predicted, kinds):
     assert [mistake.kind for mistake in mistakes(gold, predicted)] == kinds
+
+
+def test_an_entity_that_ends_inside_its_token_has_a_wrong_boundary():
+    whole = Spans.from_triples([("LOC", 0, 1)])
+    [mistake] = find_mistakes(attrs.evolve(whole, cuts=np.array([[0, 4]])), whole)
+    assert mistake.kind == "boundary"
 
 
 @st.composite

@@ -26,8 +26,9 @@ def useful_members(candidates: Candidates, right: Floats) -> list[int]:
     bias = 0.0
     while len(kept) > 1:
         backing = (facts[:, 0, kept] > 0) & (candidates.proposed[::step, kept] > 0)
-        rows = backing.any(axis=1)
-        alone = backing[rows] & (backing[rows].sum(axis=1, keepdims=True) == 1)
+        lone = backing & (backing.sum(axis=1, keepdims=True) == 1)
+        rows = backing.any(axis=1) & ~lone[:, right @ lone == 0].any(axis=1)
+        alone = lone[rows]
         # A member's lone candidates leave with it, so telling that they are wrong is no merit: they get their own bias.
         design = np.concatenate([facts[rows][:, :, kept], alone[:, None]], axis=1).transpose(0, 2, 1)
         design = np.column_stack([design.reshape(len(alone), -1), np.ones(len(alone), dtype=np.float32)])

@@ -30,7 +30,8 @@ class Mistake:
         if not self.gold:
             return "spurious"
         extents = {(mention.start, mention.end) for mention in self.gold + self.predicted}
-        return "type" if len(extents) == 1 else "boundary"
+        # With character offsets, entities over the same tokens may still have other ends.
+        return "type" if len(extents) == 1 and len(self.types) == 2 else "boundary"
 
     @property
     def types(self) -> tuple[str, ...]:
