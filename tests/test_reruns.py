@@ -226,3 +226,15 @@ def test_a_cluster_that_lacks_the_plugin_is_reported_before_any_work(project):
         told = project.run("--scheduler", cluster.scheduler_address, status=2)
     assert "lacks the classifier 'probe'" in told
     assert not (project.folder / "cache").exists()
+
+
+def test_a_vote_is_tuned_again_only_when_what_it_depends_on_changes(project):
+    def is_tuned(*options, **where):
+        return "Tuning votes" in project.run(*options, **where)
+
+    assert is_tuned(output="first")
+    assert not is_tuned()
+    assert project.outcome() == project.outcome("first")
+    assert is_tuned("--set", "optimizers.ga.generations=3")
+    write_columns(project.folder / "dev.conll", toy_corpus(100, seed=1, noise=0.1))
+    assert is_tuned()

@@ -124,7 +124,7 @@ def load(path: AnyPath, *, recognizers: Mapping[str, Any] | None = None) -> Mode
     """
     from voteens.models.engine import Engine
 
-    return Model(Engine.load(Path(path), recognizers))
+    return Model(Engine.load(Path(path), recognizers).warmed())
 
 
 def open_run(folder: AnyPath) -> Run:

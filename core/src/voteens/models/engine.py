@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from itertools import accumulate, groupby
 from pathlib import Path
@@ -38,6 +38,7 @@ T = TypeVar("T")
 # Large enough that most words repeat within a batch, and small enough that memory stays flat.
 BATCH_TOKENS = 100_000
 _CHARACTERS_A_TOKEN = 6
+_WARMING_TEXT = "Mira left Pune in 2020."
 
 
 @attrs.frozen(eq=False, repr=False)
@@ -60,6 +61,17 @@ class Engine:
                     message = f"{path} was tuned with {each.spec.name} at '{each.fingerprint}', which is now '{now}'."
                     warnings.warn(f"{message} Run the experiment again to tune on it.", VoteensWarning, stacklevel=3)
         return cls(contents, fits, registry, str(path), from_python or {})
+
+    def warmed(self) -> Self:
+        """With its compiled code and tables ready, so that a service's first call is like the others.
+
+        Other kinds of member wait until they are needed, since they may take long to start, or ask a server.
+        """
+        contents = self.contents
+        if not (contents.recognizers or contents.inputs) and all(fit.is_linear for fit in self.fits.values()):
+            with suppress(VoteensError):  # It may need columns. Any other fault is met again by the caller's text.
+                list(self.tag_lines([_WARMING_TEXT], 0))
+        return self
 
     @property
     def task(self) -> Task:

@@ -51,6 +51,6 @@ def run_experiment(
         claim(folder)
         recognizers = [recognize(each, dataset, from_python, cache, listener) for each in found]
         members = train_members(experiment, dataset, recognizers, executor, cache, listener)
-        selection = select(dataset, members, plan, registry, executor, listener)
+        selection = select(dataset, members, plan, registry, executor, listener, cache)
         costs = member_costs(selection, executor, listener)
     return publish(selection, costs, dataset, plan, folder, registry, listener)

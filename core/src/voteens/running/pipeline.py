@@ -24,6 +24,7 @@ from voteens.plugins.registry import Registry
 from voteens.running.candidates import held_out_candidates
 from voteens.running.evaluation import answer, evaluate
 from voteens.running.folder import EXPERIMENT_FILE, write_run
+from voteens.running.kept_votes import kept_or_tuned
 from voteens.running.listener import Listener
 from voteens.running.members import Members
 from voteens.running.plan import Plan
@@ -34,21 +35,31 @@ from voteens.running.tuning import tune_votes
 from voteens.running.tuning_data import TuningData
 from voteens.running.unchecked import describe_unchecked, naming_notices, with_result
 from voteens.voting.baselines import baselines
+from voteens.work.cache import Cache
 from voteens.work.executor import Executor
 
 _LAST_STAGE = "Scoring and writing"
 
 
 def select(
-    dataset: Dataset, members: Members, plan: Plan, registry: Registry, executor: Executor | None, listener: Listener
+    dataset: Dataset,
+    members: Members,
+    plan: Plan,
+    registry: Registry,
+    executor: Executor | None,
+    listener: Listener,
+    cache: Cache | None = None,
 ) -> Selection:
     data = TuningData.of(dataset, members, plan.seed, cross_validate=plan.tuning.cross_validate)
     specs = list(plan.ensembles)
     if plan.has_gold:
         specs = [*specs, *(baselines(plan.task, registry) if len(members.listed) > 1 else ())] if len(data.gold) else []
-    selection = Selection(
-        members, data, tune_votes(specs, data, plan.tuning.repeats, executor, listener), plan.tuning.select
-    )
+    if cache:
+        votes = kept_or_tuned(specs, data, plan.tuning.repeats, executor, cache, listener)
+    else:
+        votes = tune_votes(specs, data, plan.tuning.repeats, executor, listener)
+    listener.notify(Notice(f"{name}: {each}") for name, tuned in votes.items() for each in tuned.vote.rule.warnings)
+    selection = Selection(members, data, votes, plan.tuning.select)
     if not plan.has_gold:
         listener.notify(naming_notices(selection))
     elif len(data.gold) and not selection.scores[selection.selected].correct:

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 
 import attrs
 
-from voteens.base.errors import Notice
 from voteens.base.seeds import generator
 from voteens.corpus.spans import Spans
 from voteens.running.listener import Listener
@@ -63,7 +62,6 @@ def tune_votes(
         weighed = [each.candidates for each in held if each.candidates is not None]
         out_of_part = Spans.join([each.entities for each in held]) if held else None
         tuned[spec.name] = TunedVote(spec, votes, out_of_part, Spans.join(weighed) if weighed else None)
-        listener.notify(Notice(f"{spec.name}: {warning}") for warning in votes[0].rule.warnings)
     return tuned
 
 

@@ -20,6 +20,8 @@ class Overlaps:
     def among(cls, spans: Spans) -> Self:
         following = np.arange(len(spans)) + 1
         first_clear = np.searchsorted(*spans.extents())
+        if not np.count_nonzero(first_clear > following):
+            return cls(following[:0], following[:0])
         return cls(np.repeat(following - 1, first_clear - following), ranges(following, first_clear))
 
     def resolve(self, scores: Floats, thresholds: Floats) -> Bools:
@@ -28,6 +30,8 @@ class Overlaps:
         `scores` is `[spans, votes]`, and all the votes are settled together.
         """
         kept = np.ascontiguousarray(scores > thresholds)
+        if not len(self.firsts):
+            return kept
         pair, vote = np.nonzero(kept.take(self.firsts, axis=0) & kept.take(self.seconds, axis=0))
         first, second = (side[pair] * scores.shape[1] + vote for side in (self.firsts, self.seconds))
         first_wins = scores.take(first) >= scores.take(second)
@@ -55,10 +59,11 @@ class Candidates:
         starts, ends = everyone.extents()
         order = np.lexsort((everyone.type_ids, -ends, starts))
         is_new = np.ones(len(order), dtype=bool)
-        is_new[1:] = np.diff(np.stack([starts, ends, everyone.type_ids])[:, order]).any(axis=0)
-        proposers = np.repeat(np.arange(len(members)), [len(member) for member in members])
-        proposed_by = np.zeros((int(is_new.sum()), len(members)), dtype=bool)
-        proposed_by[np.cumsum(is_new) - 1, proposers[order]] = True
+        ordered = np.array([starts, ends, everyone.type_ids]).take(order, axis=1)
+        is_new[1:] = (ordered[:, 1:] != ordered[:, :-1]).any(axis=0)
+        proposers = np.arange(len(members)).repeat([len(member.starts) for member in members])
+        proposed_by = np.zeros((np.count_nonzero(is_new), len(members)), dtype=bool)
+        proposed_by[is_new.cumsum() - 1, proposers[order]] = True
         return cls(everyone[order[is_new]], proposed_by)
 
 

@@ -7,10 +7,9 @@ entity of the same type, and one for another type; a bias for each type; and the
 from collections import Counter
 from collections.abc import Callable
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
-import attrs
 import numpy as np
-from scipy import sparse, special
 
 from voteens.base.arrays import Bools, Floats, Ints, ranges
 from voteens.corpus.spans import Spans
@@ -19,6 +18,9 @@ from voteens.interfaces.encoding import VoteSpace
 from voteens.voting.candidates import Candidates, Overlaps
 from voteens.voting.token_rules import member_f1
 
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
 _GENE_BOUND = 8.0
 _RIVAL_KINDS = 2
 _BIAS_PENALTY = 0.1
@@ -26,6 +28,8 @@ _BIAS_PENALTY = 0.1
 
 def span_vote(rule: VoteRule, ballots: Ballots) -> Spans:
     """An entity's score is its logit."""
+    if not any(map(len, ballots.members)):
+        return ballots.members[0]
     scored, overlaps = _weighed(rule, ballots)
     thresholds = _thresholds(ballots, np.array([[rule.state["threshold"]]]))
     return scored[overlaps.resolve(scored.scores[:, None], thresholds)[:, 0]]
@@ -38,9 +42,11 @@ def span_candidates(rule: VoteRule, ballots: Ballots) -> Spans:
 def _weighed(rule: VoteRule, ballots: Ballots) -> tuple[Spans, Overlaps]:
     candidates = Candidates.of(ballots.members)
     overlaps = Overlaps.among(candidates.spans)
-    genes = np.concatenate([rule.weights.ravel(), rule.state["rivals"], rule.state["bias"]])
-    scores = _evidence(candidates, overlaps, ballots) @ genes[:, None]
-    return attrs.evolve(candidates.spans, scores=scores[:, 0]), overlaps
+    spans, rivals = candidates.spans, _rivals(candidates, overlaps)
+    trust, bias = _support(candidates, ballots) * rule.weights.T[spans.type_ids], rule.state["bias"][spans.type_ids]
+    # The terms of `_evidence`, in its order. A running sum has the same bits whatever else is in the batch.
+    scores = np.concatenate([trust, rivals * rule.state["rivals"], bias[:, None]], axis=1).cumsum(axis=1)[:, -1]
+    return Spans(spans.starts, spans.ends, spans.type_ids, spans.types, scores, cuts=spans.cuts), overlaps
 
 
 def span_majority(ballots: Ballots) -> VoteRule:
@@ -49,6 +55,8 @@ def span_majority(ballots: Ballots) -> VoteRule:
 
 
 def span_space(ballots: Ballots, gold: Spans, *, shrinkage: float, pooling: float) -> VoteSpace:
+    from scipy import special
+
     candidates = Candidates.of(ballots.members)
     evidence = _evidence(candidates, Overlaps.among(candidates.spans), ballots)
     right = candidates.spans.found_in(gold)
@@ -77,13 +85,15 @@ def span_space(ballots: Ballots, gold: Spans, *, shrinkage: float, pooling: floa
 
 def _loss(
     ballots: Ballots,
-    evidence: sparse.csr_array,
+    evidence: "csr_array",
     right: Bools,
     counts: Ints,
     threshold: float,
     shrinkage: float,
     pooling: float,
 ) -> Callable[[Floats], tuple[float, Floats]]:
+    from scipy import special
+
     transposed, total = evidence.T.tocsr(), max(int(counts.sum()), 1)
 
     def loss(genes: Floats) -> tuple[float, Floats]:
@@ -102,8 +112,10 @@ def _loss(
     return loss
 
 
-def _evidence(candidates: Candidates, overlaps: Overlaps, ballots: Ballots) -> sparse.csr_array:
+def _evidence(candidates: Candidates, overlaps: Overlaps, ballots: Ballots) -> "csr_array":
     """`[candidates, genes but the threshold]`: which weights count toward each candidate's score."""
+    from scipy import sparse
+
     type_ids, type_count = candidates.spans.type_ids, len(candidates.spans.types)
     size, member_count = candidates.proposed_by.shape
     support = _support(candidates, ballots)
@@ -112,16 +124,20 @@ def _evidence(candidates: Candidates, overlaps: Overlaps, ballots: Ballots) -> s
         (support[rows, members].astype(np.float64), (rows, members * type_count + type_ids[rows])),
         shape=(size, member_count * type_count),
     )
-    one, other = np.append(overlaps.firsts, overlaps.seconds), np.append(overlaps.seconds, overlaps.firsts)
-    same_type = type_ids[one] == type_ids[other]
-    proposals = sparse.csr_array(candidates.proposed_by)
-    rivals = [
-        sparse.csr_array((np.ones(kind.sum(), dtype=bool), (one[kind], other[kind])), shape=(size, size)) @ proposals
-        for kind in (same_type, ~same_type)
-    ]
+    rivals = sparse.csr_array(_rivals(candidates, overlaps))
     bias = sparse.csr_array((np.ones(size), (np.arange(size), type_ids)), shape=(size, type_count))
-    # Sorted, a row is summed in one order whatever else is in the batch.
-    return sparse.hstack([trust, *rivals, bias], format="csr", dtype=np.float64).sorted_indices()
+    return sparse.hstack([trust, rivals, bias], format="csr", dtype=np.float64).sorted_indices()
+
+
+def _rivals(candidates: Candidates, overlaps: Overlaps) -> Bools:
+    """`[candidates, 2 * members]`: whether each proposed an overlapping entity of its type; then of another type."""
+    (size, member_count), type_ids = candidates.proposed_by.shape, candidates.spans.type_ids
+    rivals = np.zeros((size, _RIVAL_KINDS * member_count), dtype=bool)
+    if len(overlaps.firsts):
+        one, other = np.append(overlaps.firsts, overlaps.seconds), np.append(overlaps.seconds, overlaps.firsts)
+        pairs, members = candidates.proposed_by[other].nonzero()
+        rivals[one[pairs], members + member_count * (type_ids[one] != type_ids[other])[pairs]] = True
+    return rivals
 
 
 def _support(candidates: Candidates, ballots: Ballots) -> Bools | Floats:
