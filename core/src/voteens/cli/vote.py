@@ -49,7 +49,7 @@ def vote(
     outputs = read_outputs(files, reading, registry, split=engine.splitter)
     voted = engine.vote(outputs, options.alignment(align), min_confidence, given)
     warn(voted.notices)
-    usual = "spans" if voted.has_offsets_alone else "conll"
+    usual = "spans" if voted.raw else "conll"
     destination = destination or Destination.open(usual, output, registry, task=engine.task)
     if voted.has_offsets_alone:
         destination.write_documents(voted.documents())

@@ -59,7 +59,7 @@ def _restored(spec: VoteSpec, entry: State) -> TunedVote:
 
 
 def _spans(fields: State) -> Spans:
-    return Spans(**fields | {"types": tuple(fields["types"])})
+    return attrs.evolve(Spans(**fields), types=tuple(fields["types"]))
 
 
 def _rule_state(rule: VoteRule) -> State:

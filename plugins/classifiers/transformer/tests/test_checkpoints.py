@@ -165,6 +165,19 @@ def test_a_partial_copy_of_a_hub_model_is_completed_at_its_own_commit(folder, tm
     assert asked == [COMMIT]
 
 
+def test_a_first_download_is_of_the_commit_that_its_settings_came_from(folder, tmp_path, monkeypatch):
+    import huggingface_hub
+
+    def snapshot(name, *, revision, local_files_only, **options):
+        if local_files_only or revision != COMMIT:
+            raise OSError("not found")
+        return shutil.copytree(folder, tmp_path / COMMIT, dirs_exist_ok=True)
+
+    monkeypatch.setattr(huggingface_hub, "hf_hub_download", lambda name, file: str(tmp_path / COMMIT / file))
+    monkeypatch.setattr(huggingface_hub, "snapshot_download", snapshot)
+    assert COMMIT in Encoder("someone/tiny").fingerprint()
+
+
 def test_a_partial_copy_with_no_network_is_explained(folder):
     for file in list(folder.glob("[tv]*")):
         file.unlink()

@@ -120,7 +120,7 @@ def gist(error: Exception) -> str:
 
 
 def _download(name: str, revision: str | None) -> Path:
-    from huggingface_hub import snapshot_download
+    from huggingface_hub import hf_hub_download, snapshot_download
 
     def snapshot(*, offline: bool) -> Path:
         return Path(
@@ -138,6 +138,8 @@ def _download(name: str, revision: str | None) -> Path:
         if any(folder.glob(WEIGHTS)):
             revision = folder.name
     try:
+        # As transformers does, the commit is learned from a file: a mirror's listing may name one that it lacks.
+        revision = revision or Path(hf_hub_download(name, "config.json")).parent.name
         return snapshot(offline=False)
     except Exception as error:  # Its type depends on the HTTP library that this version of the client uses.
         raise VoteensError(
