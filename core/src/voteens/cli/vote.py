@@ -21,7 +21,7 @@ def vote(
         typer.Argument(metavar="[NAME=]OUTPUT...", help="Each tagger's new output, named or ordered as when tuning."),
     ],
     to: Annotated[
-        str | None, typer.Option("--to", metavar="NAME", help="Any format. Default: spans for raw text, else conll.")
+        str | None, typer.Option("--to", metavar="NAME", help="Any format. Default: spans for offsets, else conll.")
     ] = None,
     text: options.TextOption = None,
     align: options.AlignOption = "characters",
