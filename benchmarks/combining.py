@@ -36,7 +36,8 @@ def test_row(name: str, run: voteens.Run) -> list[str]:
     outputs = {"vote": voted, best: folder / f"{best}.jsonl"}
     standings = voteens.compare(folder / "gold.jsonl", outputs, map=mapped, on_notice=lambda _: None)
     [gap], scores = standings.comparisons, standings.scores
-    return [f"{name}, test", f"{scores[best].f1:.2f}", "", "", f"{scores['vote'].f1:.2f}", gap.system, gain(gap)]
+    of_vote = f"{scores['vote'].f1:.2f} {run.results.selected}"
+    return [f"{name}, test", f"{scores[best].f1:.2f}", "", "", "", of_vote, gain(gap, of="vote")]
 
 
 def rows(scratch: Path, *, test: bool) -> Iterator[list[str]]:

@@ -66,7 +66,10 @@ def measure_run(experiment: Path, folder: Path, jobs: int, *options: object) -> 
     return measure(*VOTEENS, "run", experiment, *places, "--jobs", jobs, *options)
 
 
-def gain(gap: Comparison) -> str:
+def gain(gap: Comparison, of: str | None = None) -> str:
+    """Of the comparison's `system`, unless the other one is named."""
+    if of == gap.against:
+        return f"{-gap.difference:+.2f} ({-gap.high:+.2f} to {-gap.low:+.2f})"
     return f"{gap.difference:+.2f} ({gap.low:+.2f} to {gap.high:+.2f})"
 
 

@@ -1,4 +1,4 @@
-"""The recipe from a cold cache with one worker and with two, and then again with other optimizers.
+"""The recipe from a cold cache with one worker and with two; then the same again, and with another optimizer.
 
 python benchmarks/recipe_speed.py [CORPUS]    one of accuracy.py's; by default il-ner-telugu
 """
@@ -33,14 +33,13 @@ def main(folder: Path, corpus: str) -> None:
     two = measure_run(experiment, folder, 2)
     print(f"cold, one worker: {one}\ncold, two workers: {two}; {one.wall / two.wall:.2f} times as fast")
     print(f"two plain loops side by side: {ceiling():.2f} times the rate of one")
-    entries = written(folder)
-    # Votes are not cached, so the last run costs what a first one with lbfgs would after any other optimizer.
-    for optimizer in ("nsga2", "lbfgs"):
+    for optimizer in ("lbfgs", "nsga2"):
+        entries = written(folder)
         again = measure_run(experiment, folder, 2, "--set", f"ensembles.0.optimizer={optimizer}")
-        retrained = len(written(folder).items() - entries.items())
+        new_entries = len(written(folder).items() - entries.items())
         print(
             f"again with {optimizer}: {again}; {again.wall / two.wall:.2f} of the cold wall time, "
-            f"{again.cpu / two.cpu:.2f} of its CPU time; {retrained} cache entries written"
+            f"{again.cpu / two.cpu:.2f} of its CPU time; {new_entries} cache entries written"
         )
 
 

@@ -32,7 +32,8 @@ def every_path(scores, transitions):
 @given(chains)
 def test_viterbi_finds_the_best_path_under_each_bias(chain):
     scores, transitions, offsets = random_chain(*chain)
-    biases = np.random.default_rng(0).standard_normal((3, scores.shape[1]), np.float32)
+    biases = np.tile(np.random.default_rng(0).standard_normal(scores.shape[1], np.float32), (5, 1))
+    biases[:, 0] = [0, 2, -1.5, 0.5, -0.5]
     for bias, found in zip(biases, Lattice.of(transitions).viterbi(scores, offsets, biases), strict=True):
         for start, end in pairwise(offsets):
             paths, totals = every_path(scores[start:end] + bias, transitions)

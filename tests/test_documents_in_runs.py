@@ -1,6 +1,7 @@
 """Documents with offsets, other type names and abstentions, through run, combine, vote and tag."""
 
 import json
+import re
 
 import attrs
 import numpy as np
@@ -92,6 +93,18 @@ def test_vote_gives_a_record_for_each_document_with_its_id_and_offsets(combined,
     records = [json.loads(line) for line in command("vote", combined.folder, *two_halves(tmp_path, new)).splitlines()]
     assert bare(records) == bare(each.to_dict() for each in new)
     assert all(0 < entity["confidence"] <= 1 for record in records for entity in record["entities"])
+
+
+def test_vote_keeps_the_offsets_of_outputs_that_also_have_tokens(combined, tmp_path):
+    new, outputs = documents(15, seed=1), two_halves(tmp_path, documents(15, seed=1))
+    for path in outputs:
+        records = [json.loads(line) for line in path.read_text().splitlines()]
+        for record in records:
+            record["ents"] = [{"label": each.pop("type"), **each} for each in record.pop("entities")]
+            record["tokens"] = [{"start": t.start(), "end": t.end()} for t in re.finditer(r"\S+", record["text"])]
+        path.write_text("".join(json.dumps(record) + "\n" for record in records))
+    voted = map(json.loads, command("vote", combined.folder, *outputs).splitlines())
+    assert [found[1:] for found in bare(voted)] == [found[1:] for found in bare(each.to_dict() for each in new)]
 
 
 def test_a_document_that_each_output_lacks_is_kept_from_the_other(combined):

@@ -1,5 +1,6 @@
 """Scores from cached rows for each word, against the product of the feature matrix and the weights."""
 
+import pickle
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
@@ -9,7 +10,7 @@ import pytest
 
 from support import toy_corpus
 from voteens import Batch, Decoder, InputFile, LabelSet, Language, LinearTagger, Text, WordFeature
-from voteens.features import folding
+from voteens.features import row_cache
 from voteens.features.coding import FeatureCoder
 from voteens.features.folding import FoldedWeights
 from voteens.features.gazetteer import Gazetteer
@@ -69,7 +70,7 @@ def test_the_bits_depend_neither_on_the_other_members_nor_on_the_batch_nor_on_th
 
 
 def test_threads_share_a_cache_that_keeps_filling_up_and_stays_within_its_bound(members, monkeypatch):
-    monkeypatch.setattr(folding, "CACHE_BYTES", 10_000)
+    monkeypatch.setattr(row_cache, "CACHE_BYTES", 10_000)
     expected, folded = np.hstack(list(FoldedWeights(members).scores(TEST))), FoldedWeights(members)
     interval = sys.getswitchinterval()
     sys.setswitchinterval(1e-5)
@@ -80,7 +81,15 @@ def test_threads_share_a_cache_that_keeps_filling_up_and_stays_within_its_bound(
         sys.setswitchinterval(interval)
     assert np.array_equal(np.vstack(found), np.tile(expected, (6, 1)))
     list(folded.scores(TRAIN))
-    assert 0 < sum(sys.getsizeof(word) + sys.getsizeof(row) for word, row in folded._row_of.items()) <= 10_000
+    table = folded._layout.cache._table
+    assert 0 < sum(map(sys.getsizeof, table.place_of)) <= 10_000 - table.rows.nbytes
+
+
+def test_a_copy_for_another_process_leaves_the_cache_behind(members):
+    folded = FoldedWeights(members[:1])
+    expected, packed = next(folded.scores(TEST)), pickle.dumps(folded)
+    assert len(packed) < 10**6
+    assert np.array_equal(next(pickle.loads(packed).scores(TEST)), expected)
 
 
 def test_too_few_weights_never_reach_a_compiled_loop():

@@ -32,6 +32,13 @@ class Entity:
     end: int | None = None
 
 
+_ENTITY_FIELDS = tuple(attrs.fields_dict(Entity))
+
+
+def _given_fields(entity: Entity) -> dict[str, Any]:
+    return {name: value for name in _ENTITY_FIELDS if (value := getattr(entity, name)) is not None}
+
+
 @attrs.frozen
 class Sentence:
     """Tokens and their entities. In the `tokens` task each token is an entity whose type is its label."""
@@ -54,7 +61,7 @@ class Sentence:
         """A record of the `jsonl` format."""
         record: dict[str, Any] = {} if self.text is None else {"text": self.text}
         record["tokens"] = list(self.tokens)
-        record["entities"] = [attrs.asdict(each, filter=lambda _, value: value is not None) for each in self.entities]
+        record["entities"] = list(map(_given_fields, self.entities))
         if self.text is not None and self.lines:
             record["line"] = self.lines[0]
         if self.text_offset:

@@ -13,7 +13,6 @@ import numpy as np
 from voteens.base.arrays import Ints, State, offsets_of
 from voteens.corpus.text import Text
 from voteens.features.ngrams import Grams, with_ends
-from voteens.features.paper import Affix
 from voteens.interfaces.feature_set import FeatureSet, TokenFeature, WordFeature
 from voteens.interfaces.features import Block, Features
 from voteens.interfaces.language import Language
@@ -43,22 +42,22 @@ class Vocabulary:
         return hashlib.sha256(self.packed.tobytes()).digest()
 
     @cached_property
-    def _values(self) -> list[str]:
+    def values(self) -> list[str]:
         return list(json.loads(self.packed.tobytes()))
 
     @cached_property
     def _column_of(self) -> dict[str, int]:
-        return dict(zip(self._values, count(1)))
+        return dict(zip(self.values, count(1)))
 
     @cached_property
     def _trie(self) -> "Trie":
         from voteens.features.substrings import Trie
 
-        return Trie.of(self._values)
+        return Trie.of(self.values)
 
     @property
     def width(self) -> int:
-        return len(self._values) + 1
+        return len(self.values) + 1
 
     def blank_for(self, feature: WordFeature | TokenFeature) -> int:
         """The column of the empty string, which switches no feature on, or -1."""
@@ -78,8 +77,6 @@ class Vocabulary:
         describe = feature.describe
         if isinstance(describe, Grams):
             return self._trie.find(list(map(with_ends, words)))
-        if isinstance(describe, Affix):
-            return [1] * len(words), list(map(self._column_of.get, describe.of_all(words), repeat(-1)))
         return self.columns(list(map(describe, words)))
 
     def table_of_words(self, feature: WordFeature, words: tuple[str, ...]) -> tuple["csr_array", Ints | None]:
@@ -92,9 +89,9 @@ class Vocabulary:
             parts = np.ones(len(found) + 1, dtype=np.float32), np.append(found, np.int32(0)), starts
             return _binary(sparse.csr_array(parts, shape=shape)), None
         # `find` reads all values on each call, which a few words do not repay.
-        if feature.find is None or len(words) * _VALUES_A_WORD_REPAYS < len(self._values):
+        if feature.find is None or len(words) * _VALUES_A_WORD_REPAYS < len(self.values):
             return self.table(list(map(feature.describe, words)))
-        rows, found = feature.find(words, self._values)
+        rows, found = feature.find(words, self.values)
         cells = np.append(rows, len(words)).astype(np.int32), np.append(found + 1, 0).astype(np.int32)
         return _binary(sparse.csr_array((np.ones(len(rows) + 1, dtype=np.float32), cells), shape=shape)), None
 
@@ -109,7 +106,7 @@ class Vocabulary:
         if lengths is not None:
             row_starts = row_starts[offsets_of([*lengths, 1])]
         parts = np.ones(known.sum(), dtype=np.float32), columns[known], row_starts.astype(np.int32)
-        table = sparse.csr_array(parts, shape=(len(values) + 1, len(self._values) + 1))
+        table = sparse.csr_array(parts, shape=(len(values) + 1, len(self.values) + 1))
         return _binary(table), columns if lengths is None else None
 
 

@@ -1,7 +1,8 @@
 """Linear members' scores from a row for each word: all that the word adds to itself and to each neighbour."""
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from itertools import accumulate, chain, groupby
+from functools import partial
+from itertools import accumulate, chain, count, groupby
 from typing import Any, cast
 
 import attrs
@@ -9,14 +10,13 @@ import numpy as np
 
 from voteens.base.arrays import Floats, Ints
 from voteens.corpus.text import Text
+from voteens.features.affixes import AffixTable
 from voteens.features.coding import FeatureCoder, Vocabulary
+from voteens.features.paper import Affix
+from voteens.features.row_cache import RowCache
 from voteens.features.sums import add_neighbours, add_weights
 from voteens.interfaces.feature_set import TokenFeature, WordFeature
 
-CACHE_BYTES = 128 * 2**20
-_LONGEST_KEPT_WORD = 100
-_ENTRY_BYTES = 500
-"""At most, for the word and its place in the dict."""
 _WORDS_AT_ONCE = 1024
 
 
@@ -42,15 +42,13 @@ class _Fold:
         return self.first_cell + len(self.places) * int(self.weights.shape[1])
 
 
-def _rows(folds: Sequence[_Fold], found: Sequence[tuple[Sequence[int], Sequence[int]]], count: int) -> Floats:
-    """A row for each of `count` things, from each source's `Vocabulary.columns`."""
-    rows = np.zeros((count, folds[-1].last_cell), dtype=np.float32)
+def _add(folds: Sequence[_Fold], found: Sequence[tuple[Sequence[int], Sequence[int]]], rows: Floats) -> None:
+    """Adds to each row the weights of its thing, from each source's `Vocabulary.columns`."""
     if found:
         counts, columns = map(_joined, zip(*found, strict=True))
-        starts = np.fromiter(accumulate((len(own) for _, own in found), initial=0), np.int64)
+        starts = np.fromiter(accumulate([len(own) for _, own in found], initial=0), np.int64)
         for fold in folds:
             add_weights(fold.weights, fold.blocks, counts, columns, starts, rows)
-    return rows
 
 
 def _joined(parts: Iterable[Sequence[int]]) -> Ints:
@@ -78,7 +76,8 @@ class _TokenPart:
         latest = self._latest
         if latest is None or latest[0] is not feature.values:
             counts, columns = self.vocabulary.columns(feature.values)
-            latest = feature.values, _rows([self.fold], [([*counts, 1], [*columns, 0])], len(counts) + 1)
+            latest = feature.values, np.zeros((len(counts) + 1, self.fold.last_cell), dtype=np.float32)
+            _add([self.fold], [([*counts, 1], [*columns, 0])], latest[1])
             if isinstance(feature.values, tuple):
                 self._latest = latest
         ids = np.ascontiguousarray(feature.rows, dtype=np.int32)
@@ -95,6 +94,7 @@ class _Layout:
         self.folds: list[_Fold] = []
         self.token_parts: list[list[_TokenPart]] = [[] for _ in members]
         source_of: dict[Hashable, int] = {}
+        affixes: dict[int, tuple[Affix, Vocabulary]] = {}
         for member, (coder, weights) in enumerate(members):
             weights, blocks, first = np.ascontiguousarray(weights, dtype=np.float32), [], 0
             for index, (feature, vocabulary) in enumerate(zip(coder.listed(text), coder.vocabularies, strict=True)):
@@ -103,6 +103,8 @@ class _Layout:
                     source = source_of.setdefault((feature.describe, vocabulary.digest), len(source_of))
                     if source == len(self.sources):
                         self.sources.append((member, index, vocabulary))
+                    if isinstance(feature.describe, Affix):
+                        affixes[source] = feature.describe, vocabulary
                 blank = vocabulary.blank_for(feature)
                 own = [(source, first + at * vocabulary.width, blank, each) for at, each in enumerate(feature.offsets)]
                 first += len(own) * vocabulary.width
@@ -113,42 +115,42 @@ class _Layout:
             if first >= len(weights):
                 raise ValueError("there are fewer weights than features")
             self.folds.append(_Fold.of(weights, blocks, self.folds[-1].last_cell if self.folds else 0))
-        self.outside = _rows(self.folds, [_OUTSIDE] * len(self.sources), 1).tobytes()
+        self._affix_rows = dict(zip(affixes, count()))
+        self._affixes = AffixTable.of(list(affixes.values()))
+        outside = np.zeros((1, self.folds[-1].last_cell), dtype=np.float32)
+        _add(self.folds, [_OUTSIDE] * len(self.sources), outside)
+        self.cache = RowCache(outside[0])
+
+    def fill(self, features: list[list[WordFeature | TokenFeature]], new_words: tuple[str, ...], rows: Floats) -> None:
+        for start in range(0, len(new_words), _WORDS_AT_ONCE):
+            words = new_words[start : start + _WORDS_AT_ONCE]
+            of_affixes, ones = self._affixes.columns(words), [1] * len(words)
+            found = [
+                (ones, of_affixes[self._affix_rows[source]])
+                if source in self._affix_rows
+                else vocabulary.word_columns(features[member][index], words)
+                for source, (member, index, vocabulary) in enumerate(self.sources)
+            ]
+            _add(self.folds, found, rows[start : start + len(words)])
 
 
 class FoldedWeights:
-    """Threads may share it: the cache is a dict of bytes, and a full one is replaced, never changed in place."""
+    """Threads may share it."""
 
     def __init__(self, members: Sequence[tuple[FeatureCoder, Floats]]) -> None:
         """Each member's weights are as `LinearTagger`'s."""
         self._members = members
         self._layout: _Layout | None = None
-        self._row_of: dict[str, bytes] = {}
 
     def scores(self, text: Text) -> Iterator[Floats]:
         """For each member, `[tokens, classes]`."""
         layout = self._layout = self._layout or _Layout(self._members, text)
         features = [coder.listed(text) for coder, _ in self._members]
-        offsets, rows = np.ascontiguousarray(text.offsets, dtype=np.int64), self._word_rows(layout, features, text)
+        rows, places = layout.cache.rows(text.words, partial(layout.fill, features))
+        offsets, ids = np.ascontiguousarray(text.offsets, dtype=np.int64), places[text.word_ids]
         for fold, parts, own in zip(layout.folds, layout.token_parts, features, strict=True):
             scores = fold.weights[-1:].repeat(len(text), axis=0)
-            add_neighbours(rows, text.word_ids, offsets, fold.places, fold.first_cell, scores)
+            add_neighbours(rows, ids, offsets, fold.places, fold.first_cell, scores)
             for part in parts:
                 part.add(cast(TokenFeature, own[part.feature]), offsets, scores)
             yield scores
-
-    def _word_rows(self, layout: _Layout, features: list[list[WordFeature | TokenFeature]], text: Text) -> Floats:
-        """One for each of the text's words, and one for outside the sentence."""
-        known, size = self._row_of, len(layout.outside)
-        fresh: dict[str, bytes] = {}
-        missing = tuple([word for word in text.words if word not in known])
-        for start in range(0, len(missing), _WORDS_AT_ONCE):
-            words = missing[start : start + _WORDS_AT_ONCE]
-            found = [each.word_columns(features[member][index], words) for member, index, each in layout.sources]
-            fresh.update(zip(words, map(bytes, _rows(layout.folds, found, len(words)).view(np.uint8)), strict=True))
-        joined = b"".join([*(fresh[word] if word in fresh else known[word] for word in text.words), layout.outside])
-        room = CACHE_BYTES // (size + _ENTRY_BYTES)
-        if len(known) + len(fresh) > room:
-            known = self._row_of = {}
-        known.update({word: fresh[word] for word in missing[:room] if len(word) <= _LONGEST_KEPT_WORD})
-        return np.frombuffer(joined, dtype=np.float32).reshape(len(text.words) + 1, -1)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache, partial
 from itertools import repeat
 from typing import Literal, TypeAlias
@@ -12,7 +12,7 @@ import numpy as np
 import regex
 from attrs.validators import ge, le
 
-from voteens.base.arrays import Ints, State
+from voteens.base.arrays import Bools, Ints, State
 from voteens.corpus.text import Text
 from voteens.features.window import Window, check_window, places
 from voteens.interfaces.feature_set import TokenFeature, WordFeature
@@ -105,10 +105,8 @@ def _is_letters(word: str) -> bool:
     return _LETTERS.fullmatch(word) is not None
 
 
-@lru_cache(maxsize=1)
-def _are_letters(words: tuple[str, ...]) -> list[bool]:
-    """Each affix asks about the same words in turn."""
-    return list(map(bool, map(_LETTERS.fullmatch, words)))
+def are_letters(words: Sequence[str]) -> Bools:
+    return np.fromiter(map(bool, map(_LETTERS.fullmatch, words)), bool, len(words))
 
 
 @attrs.frozen
@@ -120,12 +118,6 @@ class Affix:
         if len(word) < self.length or not _is_letters(word):
             return UNDEFINED
         return word[-self.length :] if self.at_end else word[: self.length]
-
-    def of_all(self, words: tuple[str, ...]) -> list[str]:
-        """The same for many words, with no call for each."""
-        length, cut = self.length, slice(-self.length, None) if self.at_end else slice(self.length)
-        pairs = zip(words, _are_letters(words), strict=True)
-        return [word[cut] if is_plain and len(word) >= length else UNDEFINED for word, is_plain in pairs]
 
 
 def _short(word: str) -> str:

@@ -7,7 +7,7 @@ from typing import Self
 import attrs
 import numpy as np
 
-from voteens.base.arrays import Ints
+from voteens.base.arrays import Bools, Ints
 from voteens.base.compiling import compiled
 
 _LETTER_BITS, _NODE_BITS = 21, 32
@@ -35,6 +35,15 @@ class Trie:
         letters, bounds = _code_points(texts)
         counts, found = np.empty(len(texts), dtype=np.int32), np.empty(len(letters) * self.depth, dtype=np.int32)
         return counts, found[: _walk(self.nodes, letters, bounds, counts, found)]
+
+    def at_ends(self, texts: Sequence[str], wanted: Bools, cuts: Ints, answers: Ints) -> Ints:
+        """`[cuts, texts]`: of each text's first so many letters, or its last where the cut is below 0.
+
+        `answers[cut]` has one for no pattern, then one for each, and a last for a text that is short or not `wanted`.
+        """
+        found = np.empty((len(cuts), len(texts)), dtype=np.int32)
+        _look_up_ends(self.nodes, *_code_points(texts), wanted, cuts, answers, found)
+        return found
 
 
 def _code_points(strings: Sequence[str]) -> tuple[Ints, Ints]:
@@ -74,18 +83,38 @@ def _insert(letters: Ints, bounds: Ints, nodes: Ints) -> bool:
 def _walk(nodes: Ints, letters: Ints, bounds: Ints, counts: Ints, found: Ints) -> int:
     total = 0
     for text in range(len(counts)):
-        first = total
-        for start in range(bounds[text], bounds[text + 1]):
+        first, begin, end = total, bounds[text], bounds[text + 1]
+        for start in range(begin, end):
+            repeated = 0  # So many letters from here were met from an earlier start.
+            for earlier in range(begin, start):
+                length = 0
+                while start + length < end and letters[earlier + length] == letters[start + length]:
+                    length += 1
+                repeated = max(repeated, length)
             node = 0
-            for place in range(start, bounds[text + 1]):
+            for place in range(start, end):
                 node = _slot(nodes, (node + 1) << _LETTER_BITS | int(letters[place]))
                 if nodes[node, _EDGE] == 0:
                     break
-                pattern, repeats = np.int32(nodes[node, _PATTERN]), np.int32(0)
-                for earlier in range(first, total):
-                    repeats |= found[np.uintp(earlier)] == pattern
-                if pattern and not repeats:
-                    found[total] = pattern
+                if nodes[node, _PATTERN] and place - start >= repeated:
+                    found[total] = nodes[node, _PATTERN]
                     total += 1
         counts[text] = total - first
     return total
+
+
+@compiled("int64[:, ::1], uint32[::1], int64[::1], boolean[::1], int64[::1], int32[:, ::1]", "int32[:, ::1]")
+def _look_up_ends(
+    nodes: Ints, letters: Ints, bounds: Ints, wanted: Bools, cuts: Ints, answers: Ints, found: Ints
+) -> None:
+    for text in range(len(wanted)):
+        for row, cut in enumerate(cuts):
+            pattern = -1
+            if wanted[text] and abs(cut) <= bounds[text + 1] - bounds[text]:
+                start, node = bounds[text] if cut > 0 else bounds[text + 1] + cut, 0
+                for place in range(start, start + abs(cut)):
+                    node = _slot(nodes, (node + 1) << _LETTER_BITS | int(letters[place]))
+                    if nodes[node, _EDGE] == 0:
+                        break
+                pattern = nodes[node, _PATTERN]
+            found[row, text] = answers[row, pattern]

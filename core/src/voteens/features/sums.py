@@ -1,4 +1,9 @@
-"""The compiled loops of folding. Each sum has one order, whatever else is in the batch."""
+"""The compiled loops of folding. Each sum has one order, whatever else is in the batch.
+
+Unsigned indices spare numba a test for negative ones, which would keep it from using vector instructions.
+"""
+
+import numpy as np
 
 from voteens.base.arrays import Floats, Ints
 from voteens.base.compiling import compiled
@@ -11,34 +16,33 @@ def add_weights(weights: Floats, blocks: Ints, counts: Ints, columns: Ints, star
     `counts` and `columns` go source by source and then word by word, and `starts` has each source's first column. A
     block is a source, its first row in `weights`, its column that is left out, and its first cell in a word's row.
     """
-    size = weights.shape[1]
+    size = np.uintp(weights.shape[1])
     for block in range(len(blocks)):
-        source, first, blank, cell = blocks[block, 0], blocks[block, 1], blocks[block, 2], blocks[block, 3]
+        source, first, blank, cell = blocks[block, 0], blocks[block, 1], blocks[block, 2], np.uintp(blocks[block, 3])
         place = starts[source]
         for word in range(len(rows)):
-            into = rows[word, cell : cell + size]
             for _ in range(counts[source * len(rows) + word]):
                 column = columns[place]
                 place += 1
                 if column >= 0 and column != blank:
-                    own = weights[first + column]
+                    row = np.uintp(first + column)
                     for label in range(size):
-                        into[label] += own[label]
+                        rows[word, cell + label] += weights[row, label]
 
 
 @compiled("float32[:, ::1], int32[::1], int64[::1], int64[::1], int64", "float32[:, ::1]")
 def add_neighbours(rows: Floats, ids: Ints, offsets: Ints, places: Ints, first_cell: int, scores: Floats) -> None:
     """Adds to each token's scores a part of each neighbour's row. The last row is for outside the sentence."""
-    size = scores.shape[1]
+    for row in ids:
+        if not -len(rows) <= row < len(rows):
+            raise IndexError("a token's row is not among its feature's values")
+    size = np.uintp(scores.shape[1])
     for sentence in range(len(offsets) - 1):
         start, end = offsets[sentence], offsets[sentence + 1]
         for token in range(start, end):
-            into = scores[token]
             for slot in range(len(places)):
-                other, cell = token + places[slot], first_cell + slot * size
+                other, cell = token + places[slot], np.uintp(first_cell + slot * scores.shape[1])
                 row = ids[other] if start <= other < end else -1
-                if not -len(rows) <= row < len(rows):
-                    raise IndexError("a token's row is not among its feature's values")
-                own = rows[row, cell : cell + size]
+                own, into = np.uintp(row + len(rows) if row < 0 else row), np.uintp(token)
                 for label in range(size):
-                    into[label] += own[label]
+                    scores[into, label] += rows[own, cell + label]

@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 import attrs
 
 from voteens.base.errors import VoteensError
+from voteens.base.json_records import json_line
 from voteens.corpus.corpus import Sentence
 from voteens.corpus.labels import Scheme
 from voteens.formats.json_records import SHAPE, sentences_of
@@ -17,8 +18,6 @@ from voteens.interfaces.format import Source
 # What may stand between sentences, so that one array of them reads as lines of them do.
 _BETWEEN = re.compile(r"[\s,\ufeff\x1a]*(?:(?:\[(?=\s*[{\]])|\])[\s,]*)*")
 _OPENS_AN_OBJECT = re.compile(r'\s*(\[\s*)?\{\s*"[^\n"]*"\s*:')
-# Valid inside a JSON string, but some programs end a line at them.
-_LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 
 
 @attrs.frozen
@@ -47,7 +46,7 @@ class Jsonl:
 
     def write(self, sentences: Iterable[Sentence], scheme: Scheme) -> Iterator[str]:
         for sentence in sentences:
-            yield json.dumps(sentence.to_dict(), ensure_ascii=False).translate(_LINE_BREAKS) + "\n"
+            yield json_line(sentence.to_dict())
 
 
 def _records(source: Source, line: int = 1) -> Iterator[tuple[int, dict[str, Any]]]:

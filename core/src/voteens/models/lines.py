@@ -25,7 +25,7 @@ def split_lines(lines: Iterable[str], split: LineSplitter) -> Iterator[tuple[Sen
         for whole in split(line):
             for first in range(0, len(whole), MAX_SENTENCE_TOKENS):
                 places = whole[first : first + MAX_SENTENCE_TOKENS]
-                tokens = tuple(line[start:end] for start, end in places)
+                tokens = tuple([line[start:end] for start, end in places])
                 offset, stop = (places[0][0], places[-1][1]) if len(line) > MAX_REPEATED_LINE else (0, len(line))
                 sentence = Sentence(tokens, text=line[offset:stop], text_offset=offset, lines=(number,) * len(tokens))
                 yield sentence, [(start - offset, end - offset) for start, end in places] if offset else places

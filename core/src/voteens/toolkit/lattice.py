@@ -1,5 +1,6 @@
 """Compiled decoding over a scheme's legal steps. Each sentence is on its own, so it gets the same bits in any batch."""
 
+from functools import lru_cache
 from typing import Self
 
 import attrs
@@ -47,10 +48,14 @@ class Lattice:
         return cls(steps, narrow, reach, (edges, both_ways, sources, targets, narrow, odds[narrow[0], narrow[1]]))
 
     def viterbi(self, scores: Floats, offsets: Ints, biases: Floats) -> Ints:
-        """`[biases, tokens]`: the best labels when each row of `biases` is added to every token's `scores`."""
+        """`[biases, tokens]`: the best labels when each row of `biases` is added to every token's `scores`.
+
+        The rows may differ only in label 0.
+        """
         scores, offsets = self._checked(scores, offsets, biases)
         paths = np.empty((len(biases), len(scores)), dtype=np.int32)
-        loops.viterbi(scores, offsets, biases, self.steps, self.narrow, self.reach, np.empty_like(scores), paths)
+        order, room = _extremes_first(tuple(biases[:, 0].tolist())), np.empty_like(scores)
+        loops.viterbi(scores, offsets, biases, order, self.steps, self.narrow, self.reach, room, paths)
         return paths
 
     def marginals(self, scores: Floats, offsets: Ints) -> Floats:
@@ -86,3 +91,9 @@ class Lattice:
         if scores.shape != (offsets[-1], size) or biases.shape[1] != size:
             raise ValueError(f"scores of shape {scores.shape} do not fit {offsets[-1]} tokens and {size} labels")
         return np.ascontiguousarray(scores, dtype=np.float32), np.ascontiguousarray(offsets, dtype=np.int64)
+
+
+@lru_cache(maxsize=64)
+def _extremes_first(biases: tuple[float, ...]) -> Ints:
+    least, *others = np.argsort(biases)
+    return np.array([least, *others[::-1]], dtype=np.int64)

@@ -1,6 +1,7 @@
 """Tagging with a table of weights, whichever learner filled it."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import TYPE_CHECKING, Self
 
 import attrs
@@ -214,6 +215,7 @@ class Chain:
         return self.classes.take(paths), sureness
 
 
-def variant_names(labellings: int) -> list[str]:
+@cache
+def variant_names(labellings: int) -> tuple[str, ...]:
     """Of all but the first, which is the main output."""
-    return [f"lean{row}" for row in range(1, labellings)]
+    return tuple(f"lean{row}" for row in range(1, labellings))

@@ -14,54 +14,76 @@ _ROUNDING = 1e-5
 _LEAST_ODDS = 1e-80
 """Keeps some path possible, even where the labels seen in training allow no legal one."""
 _NOTHING = np.float32(-np.inf)
+_STEPS = "float32[:, ::1], uint32[:, ::1], float32[:, ::1]"
 
 
-@compiled(
-    f"{_TEXT}, float32[:, ::1], float32[:, ::1], uint32[:, ::1], float32[:, ::1]", "float32[:, ::1], int32[:, ::1]"
-)
+@compiled(f"float32[:, ::1], float32[::1], {_STEPS}, boolean", "float32[:, ::1], int32[::1]")
+def _best_path(
+    scores: Floats, bias: Floats, steps: Floats, narrow: Ints, reach: Floats, prunes: bool, best: Floats, path: Ints
+) -> bool:
+    """Of one sentence. False if it is not legal."""
+    length, size = scores.shape
+    for label in range(size):
+        best[0, label] = scores[0, label] + bias[label] + steps[size, label]
+    for place in range(1, length):
+        before, now, own, bar = best[place - 1], best[place], scores[place], _NOTHING
+        for label in range(size):
+            now[label] = _NOTHING
+            least = before[label] + reach[0, label]
+            bar = least if least > bar else bar
+        bar -= np.float32(_ROUNDING * (abs(bar) + 100))
+        for previous in range(size):
+            if before[previous] + reach[1, previous] >= bar or not prunes:
+                so_far, onward = before[previous], steps[previous]
+                for label in range(size):
+                    total = so_far + onward[label]
+                    now[label] = total if total > now[label] else now[label]
+        for step in range(narrow.shape[1]):
+            source, target = narrow[0, step], narrow[1, step]
+            total = before[source] + steps[source, target]
+            now[target] = total if total > now[target] else now[target]
+        for label in range(size):
+            now[label] += own[label] + bias[label]
+    # Choosing on the way back needs an argmax for one label a token, where back pointers need one for each.
+    following, is_legal = size, True
+    for place in range(length - 1, -1, -1):
+        chosen, top = 0, _NOTHING
+        for label in range(size):
+            total = best[place, label] + steps[label, following]
+            if total > top:
+                chosen, top = label, total
+        path[place] = following = chosen
+        is_legal &= bool(top > FORBIDDEN / 2)
+    return is_legal
+
+
+@compiled(f"{_TEXT}, float32[:, ::1], int64[::1], {_STEPS}", "float32[:, ::1], int32[:, ::1]")
 def viterbi(
-    scores: Floats, offsets: Ints, biases: Floats, steps: Floats, narrow: Ints, reach: Floats, best: Floats, paths: Ints
+    scores: Floats,
+    offsets: Ints,
+    biases: Floats,
+    order: Ints,
+    steps: Floats,
+    narrow: Ints,
+    reach: Floats,
+    best: Floats,
+    paths: Ints,
 ) -> None:
-    size = scores.shape[1]
     for sentence in range(len(offsets) - 1):
-        start, length = offsets[sentence], offsets[sentence + 1] - offsets[sentence]
-        variant, prunes = 0, True
-        while variant < len(biases) and length:
-            bias = biases[variant]
-            for label in range(size):
-                best[0, label] = scores[start, label] + bias[label] + steps[size, label]
-            for place in range(1, length):
-                before, now, own, bar = best[place - 1], best[place], scores[start + place], _NOTHING
-                for label in range(size):
-                    now[label] = _NOTHING
-                    least = before[label] + reach[0, label]
-                    bar = least if least > bar else bar
-                bar -= np.float32(_ROUNDING * (abs(bar) + 100))
-                for previous in range(size):
-                    if before[previous] + reach[1, previous] >= bar or not prunes:
-                        so_far, onward = before[previous], steps[previous]
-                        for label in range(size):
-                            total = so_far + onward[label]
-                            now[label] = total if total > now[label] else now[label]
-                for step in range(narrow.shape[1]):
-                    source, target = narrow[0, step], narrow[1, step]
-                    total = before[source] + steps[source, target]
-                    now[target] = total if total > now[target] else now[target]
-                for label in range(size):
-                    now[label] += own[label] + bias[label]
-            # Choosing on the way back needs an argmax for one label a token, where back pointers need one for each.
-            following, is_legal = size, True
-            for place in range(length - 1, -1, -1):
-                chosen, top = 0, _NOTHING
-                for label in range(size):
-                    total = best[place, label] + steps[label, following]
-                    if total > top:
-                        chosen, top = label, total
-                paths[variant, start + place] = following = chosen
-                is_legal &= bool(top > FORBIDDEN / 2)
-            # With no legal path, the sentence is decoded again over every step.
-            prunes = is_legal or not prunes
-            variant += prunes
+        start, end = offsets[sentence], offsets[sentence + 1]
+        own, is_settled = scores[start:end], False
+        for rank in range(len(order) if end > start else 0):
+            bias, path, first = biases[order[rank]], paths[order[rank], start:end], paths[order[0], start:end]
+            if is_settled:
+                for place in range(len(path)):
+                    path[place] = first[place]
+                continue
+            if not _best_path(own, bias, steps, narrow, reach, True, best, path):
+                _best_path(own, bias, steps, narrow, reach, False, best, path)
+            # A path that wins under the least bias stays best if it is all label 0, or wins under the greatest too.
+            is_settled = rank < 2
+            for place in range(len(path)):
+                is_settled &= bool(path[place] == (first[place] if rank else 0))
 
 
 @compiled("float32[::1]")
