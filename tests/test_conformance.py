@@ -1,5 +1,7 @@
 """Every bundled plugin passes the checks of its kind."""
 
+from pathlib import Path
+
 import pytest
 
 from voteens import InputFile, testing
@@ -15,11 +17,14 @@ CHECKED_ELSEWHERE |= {"llm", "spacy"}
 OUTPUT = InputFile("output.txt", b"Amala\tB-PER\nleft\tO\n")
 PARAMETERS = {
     "amosa": {"evaluations": 600},
+    "distil": {"folder": Path("run"), "unlabelled": Path("pool.txt")},
     "gazetteer": {"files": (InputFile("names.txt", b"Ravi Varma\nRampur\n"),)},
     "nsga2": {"population": 30, "generations": 20},
     "patterns": {"file": InputFile("names.txt", b"Ravi Varma\nRampur\n"), "expressions": {"NUMBER": r"\d+"}},
     "predictions": {"dev": OUTPUT},
+    "review": {"folder": Path("run")},
     "sa": {"evaluations": 600},
+    "suggest": {"model": Path("run"), "pool": Path("pool.txt")},
 }
 
 

@@ -13,6 +13,7 @@ from support import batches
 from voteens import VoteensError
 from voteens.testing import samples
 from voteens_transformer import Encoder, Pretrained
+from voteens_transformer.checkpoint import find_checkpoint
 
 COMMIT = "a" * 40
 
@@ -175,7 +176,7 @@ def test_a_first_download_is_of_the_commit_that_its_settings_came_from(folder, t
 
     monkeypatch.setattr(huggingface_hub, "hf_hub_download", lambda name, file: str(tmp_path / COMMIT / file))
     monkeypatch.setattr(huggingface_hub, "snapshot_download", snapshot)
-    assert COMMIT in Encoder("someone/tiny").fingerprint()
+    assert find_checkpoint("someone/tiny").revision == COMMIT
 
 
 def test_a_partial_copy_with_no_network_is_explained(folder):
