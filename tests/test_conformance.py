@@ -17,7 +17,7 @@ CHECKED_ELSEWHERE |= {"llm", "spacy"}
 OUTPUT = InputFile("output.txt", b"Amala\tB-PER\nleft\tO\n")
 PARAMETERS = {
     "amosa": {"evaluations": 600},
-    "distil": {"folder": Path("run"), "unlabelled": Path("pool.txt")},
+    "distil": {"folder": Path("run"), "unlabelled": Path("pool.txt"), "output": Path("student")},
     "gazetteer": {"files": (InputFile("names.txt", b"Ravi Varma\nRampur\n"),)},
     "nsga2": {"population": 30, "generations": 20},
     "patterns": {"file": InputFile("names.txt", b"Ravi Varma\nRampur\n"), "expressions": {"NUMBER": r"\d+"}},

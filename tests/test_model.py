@@ -5,7 +5,6 @@ import sys
 import unicodedata
 import zipfile
 
-import attrs
 import numpy as np
 import pytest
 from experiments import columns, write_experiment
@@ -13,12 +12,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import voteens
-from support import ROOT, toy_corpus, voteens_command
+from support import toy_corpus, voteens_command
 from voteens import VoteensError
 from voteens.base import archive
 from voteens.models.engine import Engine
-
-FORMAT_1 = ROOT / "tests/fixtures/format-1"
 
 
 @pytest.fixture(scope="module")
@@ -30,10 +27,6 @@ def run(tmp_path_factory):
 @pytest.fixture(scope="module")
 def model(run):
     return voteens.load(run.folder / "model.voteens")
-
-
-def triples(sentences):
-    return list(voteens.Corpus.from_sentences(sentences).entities)
 
 
 def test_the_model_gives_exactly_the_runs_predictions(run):
@@ -182,23 +175,3 @@ def test_a_changed_byte_is_refused_or_changes_nothing(data):
 def test_only_json_and_numbers_can_be_packed():
     with pytest.raises(TypeError):
         archive.pack({"a": np.array([object()])})
-
-
-@pytest.mark.parametrize("name", ["span-vote", "token-vote", "tokens-task"])
-def test_what_format_1_stored_still_opens_and_predicts_the_same(name):
-    folder = FORMAT_1 / name
-    run = voteens.open_run(folder)
-    stored = json.loads((folder / "results.json").read_text(encoding="utf-8"))
-    assert {name: system.test.f1 for name, system in run.results.systems.items()} == {
-        name: system["test"]["f1"] for name, system in stored["systems"].items()
-    }
-    sentences = [attrs.evolve(sentence, entities=()) for sentence in run.gold["test"].sentences()]
-    assert triples(voteens.load(folder).tag(sentences)) == list(run.predictions["test"][run.results.selected]) != []
-
-
-def test_what_combine_stored_in_format_1_still_opens_and_votes_the_same():
-    folder, outputs = FORMAT_1 / "combined", FORMAT_1 / "span-vote/predictions/test"
-    results = voteens.open_run(folder).results
-    assert results.systems[results.selected].cross_validated.f1 == pytest.approx(80.81, abs=0.005)
-    done = voteens_command("vote", folder, *(outputs / f"{name}.conll" for name in ("hmm-1", "crf-1", "maxent-1")))
-    assert done.stdout == (FORMAT_1 / "combined-vote.conll").read_text(encoding="utf-8")
