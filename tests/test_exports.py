@@ -233,6 +233,13 @@ def test_a_webanno_annotation_of_no_width_is_left_out():
     assert (found, "left out" in notices) == ([[PURI]], True)
 
 
+@pytest.mark.parametrize(("form", "warns"), [("NFC", False), ("NFD", True)])
+def test_a_webanno_token_that_is_not_at_its_offsets_is_warned_of(form, warns):
+    rows = "#Text=😀 a_b\n1-1\t0-2\t😀\t_\t\n1-2\t3-6\ta\\_b\t_\t\n\n#Text=Köln\n2-1\t7-11\tKöln\tL\t\n"
+    _, notices = read(normalize(form, f"#FORMAT=WebAnno TSV 3.3\n#T_SP=custom.Span|label\n\n\n{rows}"), "a.tsv")
+    assert ("not at its offsets" in notices) == warns
+
+
 def checked(*arguments):
     return " ".join(CliRunner().invoke(app, ["check", *map(str, arguments)], catch_exceptions=False).stdout.split())
 

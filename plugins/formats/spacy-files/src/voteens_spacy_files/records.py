@@ -46,7 +46,9 @@ def _extents(source: Source, line: int, items: Any) -> list[dict[str, Any]]:
         isinstance(each, dict) and type(each.get("start")) is type(each.get("end")) is int for each in items
     ):
         return items
-    raise source.error(line, f'each entity, token and sentence needs a "start" and an "end". A line is like {_SHAPE}')
+    raise source.error(
+        line, f'each entity, token and sentence needs whole numbers as "start" and "end". A line is like {_SHAPE}'
+    )
 
 
 def to_record(document: Document) -> dict[str, Any]:

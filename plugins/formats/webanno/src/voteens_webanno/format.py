@@ -14,6 +14,7 @@ _ESCAPE = re.compile(r"\\([\\\[\]|_;*tnr]|->)")
 _CONTROLS = {"t": "\t", "n": "\n", "r": "\r"}
 # The file does not hold the white space between sentences, so a wrong offset could ask for any amount of it.
 _LONGEST_GAP = 1_000
+_MOVED = "a token is not at its offsets, as when the text is edited or saved in another Unicode form"
 
 
 @attrs.frozen
@@ -53,6 +54,9 @@ class WebAnno:
             if start not in point_of or end not in point_of:
                 raise source.error(number, f"the token from {start} to {end} is outside its sentence's #Text=.")
             start, end = point_of[start], point_of[end]
+            text_start = points - len(pieces[-1])
+            if pieces[-1][start - text_start : end - text_start].split() != _unescaped(cells[0]).split():
+                source.repair(number, _MOVED, "the offsets are kept", cells[0])
             if not row[1]:  # Otherwise it is a part of a token.
                 sentences[-1].append((start, end))
             if column is not None and column >= len(cells):
