@@ -3,7 +3,8 @@
 python benchmarks/many_types.py PATH_TO_THE_OTHER_PYTHON
 
 The corpus is IL-NER Hindi, with each entity given one of 66 types by its last word. Each installation trains its own
-recipe on 300 sentences, and tags the test set once after each load. Medians of interleaved rounds.
+recipe on 300 sentences, and tags the test set once after each load. A vote is always selected, the stacker here
+and the span vote there, so that both models hold every member. Medians of interleaved rounds.
 """
 
 import json
@@ -47,15 +48,17 @@ def write_corpus(folder: Path) -> list[tuple[str, ...]]:
     return list(splits["test"].text.sentences())
 
 
-def train(python: str, folder: Path, name: str) -> Path:
-    for command in (f"init {name}.toml --train train.txt --dev dev.txt", f"run {name}.toml --output {name} --jobs 1"):
+def train(python: str, folder: Path, name: str, vote: str) -> Path:
+    run = f"run {name}.toml --output {name} --jobs 1 --set tuning.select={vote}"
+    for command in (f"init {name}.toml --train train.txt --dev dev.txt", run):
         subprocess.run([python, "-m", "voteens", *command.split()], cwd=folder, check=True, capture_output=True)
     return folder / name / "model.voteens"
 
 
 def main(folder: Path, other_python: str) -> None:
     sentences, pythons = json.dumps(write_corpus(folder)), {"this": sys.executable, "other": other_python}
-    models = {name: train(python, folder, name) for name, python in pythons.items()}
+    votes = {"this": "stacker", "other": "span-vote"}
+    models = {name: train(python, folder, name, votes[name]) for name, python in pythons.items()}
 
     def rate(name: str) -> float:
         return float(subprocess.check_output([pythons[name], "-c", RATE, models[name]], input=sentences, text=True))

@@ -83,6 +83,25 @@ def test_skipping_illegal_and_hopeless_steps_changes_nothing(scheme, types, shar
     assert lattice.softmax_at(scores, paths) == pytest.approx(decoding.softmax(scores)[range(len(scores)), paths], 1e-4)
 
 
+@pytest.mark.parametrize("outside", [0, 3, 8])
+def test_work_that_is_spared_on_label_0_changes_no_other_labels_score(outside):
+    scores, steps, offsets = random_chain([1, 2, 3, 5, 9] * 20, 5, seed=outside)
+    scores[:, 0] += outside / 2
+    lattice, biases = Lattice.of(steps), np.float32(-np.outer([0, -1, 1, 2], np.arange(5) == 0))
+    history = np.random.default_rng(0).normal(size=(2, 6, 5))
+    paths, chances = lattice.greedy(scores, offsets, biases, history, 0)
+    for bias, path, own in zip(biases, paths, chances, strict=True):
+        [expected], [every] = lattice.greedy(scores, offsets, bias[None], history)
+        assert np.array_equal(path, expected)
+        assert np.array_equal(own[path > 0], every[path > 0])
+    paths = lattice.viterbi(scores, offsets, biases)
+    for found, every in (
+        (lattice.marginals_at(scores, offsets, paths, 0), slow_decoding.marginals(scores, steps, offsets)),
+        (lattice.softmax_at(scores, paths, 0), decoding.softmax(scores)),
+    ):
+        assert found[paths > 0] == pytest.approx(every[range(len(scores)), paths][paths > 0], abs=1e-5)
+
+
 def test_a_sentence_gets_the_same_bits_alone_as_in_a_batch():
     scores, transitions, offsets = random_chain([1, 7, 3] * 12 + [40], 150, seed=0)
     lattice, no_bias = Lattice.of(transitions), np.zeros((1, 150), dtype=np.float32)

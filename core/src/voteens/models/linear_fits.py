@@ -33,7 +33,8 @@ class LinearFits:
         """For each fit, those of its main output and then of each variant."""
         offsets = np.ascontiguousarray(text.offsets, dtype=np.int64)
         for (chain, label_set), scores in zip(self.chains, self.weights.scores(text), strict=True):
-            yield _entities(*chain.decode(scores, offsets), offsets, label_set)
+            labels, sureness = chain.decode(scores, offsets, scores_outside=not label_set.has_outside)
+            yield _entities(labels, sureness, offsets, label_set)
 
 
 def _entities(labels: Ints, sureness: Floats, offsets: Ints, label_set: LabelSet) -> list[Spans]:

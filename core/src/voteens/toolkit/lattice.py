@@ -11,6 +11,7 @@ from voteens.toolkit import loops
 from voteens.toolkit.decoding import FORBIDDEN
 
 _FEW_WAYS_IN = 3
+_NO_LABEL = -1
 
 
 @attrs.frozen(eq=False)
@@ -19,6 +20,8 @@ class Lattice:
 
     The steps into the first kind are listed. Those into the second are tried only from labels that can still win,
     which is exact, and makes a token's work grow with the number of types and not with its square.
+
+    Where a method takes `unscored`, nobody reads the chances of that label, so they may be left at 0.
     """
 
     steps: Floats
@@ -28,7 +31,7 @@ class Lattice:
     reach: Floats
     """`[2, labels]`: each label's worst and best step into the others, against the best step into each of those."""
     odds: tuple[Floats, Floats, Ints, Ints, Ints, Floats]
-    """The steps as factors, for `loops.forward_backward`: those at a sentence's edges; those into the second kind, from
+    """The steps as factors, for `loops.marginals_at`: those at a sentence's edges; those into the second kind, from
     either end, and their sources and their targets; `narrow`, and its factors."""
 
     @classmethod
@@ -60,12 +63,20 @@ class Lattice:
 
     def marginals(self, scores: Floats, offsets: Ints) -> Floats:
         """`[tokens, labels]`: each label's probability, over all sequences."""
+        every_label = np.arange(scores.shape[1], dtype=np.int32)[:, None].repeat(len(scores), axis=1)
+        return self.marginals_at(scores, offsets, every_label).T
+
+    def marginals_at(self, scores: Floats, offsets: Ints, paths: Ints, unscored: int = _NO_LABEL) -> Floats:
+        """`[paths, tokens]`: the probability of each token's label in each of `viterbi`'s paths."""
         scores, offsets = self._checked(scores, offsets, scores)
-        own, chances = np.empty(scores.shape), np.empty(scores.shape)
-        loops.forward_backward(scores, offsets, *self.odds, own, np.empty((2, scores.shape[1])), chances)
+        own, carried, forward = np.empty(scores.shape), np.empty((2, scores.shape[1])), np.empty(scores.shape)
+        chances = np.zeros(paths.shape)
+        loops.marginals_at(scores, offsets, paths, unscored, *self.odds, own, carried, forward, chances)
         return chances
 
-    def greedy(self, scores: Floats, offsets: Ints, biases: Floats, history: Floats) -> tuple[Ints, Floats]:
+    def greedy(
+        self, scores: Floats, offsets: Ints, biases: Floats, history: Floats, unscored: int = _NO_LABEL
+    ) -> tuple[Ints, Floats]:
         """As `viterbi`, but each label is the best given those before it; and each one's softmax, with no bias.
 
         `history` is `[places back, previous, label]`, with a last row for a place before the sentence.
@@ -74,15 +85,15 @@ class Lattice:
         if history.shape[1:] != (len(self.steps), scores.shape[1]):
             raise ValueError("the weights of the history do not fit the labels")
         shape, history = (len(biases), len(scores)), np.ascontiguousarray(history, dtype=np.float32)
-        paths, chances = np.empty(shape, dtype=np.int32), np.empty(shape, dtype=np.float32)
-        own = np.empty(scores.shape[1], dtype=np.float32)
-        loops.greedy(scores, offsets, biases, self.steps, history, own, paths, chances)
+        paths, chances = np.empty(shape, dtype=np.int32), np.zeros(shape, dtype=np.float32)
+        order, own = _extremes_first(tuple(biases[:, 0].tolist())), np.empty(scores.shape[1], dtype=np.float32)
+        loops.greedy(scores, offsets, biases, order, self.steps, history, unscored, own, paths, chances)
         return paths, chances
 
-    def softmax_at(self, scores: Floats, paths: Ints) -> Floats:
+    def softmax_at(self, scores: Floats, paths: Ints, unscored: int = _NO_LABEL) -> Floats:
         """`[paths, tokens]`: the softmax of each token's scores, at its label in each of `viterbi`'s paths."""
-        chances = np.empty(paths.shape, dtype=np.float32)
-        loops.softmax_at(np.ascontiguousarray(scores, dtype=np.float32), paths, chances)
+        chances = np.zeros(paths.shape, dtype=np.float32)
+        loops.softmax_at(np.ascontiguousarray(scores, dtype=np.float32), paths, unscored, chances)
         return chances
 
     def _checked(self, scores: Floats, offsets: Ints, biases: Floats) -> tuple[Floats, Ints]:

@@ -202,16 +202,17 @@ class Chain:
         history = tagger.weights[-1 - decoder.history * (size + 1) : -1].reshape(decoder.history, size + 1, size)
         return attrs.evolve(cls.of(decoder, label_set, np.zeros((size, size)), False), history=history)
 
-    def decode(self, scores: Floats, offsets: Ints) -> tuple[Ints, Floats]:
-        """`[1 + variants, tokens]`: the labels, and how sure each is."""
+    def decode(self, scores: Floats, offsets: Ints, *, scores_outside: bool = True) -> tuple[Ints, Floats]:
+        """`[1 + variants, tokens]`: the labels, and how sure each is. Scoring `O` is much of the work."""
+        unscored = -1 if scores_outside or self.classes[0] else 0
         if self.history is not None:
-            paths, sureness = self.lattice.greedy(scores, offsets, self.biases, self.history)
+            paths, sureness = self.lattice.greedy(scores, offsets, self.biases, self.history, unscored)
         elif self.marginals:
             paths = self.lattice.viterbi(scores, offsets, self.biases)
-            sureness = self.lattice.marginals(scores, offsets)[np.arange(len(scores)), paths]
+            sureness = self.lattice.marginals_at(scores, offsets, paths, unscored)
         else:
             paths = self.lattice.viterbi(scores, offsets, self.biases)
-            sureness = self.lattice.softmax_at(scores, paths)
+            sureness = self.lattice.softmax_at(scores, paths, unscored)
         return self.classes.take(paths), sureness
 
 

@@ -57,6 +57,15 @@ def _best_path(
     return is_legal
 
 
+@compiled("int64, int32[::1], int32[::1]")
+def _settles(rank: int, path: Ints, first: Ints) -> bool:
+    """A path that wins under the least bias wins under all if it is all label 0, or wins under the greatest too."""
+    is_settled = rank < 2
+    for place in range(len(path)):
+        is_settled &= bool(path[place] == (first[place] if rank else 0))
+    return is_settled
+
+
 @compiled(f"{_TEXT}, float32[:, ::1], int64[::1], {_STEPS}", "float32[:, ::1], int32[:, ::1]")
 def viterbi(
     scores: Floats,
@@ -80,10 +89,7 @@ def viterbi(
                 continue
             if not _best_path(own, bias, steps, narrow, reach, True, best, path):
                 _best_path(own, bias, steps, narrow, reach, False, best, path)
-            # A path that wins under the least bias stays best if it is all label 0, or wins under the greatest too.
-            is_settled = rank < 2
-            for place in range(len(path)):
-                is_settled &= bool(path[place] == (first[place] if rank else 0))
+            is_settled = _settles(rank, path, first)
 
 
 @compiled("float32[::1]")
@@ -96,32 +102,49 @@ def _log_total(scores: Floats) -> float:
     return float(top + math.log(np.float64(total)))
 
 
-@compiled("float32[:, ::1], int32[:, ::1]", "float32[:, ::1]")
-def softmax_at(scores: Floats, paths: Ints, chances: Floats) -> None:
+@compiled("int32[:, ::1], int64, int64, int64")
+def _needs_scores(paths: Ints, start: int, end: int, unscored: int) -> bool:
+    for path in range(len(paths)):
+        for token in range(start, end):
+            if paths[path, token] != unscored:
+                return True
+    return False
+
+
+@compiled("float32[:, ::1], int32[:, ::1], int64", "float32[:, ::1]")
+def softmax_at(scores: Floats, paths: Ints, unscored: int, chances: Floats) -> None:
     for token in range(len(scores)):
-        total = _log_total(scores[token])
-        for path in range(len(paths)):
-            chances[path, token] = math.exp(np.float32(scores[token, paths[path, token]] - total))
+        if _needs_scores(paths, token, token + 1, unscored):
+            total = _log_total(scores[token])
+            for path in range(len(paths)):
+                chances[path, token] = math.exp(np.float32(scores[token, paths[path, token]] - total))
 
 
 @compiled(
-    f"{_TEXT}, float32[:, ::1], float32[:, ::1], float32[:, :, ::1]", "float32[::1], int32[:, ::1], float32[:, ::1]"
+    f"{_TEXT}, float32[:, ::1], int64[::1], float32[:, ::1], float32[:, :, ::1], int64",
+    "float32[::1], int32[:, ::1], float32[:, ::1]",
 )
 def greedy(
     scores: Floats,
     offsets: Ints,
     biases: Floats,
+    order: Ints,
     steps: Floats,
     history: Floats,
+    unscored: int,
     own: Floats,
     paths: Ints,
     chances: Floats,
 ) -> None:
-    size = scores.shape[1]
+    size, first = scores.shape[1], order[0]
     for sentence in range(len(offsets) - 1):
-        start, end = offsets[sentence], offsets[sentence + 1]
-        for variant in range(len(biases)):
-            previous = size
+        start, end, is_settled = offsets[sentence], offsets[sentence + 1], False
+        for rank in range(len(order)):
+            variant, previous = order[rank], size
+            if is_settled:
+                for token in range(start, end):
+                    paths[variant, token], chances[variant, token] = paths[first, token], chances[first, token]
+                continue
             for token in range(start, end):
                 for label in range(size):
                     own[label] = 0
@@ -137,7 +160,9 @@ def greedy(
                     if total > top:
                         chosen, top = label, total
                 paths[variant, token] = previous = chosen
-                chances[variant, token] = math.exp(np.float32(own[chosen] - _log_total(own)))
+                if chosen != unscored:
+                    chances[variant, token] = math.exp(np.float32(own[chosen] - _log_total(own)))
+            is_settled = _settles(rank, paths[variant, start:end], paths[first, start:end])
 
 
 @compiled("float64[::1], float64[:, ::1], uint32[::1], uint32[::1], uint32[::1], float64[::1]", "float64[::1]")
@@ -159,12 +184,15 @@ def _carry(given: Floats, wide: Floats, rows: Ints, sources: Ints, targets: Ints
 
 
 @compiled(
-    f"{_TEXT}, float64[:, ::1], float64[:, :, ::1], uint32[::1], uint32[::1], uint32[:, ::1], float64[::1]",
-    "float64[:, ::1], float64[:, ::1], float64[:, ::1]",
+    f"{_TEXT}, int32[:, ::1], int64, float64[:, ::1], float64[:, :, ::1], uint32[::1], uint32[::1], uint32[:, ::1], "
+    "float64[::1]",
+    "float64[:, ::1], float64[:, ::1], float64[:, ::1], float64[:, ::1]",
 )
-def forward_backward(
+def marginals_at(
     scores: Floats,
     offsets: Ints,
+    paths: Ints,
+    unscored: int,
     edges: Floats,
     wide: Floats,
     wide_sources: Ints,
@@ -173,12 +201,15 @@ def forward_backward(
     narrow_odds: Floats,
     own: Floats,
     carried: Floats,
+    forward: Floats,
     chances: Floats,
 ) -> None:
     size, backward, onward = scores.shape[1], carried[0], carried[1]
     sources, targets, ahead, back = narrow[0], narrow[1], wide[0], wide[1]
     for sentence in range(len(offsets) - 1):
         start, length = offsets[sentence], offsets[sentence + 1] - offsets[sentence]
+        if not _needs_scores(paths, start, start + length, unscored):
+            continue
         for place in range(length):
             token, top = start + place, _NOTHING
             for label in range(size):
@@ -188,17 +219,17 @@ def forward_backward(
                 own[place, label] = math.exp(np.float64(scores[token, label]) - top) * at_edges + _LEAST_ODDS
                 onward[label] = backward[label] = 1
             if place:
-                _carry(chances[token - 1], ahead, wide_sources, sources, targets, narrow_odds, onward)
+                _carry(forward[place - 1], ahead, wide_sources, sources, targets, narrow_odds, onward)
             for label in range(size):
-                chances[token, label] = onward[label] * own[place, label]
+                forward[place, label] = onward[label] * own[place, label]
         for place in range(length - 1, -1, -1):
             token, total = start + place, 0.0
             for label in range(size):
-                chances[token, label] *= backward[label]
-                total += chances[token, label]
+                forward[place, label] *= backward[label]
+                total += forward[place, label]
                 onward[label] = own[place, label] * backward[label]
-            for label in range(size):
-                chances[token, label] /= total
+            for path in range(len(paths)):
+                chances[path, token] = forward[place, paths[path, token]] / total
             _carry(onward, back, wide_targets, targets, sources, narrow_odds, backward)
 
 
