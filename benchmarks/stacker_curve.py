@@ -37,8 +37,7 @@ def shuffled(sentences: np.ndarray, seed: int) -> np.ndarray:
 
 def made_here(folder: Path) -> tuple[Ballots, Spans]:
     INIT_OPTIONS["odia"] = [*INIT_OPTIONS["il-ner-odia-own-types"], "--tagset=coarse"]
-    telugu = (each.replace("hindi", "telugu") for each in INIT_OPTIONS["nersseal-hindi"])
-    INIT_OPTIONS["telugu"] = [each.replace("training-telugu", "training-telugu-wx") for each in telugu]
+    INIT_OPTIONS["telugu"] = ["--train=ssea/training_data/training-telugu-wx", "--language=telugu", "--tagset=coarse"]
     splits = [dataset_of(write_recipe(name, folder)).splits for name in INIT_OPTIONS if "own-types" not in name]
     corpus = Corpus.from_sentences(s for each in splits for name in ("train", "dev") for s in each[name].sentences())
     order = shuffled(np.arange(corpus.text.sentence_count), 0)
