@@ -11,9 +11,9 @@ from voteens_loop.elsewhere import NO_TYPE, Uses
 _PRIOR = 0.05
 """The odds that a label is wrong, before any evidence."""
 _LEAST_CHANCE = 0.02
-_UNPROPOSED = 0.1
-"""The chance of an entity that no member proposed, if its words are always of its type elsewhere."""
-_ELSEWHERE = 0.5
+_REMOVAL = 0.25
+"""Discounts the odds of a removal: an entity that the vote misses is more often a hard one than a wrong one."""
+_ELSEWHERE = 0.75
 """The power that counts of the same words get. It is below 1 because the members have learned from them too."""
 
 
@@ -37,10 +37,11 @@ class Edits:
         rivals = Spans.join([candidates, usual[~usual.found_in(candidates)]]).with_types(gold.types)
         rivals = rivals[~rivals.found_in(corpus.entities)]
         firsts, lasts = _overlapped(gold, rivals)
-        held = np.maximum(_chances_of(gold, candidates), _UNPROPOSED * _plausibility(corpus.text, gold))
+        held = np.maximum(_chances_of(gold, candidates), _plausibility(corpus.text, gold))
         bare = np.maximum(1 - _cover(len(corpus.text), candidates), _LEAST_CHANCE)
         standing = np.where(firsts < lasts, _least(held, firsts, lasts), _least(bare, rivals.starts, rivals.ends))
-        removals = attrs.evolve(gold, type_ids=np.full(len(gold), NO_TYPE), scores=_least(bare, gold.starts, gold.ends))
+        unwanted = _REMOVAL * _least(bare, gold.starts, gold.ends)
+        removals = attrs.evolve(gold, type_ids=np.full(len(gold), NO_TYPE), scores=unwanted)
         new, places = _chained(rivals, removals), np.arange(len(gold))
         for_it, against, witnesses = uses.counts(new)
         odds = np.maximum(new.scores, _LEAST_CHANCE) / np.append(standing, held)
@@ -82,7 +83,10 @@ def _least(values: Floats, starts: Ints, ends: Ints) -> Floats:
 
 
 def _plausibility(text: Text, flat: Spans) -> Floats:
-    """For each entity, the share of its least likely word's other uses that are inside an entity of its type."""
+    """For each entity, from the share of its end words' other uses that are inside an entity of its type.
+
+    Inner words are left out, since titles and long names hold any word. The root tempers shares from few uses.
+    """
     type_at = _cover(len(text), attrs.evolve(flat, scores=flat.type_ids + 1.0)).round().astype(np.int64)
     words, kinds = text.word_ids.astype(np.int64), len(flat.types) + 1
     _, pairs, alike = np.unique(words * kinds + type_at, return_inverse=True, return_counts=True)
@@ -92,4 +96,5 @@ def _plausibility(text: Text, flat: Spans) -> Floats:
     rare = np.ones((3, kinds))
     np.add.at(rare, (shapes[uses < 3], type_at[uses < 3]), 1)
     usual = (rare / rare.sum(axis=1, keepdims=True))[shapes, type_at]
-    return _least((alike[pairs] - 1 + usual) / uses, flat.starts, flat.ends)
+    shares = (alike[pairs] - 1 + usual) / uses
+    return np.asarray(np.sqrt(np.minimum(shares[flat.starts], shares[flat.ends - 1])))
