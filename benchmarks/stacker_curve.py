@@ -3,7 +3,7 @@
 python benchmarks/stacker_curve.py
 
 Each vote is tuned on random blocks of sentences, and scored on a fixed part of the others; the mean of a few draws. No
-published outputs have 50,000 sentences, so the last set is made here: the recipe's members are trained on 2,000
+published outputs have 50,000 sentences, so the last set is made here: the recipe's members are given 2,000
 sentences from the training sets of accuracy.py's five languages and corpora, and tag the rest.
 """
 
@@ -42,7 +42,7 @@ def made_here(folder: Path) -> tuple[Ballots, Spans]:
     corpus = Corpus.from_sentences(s for each in splits for name in ("train", "dev") for s in each[name].sentences())
     order = shuffled(np.arange(corpus.text.sentence_count), 0)
     train, rest = (corpus.select(np.sort(each)) for each in np.split(order, [TRAINED_ON]))
-    alone = {"classifiers": voteens.recipe()["classifiers"], "tuning": {"folds": 1}, "data": {"dev": 0.0}}
+    alone = {"classifiers": voteens.recipe()["classifiers"], "tuning": {"folds": 1}}
     run = Data(None, train, rest).run(train, folder / "made", 0, alone)
     gold = run.gold["test"]
     members = [run.predictions["test"][name] for name, each in run.results.systems.items() if each.kind == "classifier"]
