@@ -1,6 +1,7 @@
 """Finding the installed plugins. One that is broken spoils only the work that names it."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from typing import Any, Literal, Self, TypeAlias
 
@@ -63,13 +64,20 @@ class Registry:
     def discover(cls, points: Iterable[EntryPoint] | None = None) -> Self:
         plugins: list[Plugin] = []
         failures: list[str] = []
+        manager = pluggy.PluginManager("voteens")
+        manager.add_hookspecs(Hooks)
+        # Each asking parses the distribution's metadata anew, and one may have dozens of entry points.
+        describe = cache(lambda distribution: (distribution.name, distribution.version))
         for point in entry_points(group="voteens") if points is None else points:
-            distribution, version = (point.dist.name, point.dist.version) if point.dist else (point.name, "")
+            distribution, version = describe(point.dist) if point.dist else (point.name, "")
             try:
-                plugins += [Plugin(*found, point.module, distribution, version) for found in _offered(point)]
+                plugins += [Plugin(*found, point.module, distribution, version) for found in _offered(point, manager)]
             except (Exception, SystemExit) as error:  # A stranger's code can raise anything.
                 reason = error if isinstance(error, VoteensError) else f"{type(error).__name__}: {error}"
                 failures.append(f"the plugin '{point.name}' of {distribution} {version} is not usable: {reason}")
+            # One plugin at a time, so that a fault is pinned on the one that has it.
+            for registered in manager.get_plugins():
+                manager.unregister(registered)
         return cls(tuple(sorted(plugins, key=lambda plugin: (plugin.name, plugin.distribution))), tuple(failures))
 
     def of_kind(self, kind: Kind) -> dict[str, Plugin]:
@@ -110,7 +118,7 @@ def _clash(plugins: list[Plugin]) -> str:
     return f"the {kind} '{plugins[0].name}' is provided by both {distributions}. Uninstall one of them to use it."
 
 
-def _offered(point: EntryPoint) -> Iterator[tuple[Kind, str, Any]]:
+def _offered(point: EntryPoint, manager: pluggy.PluginManager) -> Iterator[tuple[Kind, str, Any]]:
     module = point.load()
     declared = getattr(module, "VOTEENS_INTERFACE", None)
     if declared is None:
@@ -120,9 +128,6 @@ def _offered(point: EntryPoint) -> Iterator[tuple[Kind, str, Any]]:
             f"it was written for interface version {declared!r}, and this voteens has version {INTERFACE_VERSION}. "
             "Upgrade the older of the two"
         )
-    # A manager each, so that a fault is pinned on the plugin that has it.
-    manager = pluggy.PluginManager("voteens")
-    manager.add_hookspecs(Hooks)
     manager.register(module, point.name)
     manager.check_pending()
     if not manager.get_hookcallers(module):
