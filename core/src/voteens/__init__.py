@@ -9,10 +9,11 @@ from voteens.base.arrays import Floats, Ints, State
 from voteens.base.compiling import compiled
 from voteens.base.errors import MissingTextError, Notice, VoteensError
 from voteens.base.files import InputFile
-from voteens.corpus.corpus import Corpus, Entity, Sentence
+from voteens.corpus.corpus import Corpus
 from voteens.corpus.documents import Document, Mention
 from voteens.corpus.labels import LabelSet, Scheme, Task
 from voteens.corpus.scoring import Score
+from voteens.corpus.sentences import Entity, Sentence
 from voteens.corpus.spans import Spans
 from voteens.corpus.text import Text
 from voteens.formats.reading import read_corpus
@@ -23,13 +24,14 @@ from voteens.interfaces.command import Command, Console
 from voteens.interfaces.encoding import Encoding, VoteSpace
 from voteens.interfaces.feature_set import FeatureSet, TokenFeature, WordFeature
 from voteens.interfaces.features import Features
-from voteens.interfaces.format import DocumentFormat, Format, ReadOptions, Source
+from voteens.interfaces.format import DocumentFormat, Format
 from voteens.interfaces.hooks import hookimpl
 from voteens.interfaces.language import Language
 from voteens.interfaces.optimizer import Optimizer, Problem, Search
 from voteens.interfaces.recognizer import Recognizer
 from voteens.interfaces.report import Report
 from voteens.interfaces.results import Results, Run, System
+from voteens.interfaces.source import ReadOptions, Source, other_fields
 from voteens.models.model import Model
 from voteens.running.comparing import Standings
 from voteens.scorer import compare, score
@@ -98,6 +100,7 @@ __all__ = [
     "learn_vote",
     "load",
     "open_run",
+    "other_fields",
     "pareto_front",
     "read_corpus",
     "recipe",

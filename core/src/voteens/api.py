@@ -15,8 +15,8 @@ from voteens.corpus.corpus import Corpus
 from voteens.corpus.documents import Document
 from voteens.corpus.labels import Task
 from voteens.formats.label_lists import LabelLists, read_values
-from voteens.interfaces.format import ReadOptions
 from voteens.interfaces.results import Run
+from voteens.interfaces.source import ReadOptions
 from voteens.models.model import Model
 from voteens.plugins.registry import Registry
 from voteens.running.listener import Listener

@@ -10,13 +10,14 @@ import attrs
 
 from voteens.base.errors import Notice, VoteensError, VoteensWarning, nearest_hint
 from voteens.corpus.alignment import Alignment
-from voteens.corpus.corpus import Corpus, Sentence
+from voteens.corpus.corpus import Corpus
 from voteens.corpus.documents import Document
 from voteens.corpus.scoring import Match, Score
+from voteens.corpus.sentences import Sentence
 from voteens.formats.label_lists import read_labels
 from voteens.formats.outputs import TypeMap, name_outputs, read_outputs
 from voteens.formats.reading import read_corpus
-from voteens.interfaces.format import ReadOptions
+from voteens.interfaces.source import ReadOptions
 from voteens.plugins.registry import Registry
 from voteens.running.comparing import AlignedOutputs, Standings
 

@@ -9,8 +9,7 @@ import attrs
 
 from voteens.base.backups import keep_if_input, note_input
 from voteens.base.errors import VoteensError
-
-ENCODING_REMEDY = "Save the file as UTF-8, or name its encoding (--encoding, or data.encoding in an experiment)."
+from voteens.base.streams import ENCODING_REMEDY, Stream
 
 
 @attrs.frozen
@@ -26,20 +25,7 @@ class InputFile:
 
     def text(self, encoding: str = "utf-8", remedy: str = ENCODING_REMEDY) -> str:
         """The content without a BOM, and with every kind of line end as a line feed."""
-        try:
-            decoded = self.content.decode(encoding)
-        except LookupError:
-            raise VoteensError(f"'{encoding}' is not an encoding. Try utf-8, utf-16 or cp1252.") from None
-        except UnicodeError as error:
-            before = self.content[: getattr(error, "start", 0)].decode(encoding, errors="replace")
-            line = _unix_line_ends(before).count("\n") + 1
-            raise VoteensError(f"{self.name}:{line}: this is not {encoding} text. {remedy}") from None
-        return _unix_line_ends(decoded.removeprefix("\ufeff"))
-
-
-def _unix_line_ends(text: str) -> str:
-    # CR CR LF is one line end: a CRLF file that was converted to CRLF once more.
-    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+        return "".join(Stream.of_bytes(self.name, self.content).lines(encoding, remedy))
 
 
 def read_file(path: Path) -> InputFile:

@@ -14,8 +14,8 @@ from voteens.corpus.labels import Task
 from voteens.experiment.dataset import load_dataset, untrained_types
 from voteens.experiment.loading import load_experiment
 from voteens.formats.reading import read_corpus
-from voteens.interfaces.format import ReadOptions
 from voteens.interfaces.results import SplitSummary
+from voteens.interfaces.source import ReadOptions
 from voteens.plugins.registry import Registry
 
 

@@ -11,8 +11,8 @@ from voteens.base.errors import Notice, VoteensError
 from voteens.cli import options
 from voteens.cli.terminal import say, say_table
 from voteens.formats.reading import read_texts
-from voteens.interfaces.format import ReadOptions
 from voteens.interfaces.results import SplitSummary
+from voteens.interfaces.source import ReadOptions
 from voteens.plugins.registry import Registry
 
 

@@ -11,7 +11,7 @@ from voteens.base.files import InputFile
 from voteens.corpus.alignment import Alignment
 from voteens.corpus.labels import Scheme, Task
 from voteens.corpus.scoring import Match
-from voteens.interfaces.format import ENTITY_SCHEMES, ReadOptions
+from voteens.interfaces.source import ENTITY_SCHEMES, ReadOptions
 
 SCHEME_NAMES = "|".join(ENTITY_SCHEMES)
 

@@ -12,7 +12,8 @@ import typer
 
 from voteens.base.backups import note_input
 from voteens.base.errors import VoteensError
-from voteens.base.files import ENCODING_REMEDY, write_output
+from voteens.base.files import write_output
+from voteens.base.streams import ENCODING_REMEDY
 from voteens.cli.terminal import printable
 
 OutputOption = Annotated[

@@ -1,7 +1,7 @@
 """A labelled corpus: flat for computing, and sentence by sentence for reading and writing."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import accumulate, chain, pairwise
+from itertools import chain, pairwise
 from typing import Any, Self
 
 import attrs
@@ -11,66 +11,11 @@ from voteens.base.arrays import Bools, Ints
 from voteens.base.errors import Notice, VoteensError
 from voteens.corpus.documents import Document
 from voteens.corpus.raw_text import RawText
+from voteens.corpus.sentences import Entity, Sentence, text_of
 from voteens.corpus.spans import Spans
 from voteens.corpus.splitter import UNTRAINED, LineSplitter, load_splitter
 from voteens.corpus.text import Text
 from voteens.corpus.tokenizing import split_plainly
-
-
-@attrs.frozen
-class Entity:
-    """An entity of one sentence. Ends are exclusive."""
-
-    type: str
-    token_start: int
-    token_end: int
-    confidence: float | None = None
-    """From a model: the chance that the entity is exactly right."""
-    text: str | None = None
-    """From raw text: the entity as typed, which is `sentence.text[start:end]`."""
-    start: int | None = None
-    end: int | None = None
-
-
-_ENTITY_FIELDS = tuple(attrs.fields_dict(Entity))
-
-
-def _given_fields(entity: Entity) -> dict[str, Any]:
-    return {name: value for name in _ENTITY_FIELDS if (value := getattr(entity, name)) is not None}
-
-
-@attrs.frozen
-class Sentence:
-    """Tokens and their entities. In the `tokens` task each token is an entity whose type is its label."""
-
-    tokens: tuple[str, ...]
-    entities: tuple[Entity, ...] = ()
-    columns: Mapping[str, tuple[str, ...]] = attrs.field(factory=dict)
-    starts_document: bool = False
-    text: str | None = None
-    """From raw text: the line that the sentence is in or, if that is very long, the sentence alone."""
-    text_offset: int = 0
-    """Where `text` starts in its line."""
-    file: str = attrs.field(default="", eq=False)
-    lines: tuple[int, ...] = attrs.field(default=(), eq=False)
-    """The line of the file that each token is on."""
-    abstains: bool = attrs.field(default=False, kw_only=True)
-    """It was left unlabelled, which is not to say that it has no entities."""
-
-    def to_dict(self) -> dict[str, Any]:
-        """A record of the `jsonl` format."""
-        record: dict[str, Any] = {} if self.text is None else {"text": self.text}
-        record["tokens"] = list(self.tokens)
-        record["entities"] = list(map(_given_fields, self.entities))
-        if self.text is not None and self.lines:
-            record["line"] = self.lines[0]
-        if self.text_offset:
-            record["text_offset"] = self.text_offset
-        if self.columns:
-            record["columns"] = {name: list(values) for name, values in self.columns.items()}
-        if self.starts_document:
-            record["starts_document"] = True
-        return record
 
 
 @attrs.frozen(eq=False)
@@ -88,6 +33,8 @@ class Corpus:
     """Core's record of the documents, if it was read with character offsets. `documents()` gives them."""
     abstains: Bools | None = attrs.field(default=None, kw_only=True, repr=False)
     """Whether each sentence was left unlabelled; None if none was."""
+    records: tuple[tuple[int | str | None, Mapping[str, Any]], ...] = attrs.field(default=(), kw_only=True, repr=False)
+    """Each sentence's id and other fields, if any has some and there is no `raw` to hold them."""
 
     @classmethod
     def from_documents(
@@ -95,10 +42,16 @@ class Corpus:
     ) -> Self:
         """`split` cuts those that bring no tokens, and is like a `Language`'s."""
         listed = list(documents)
+        if listed and all(each.tokenized for each in listed):
+            return cls.from_sentences((each.as_sentence() for each in listed), notices)
         text, raw = RawText.cut(listed, split or load_splitter(UNTRAINED, split_plainly))
         entities = raw.to_tokens(raw.in_characters(document.entities for document in listed), text)
         files = tuple(listed[number].file for number in text.documents.tolist())
         lines = np.array([document.line for document in listed], dtype=np.int64)[text.documents[text.sentence_ids]]
+        for base, document in zip(raw.bases.tolist(), listed, strict=False):
+            for each in (each for each in document.entities if each.line):
+                first, end = raw.ends.searchsorted(base + each.start, "right"), raw.starts.searchsorted(base + each.end)
+                lines[first:end] = each.line
         abstains = _if_any(np.array([document.abstains for document in listed], dtype=bool)[text.documents])
         return cls(text, entities, files, lines, tuple(notices), raw=raw, abstains=abstains)
 
@@ -114,32 +67,55 @@ class Corpus:
         lines = np.fromiter(chain.from_iterable(s.lines or (0,) * len(s.tokens) for s in listed), np.int64, len(text))
         files = tuple(sentence.file for sentence in listed)
         abstains = _if_any(np.array([sentence.abstains for sentence in listed], dtype=bool))
-        return cls(text, entities, files, lines, tuple(notices), abstains=abstains)
+        has_records = any(each.id is not None or each.fields for each in listed)
+        records = tuple((each.id, each.fields) for each in listed) if has_records else ()
+        return cls(text, entities, files, lines, tuple(notices), abstains=abstains, records=records)
 
     def sentences(self) -> Iterator[Sentence]:
         """An entity that starts or ends inside a token has all of that token here."""
         text, triples = self.text, list(zip(self.entities, self._confidences(), strict=True))
         first_entity = np.searchsorted(self.entities.starts, text.offsets).tolist()
+        records = self._record_of_each_sentence()
         for index, (start, end) in enumerate(pairwise(text.offsets.tolist())):
-            own = triples[first_entity[index] : first_entity[index + 1]]
+            inside = triples[first_entity[index] : first_entity[index + 1]]
             yield Sentence(
                 text.tokens[start:end],
-                tuple(Entity(name, first - start, last - start, sure) for (name, first, last), sure in own),
+                tuple(Entity(name, first - start, last - start, sure) for (name, first, last), sure in inside),
                 {name: values[start:end] for name, values in text.columns.items()},
                 starts_document=index > 0 and bool(text.documents[index] != text.documents[index - 1]),
                 file=self.files[index],
                 lines=tuple(self.lines[start:end].tolist()),
                 abstains=self.abstains is not None and bool(self.abstains[index]),
+                id=records[index][0],
+                fields=records[index][1],
             )
 
-    def documents(self) -> list[Document]:
-        """The entities by character offsets. A sentence that came with no text is its tokens, joined by spaces."""
-        raw = self.raw or RawText.joining(self.text, self.files, self.lines)
-        documents = raw.with_entities(self.entities, self._confidences())
-        owners = self.text.documents if self.raw else np.arange(self.text.sentence_count)
-        for owner in () if self.abstains is None else owners[self.abstains].tolist():
-            documents[owner] = attrs.evolve(documents[owner], abstains=True)
-        return documents
+    def documents(self, *, with_sentences: bool = False) -> list[Document]:
+        """The entities by character offsets. A sentence that came with no text is its tokens, joined by spaces.
+
+        `with_sentences`, each keeps this corpus's tokens as its `sentences`, and is never cut again.
+        """
+        if self.raw is None:
+            documents = list(map(Document.of_sentence, self.sentences()))
+        else:
+            documents = self.raw.with_entities(self.entities, self._confidences())
+            for owner in () if self.abstains is None else np.unique(self.text.documents[self.abstains]).tolist():
+                documents[owner] = attrs.evolve(documents[owner], abstains=True)
+        if not with_sentences:
+            return documents
+        cuts = self.raw.sentence_places(self.text) if self.raw else [each.given_sentences() for each in documents]
+        return [attrs.evolve(each, sentences=places) for each, places in zip(documents, cuts, strict=True)]
+
+    @property
+    def ids(self) -> list[int | str | None]:
+        """For each sentence, the id of its record or document."""
+        return [known_as for known_as, _ in self._record_of_each_sentence()]
+
+    def _record_of_each_sentence(self) -> Sequence[tuple[int | str | None, Mapping[str, Any]]]:
+        if self.raw is None:
+            return self.records or [(None, {})] * self.text.sentence_count
+        owners = map(self.raw.documents.__getitem__, self.text.documents.tolist())
+        return [(each.id, each.fields) for each in owners]
 
     @property
     def has_offsets_alone(self) -> bool:
@@ -177,20 +153,8 @@ class Corpus:
             self.lines[positions],
             raw=raw,
             abstains=None if self.abstains is None else _if_any(self.abstains[sentences]),
+            records=self.records and tuple(self.records[index] for index in sentences.tolist()),
         )
-
-
-def text_of(sentences: Iterable[Sentence]) -> Text:
-    """Without the sentences that have no token."""
-    listed = [sentence for sentence in sentences if sentence.tokens]
-    tokens = [sentence.tokens for sentence in listed]
-    columns = {
-        name: tuple(chain.from_iterable(s.columns.get(name) or ("",) * len(s.tokens) for s in listed))
-        for name in dict.fromkeys(name for sentence in listed for name in sentence.columns)
-    }
-    offsets = np.fromiter(accumulate(map(len, tokens), initial=0), np.int64)
-    documents = accumulate(index > 0 and each.starts_document for index, each in enumerate(listed))
-    return Text(tuple(chain.from_iterable(tokens)), offsets, columns, np.fromiter(documents, np.int64))
 
 
 def _if_any(flags: Bools) -> Bools | None:

@@ -1,10 +1,12 @@
 """Raw text with entities by character offsets, as ready-made taggers and annotation tools speak of it."""
 
-from collections.abc import Iterable, Sequence
-from typing import Any, TypeAlias
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Self, TypeAlias
 
 import attrs
 
+from voteens.corpus.sentences import Entity, Sentence, with_fields
 from voteens.corpus.words import find_strings, whole_words
 
 Places: TypeAlias = Sequence[tuple[int, int]]
@@ -21,6 +23,8 @@ class Mention:
     text: str = ""
     """`document.text[start:end]`. A reader or a recognizer may leave it out."""
     confidence: float | None = None
+    line: int = attrs.field(default=0, kw_only=True, eq=False, repr=False)
+    """Where it stands in its file, if that is not where its document starts."""
 
 
 @attrs.frozen
@@ -37,6 +41,49 @@ class Document:
     file: str = attrs.field(default="", kw_only=True, eq=False)
     line: int = attrs.field(default=0, kw_only=True, eq=False)
     """Where its record starts in the file."""
+    fields: Mapping[str, Any] = attrs.field(factory=dict, kw_only=True, eq=False, repr=False)
+    """The other fields of its record, as JSON values. Formats that can hold them write them back."""
+    annotator: str | None = attrs.field(default=None, kw_only=True, eq=False, repr=False)
+    """Who labelled it, if the file says."""
+    is_line: bool = attrs.field(default=False, kw_only=True, eq=False, repr=False)
+    """It is line number `line` of a text file."""
+    tokenized: Sentence | None = attrs.field(default=None, kw_only=True, eq=False, repr=False)
+    """From a format of tokens: the sentence, without its entities. `text` is then its tokens, joined by spaces."""
+
+    @classmethod
+    def of_sentence(cls, sentence: Sentence) -> Self:
+        """A sentence of tokens as a document, with its entities by characters."""
+        text, entities = " ".join(sentence.tokens), []
+        places = joined_places(sentence.tokens) if sentence.entities else ()
+        for each in sentence.entities:
+            start, end = places[each.token_start][0], places[each.token_end - 1][1]
+            entities.append(Mention(each.type, start, end, text[start:end], each.confidence))
+        return cls(
+            text,
+            tuple(entities),
+            sentence.id,
+            abstains=sentence.abstains,
+            file=sentence.file,
+            line=sentence.lines[0] if sentence.lines else 0,
+            fields=sentence.fields,
+            tokenized=attrs.evolve(sentence, entities=()) if entities else sentence,
+        )
+
+    def as_sentence(self) -> Sentence:
+        """The sentence in `tokenized`, with this document's entities. Each takes all of any token that it touches."""
+        assert self.tokenized, "only a document that was read as tokens is one sentence"
+        if not (self.entities or self.abstains or self.tokenized.abstains):
+            return self.tokenized
+        starts, ends = zip(*joined_places(self.tokenized.tokens), strict=True)
+        entities = tuple(
+            Entity(each.type, bisect_right(ends, each.start), bisect_left(starts, each.end), each.confidence)
+            for each in self.entities
+        )
+        return attrs.evolve(self.tokenized, entities=entities, abstains=self.abstains)
+
+    def given_sentences(self) -> Sequence[Places] | None:
+        """Its `sentences`, or the one sentence that it was read as. None if nobody has cut it."""
+        return self.sentences or (self.tokenized and [joined_places(self.tokenized.tokens)])
 
     def with_whole_words(self) -> "Document":
         """With entities that are pieces of words widened to whole words, and joined where they then overlap.
@@ -84,4 +131,13 @@ class Document:
             for each in self.entities
         ]
         known_id = {} if self.id is None else {"id": self.id}
-        return known_id | {"text": self.text, "entities": None if self.abstains else entities}
+        return with_fields(known_id | {"text": self.text, "entities": None if self.abstains else entities}, self.fields)
+
+
+def joined_places(tokens: Iterable[str]) -> Places:
+    """Where tokens stand once they are joined by spaces."""
+    places, start = [], 0
+    for token in tokens:
+        places.append((start, start + len(token)))
+        start += len(token) + 1
+    return places

@@ -1,5 +1,6 @@
 """Documents as tokens, and entities between characters and tokens."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain, pairwise
@@ -19,14 +20,14 @@ from voteens.corpus.text import Text
 _LINE_BREAKS = regex.compile(
     r"(?>\r\n|[\n\r\v\f\x85\u2028\u2029])[^\S\n\r]*(?P<blank>[\n\r]\s*)?(?=(?P<small>\p{Ll})?)"
 )
-_AS_SPACES = str.maketrans(dict.fromkeys("\n\r\v\f\x85\u2028\u2029", " "))
+_BREAK = re.compile("[\n\r\v\f\x85\u2028\u2029]")
 _SHORTEST_WRAPPED_LINE = 40
 
 
 def cut_into_sentences(text: str, split: LineSplitter) -> Iterator[Places]:
     """A line break ends a sentence, unless the text looks wrapped there. One over the limit is cut into pieces."""
-    for start, end in pairwise([0, *_paragraph_ends(text), len(text)]):
-        for whole in split(text[start:end].translate(_AS_SPACES)):
+    for start, end in pairwise([0, *_paragraph_ends(text), len(text)]) if _BREAK.search(text) else [(0, len(text))]:
+        for whole in split(_BREAK.sub(" ", text[start:end])):
             moved = [(start + first, start + last) for first, last in whole] if start else whole
             yield from (moved[at : at + MAX_SENTENCE_TOKENS] for at in range(0, len(moved), MAX_SENTENCE_TOKENS))
 
@@ -59,7 +60,7 @@ class RawText:
         owners, places, base = [], [np.zeros((0, 2), dtype=np.int64)], 0
         for number, document in enumerate(documents):
             text = document.text
-            sentences = [each for each in document.sentences or cut_into_sentences(text, split) if each]
+            sentences = [each for each in document.given_sentences() or cut_into_sentences(text, split) if each]
             own = list(chain.from_iterable(sentences))
             tokens += [text[start:end] for start, end in own]
             places.append(np.array(own, dtype=np.int64).reshape(-1, 2) + base)
@@ -98,6 +99,15 @@ class RawText:
         numbers, tokens = np.cumsum(opens) - 1, text.token_positions(sentences)
         shifts = np.repeat((offsets_of(ends - starts)[:-1] - starts)[numbers], np.diff(text.offsets)[sentences])
         return RawText(documents, self.starts[tokens] + shifts, self.ends[tokens] + shifts), numbers
+
+    def sentence_places(self, text: Text) -> list[list[Places]]:
+        """For each document, its sentences as their tokens' places in it."""
+        bases = self.bases[text.documents[text.sentence_ids]]
+        places = list(zip((self.starts - bases).tolist(), (self.ends - bases).tolist(), strict=True))
+        found: list[list[Places]] = [[] for _ in self.documents]
+        for owner, (start, end) in zip(text.documents.tolist(), pairwise(text.offsets.tolist()), strict=True):
+            found[owner].append(places[start:end])
+        return found
 
     def in_characters(self, mentions: Iterable[Iterable[Mention]]) -> Spans:
         """Each document's entities, as places among the characters of all."""
@@ -138,4 +148,6 @@ def _excerpt(document: Document, start: int, end: int) -> Document:
     """A corpus holds its entities and tokens itself, so a part of a document needs neither."""
     if end - start == len(document.text):
         return document
-    return attrs.evolve(document, text=document.text[start:end], entities=(), sentences=document.sentences and ())
+    return attrs.evolve(
+        document, text=document.text[start:end], entities=(), sentences=document.sentences and (), tokenized=None
+    )

@@ -60,6 +60,7 @@ def drop_serial_numbers(corpus: Corpus) -> Corpus:
         (*corpus.notices, notice),
         raw=corpus.raw and attrs.evolve(corpus.raw, starts=corpus.raw.starts[kept], ends=corpus.raw.ends[kept]),
         abstains=None if corpus.abstains is None else corpus.abstains[lengths > 0],
+        records=tuple(compress(corpus.records, lengths)),
     )
 
 

@@ -16,8 +16,8 @@ from voteens.corpus.splits import hold_out
 from voteens.corpus.splitter import UNTRAINED, load_splitter
 from voteens.experiment.loading import SPLITS, Experiment
 from voteens.formats.reading import read_corpus
-from voteens.interfaces.format import ReadOptions
 from voteens.interfaces.language import Language
+from voteens.interfaces.source import ReadOptions
 from voteens.plugins.registry import Registry
 
 CROSS_VALIDATED = "cross_validated"

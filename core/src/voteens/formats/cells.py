@@ -7,8 +7,8 @@ from typing import TypeAlias
 
 from voteens.base.errors import VoteensError
 from voteens.base.repairs import shown
-from voteens.corpus.corpus import Sentence
 from voteens.corpus.labels import PREFIXES, Scheme
+from voteens.corpus.sentences import Sentence
 from voteens.corpus.spans import OUTSIDE
 
 Row: TypeAlias = tuple[int, list[str]]

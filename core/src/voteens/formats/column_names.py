@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Literal, TypeAlias
 
-from voteens.interfaces.format import DEFAULT_OPTIONS, ReadOptions
+from voteens.interfaces.source import DEFAULT_OPTIONS, ReadOptions
 
 SKIPPED = "_"
 COLUMNS_OPTION = "--columns (data.columns in an experiment)"

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from voteens.formats.cells import DOCUMENT_MARKER, Row, holds_data
 from voteens.formats.label_parsing import looks_like_label
 from voteens.formats.row_widths import filled_cells
-from voteens.interfaces.format import Source
+from voteens.interfaces.source import Source
 
 METADATA = re.compile(r"#\s*[\w.-]+ = ")
 NEW_DOCUMENT = re.compile(r"#\s*newdoc\b")

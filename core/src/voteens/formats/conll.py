@@ -5,8 +5,8 @@ from typing import ClassVar
 
 import attrs
 
-from voteens.corpus.corpus import Sentence
 from voteens.corpus.labels import Scheme
+from voteens.corpus.sentences import Sentence
 from voteens.corpus.spans import OUTSIDE
 from voteens.formats.cells import DOCUMENT_MARKER, rows_of
 from voteens.formats.column_names import is_header, positional_name
@@ -14,7 +14,7 @@ from voteens.formats.lines import split_line, uses_tabs, without_boms, without_c
 from voteens.formats.prose import is_table
 from voteens.formats.streaming import stream_columns
 from voteens.formats.table import read_table
-from voteens.interfaces.format import Source
+from voteens.interfaces.source import Source
 
 _EXTENSIONS = ("conll", "iob", "iob2", "bio", "bioes")
 

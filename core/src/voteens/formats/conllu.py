@@ -7,8 +7,8 @@ from typing import ClassVar
 import attrs
 
 from voteens.base.repairs import shown
-from voteens.corpus.corpus import Sentence
 from voteens.corpus.labels import Scheme
+from voteens.corpus.sentences import Sentence
 from voteens.formats.cells import DOCUMENT_MARKER, NO_VALUE, Row, rows_of
 from voteens.formats.column_names import COLUMNS_OPTION
 from voteens.formats.conllu_entities import ESCAPED_BAR, move_entity_labels, without_entity_label
@@ -18,7 +18,7 @@ from voteens.formats.layout import Layout, find_layout
 from voteens.formats.lines import split_line, without_comments
 from voteens.formats.table import group_rows
 from voteens.formats.tags import with_entities, with_token_labels
-from voteens.interfaces.format import Source
+from voteens.interfaces.source import Source
 
 FIELDS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
 WORD_ID = re.compile(r"[0-9]+([-.][0-9]+)?")

@@ -9,7 +9,7 @@ from voteens.corpus.spans import OUTSIDE
 from voteens.formats.cells import NO_VALUE, Row
 from voteens.formats.label_likeness import holds_chunks, holds_labels
 from voteens.formats.label_parsing import looks_like_label
-from voteens.interfaces.format import Source
+from voteens.interfaces.source import Source
 
 ESCAPED_BAR = r"\p"
 

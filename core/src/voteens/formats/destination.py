@@ -13,9 +13,10 @@ import attrs
 from voteens.base.errors import Notice, VoteensError, VoteensWarning
 from voteens.base.files import InputFile, write_output
 from voteens.base.repairs import Repairs
-from voteens.corpus.corpus import Corpus, Sentence
+from voteens.corpus.corpus import Corpus
 from voteens.corpus.documents import Document
 from voteens.corpus.labels import Scheme, Task
+from voteens.corpus.sentences import Sentence
 from voteens.corpus.splitter import UNTRAINED, load_splitter
 from voteens.corpus.tokenizing import split_plainly
 from voteens.formats.flattening import flattened

@@ -3,7 +3,7 @@
 from typing import Any
 
 from voteens.formats.column_names import TEXT_KEYS, TOKEN_NAMES, plain_name
-from voteens.interfaces.format import Source
+from voteens.interfaces.source import Source
 from voteens.plugins.bundled import BUNDLED
 from voteens.plugins.registry import Registry
 

@@ -16,7 +16,7 @@ from voteens.corpus.documents import Document, Mention, Places
 from voteens.corpus.spans import OUTSIDE
 from voteens.formats.label_parsing import trimmed_type
 from voteens.formats.offsets import recounted
-from voteens.interfaces.format import Source
+from voteens.interfaces.source import Source
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _WHOLE_NUMBER = re.compile(r"\s*-?[0-9]{1,18}\s*")

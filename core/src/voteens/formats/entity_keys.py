@@ -13,7 +13,7 @@ from typing import Any
 import attrs
 
 from voteens.formats.column_names import COLUMNS_OPTION, TEXT_KEYS, hinted_side, plain_name, side_of
-from voteens.interfaces.format import Source
+from voteens.interfaces.source import Source
 
 _PLAIN = ("entities", "ents", "spans", "label", "labels", "annotations", "ner", "mentions")
 _OTHER_THINGS = re.compile("tokens|words|sent(ence)?s|relations?|events|comments|options|versions|meta|.*chunks")

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from voteens.base.repairs import Repairs
-from voteens.corpus.corpus import Entity, Sentence
 from voteens.corpus.documents import Document
 from voteens.corpus.raw_text import cut_into_sentences
+from voteens.corpus.sentences import Entity, Sentence
 from voteens.corpus.splitter import LineSplitter
 
 

@@ -9,7 +9,7 @@ from voteens.formats.cells import Row
 from voteens.formats.column_names import TOKEN_NAMES, is_header, names_labels, plain_name
 from voteens.formats.label_likeness import holds_labels
 from voteens.formats.label_parsing import looks_like_label
-from voteens.interfaces.format import Source
+from voteens.interfaces.source import Source
 
 _ROWS_ABOVE_A_HEADER = 20
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}]")

@@ -10,7 +10,7 @@ import attrs
 from voteens.base.errors import VoteensError
 from voteens.base.limits import MAX_COLUMNS, MAX_SENTENCE_TOKENS
 from voteens.base.repairs import shown
-from voteens.corpus.corpus import Entity, Sentence
+from voteens.corpus.sentences import Entity, Sentence
 from voteens.corpus.spans import OUTSIDE
 from voteens.formats.column_names import (
     COLUMNS_OPTION,
@@ -26,7 +26,7 @@ from voteens.formats.label_parsing import trimmed_type
 from voteens.formats.layout import chosen_labels
 from voteens.formats.table import too_long
 from voteens.formats.tags import Labelled, abstaining, with_entities
-from voteens.interfaces.format import Source
+from voteens.interfaces.source import Source
 
 Record: TypeAlias = dict[str, Any]
 

@@ -10,10 +10,10 @@ import attrs
 
 from voteens.base.errors import VoteensError
 from voteens.base.json_records import json_line
-from voteens.corpus.corpus import Sentence
 from voteens.corpus.labels import Scheme
+from voteens.corpus.sentences import Sentence
 from voteens.formats.json_records import SHAPE, sentences_of
-from voteens.interfaces.format import Source
+from voteens.interfaces.source import Source
 
 # What may stand between sentences, so that one array of them reads as lines of them do.
 _BETWEEN = re.compile(r"[\s,\ufeff\x1a]*(?:(?:\[(?=\s*[{\]])|\])[\s,]*)*")

@@ -32,7 +32,7 @@ from voteens.formats.label_likeness import (
     label_share,
 )
 from voteens.formats.label_parsing import looks_like_label, named_number
-from voteens.interfaces.format import Source
+from voteens.interfaces.source import Source
 
 # Types with no prefix are no sign of labels, so the last column needs fewer signs than another.
 _SHARE_IN_THE_LAST = 0.1

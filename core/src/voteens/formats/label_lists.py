@@ -10,15 +10,16 @@ import attrs
 from voteens.base.arrays import Ints
 from voteens.base.errors import VoteensError
 from voteens.base.repairs import Repairs
-from voteens.corpus.corpus import Corpus, Sentence
+from voteens.corpus.corpus import Corpus
 from voteens.corpus.documents import Document
 from voteens.corpus.labels import LabelSet, Task
+from voteens.corpus.sentences import Sentence
 from voteens.corpus.spans import Spans
 from voteens.corpus.splitter import LineSplitter
 from voteens.corpus.text import NO_WORD
 from voteens.formats.tags import with_entities
 from voteens.formats.validation import checked_sentences
-from voteens.interfaces.format import ReadOptions, Source
+from voteens.interfaces.source import ReadOptions, Source
 
 LabelLists: TypeAlias = Sequence[Sequence[str]]
 

@@ -13,7 +13,7 @@ from voteens.base.repairs import shown
 from voteens.corpus.labels import Scheme
 from voteens.corpus.spans import OUTSIDE
 from voteens.formats.markers import IGNORED_NUMBER, is_marker
-from voteens.interfaces.format import Source
+from voteens.interfaces.source import Source
 
 UNTYPED = "ENTITY"
 

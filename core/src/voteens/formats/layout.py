@@ -30,7 +30,7 @@ from voteens.formats.id_columns import comes_in_runs, holds_words, leading_ids, 
 from voteens.formats.label_columns import Candidates, LabelColumns
 from voteens.formats.label_likeness import holds_labels
 from voteens.formats.label_parsing import looks_like_label
-from voteens.interfaces.format import Source
+from voteens.interfaces.source import Source
 
 Table = Sequence[Sequence[str]]
 """The values of each column."""

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 
 import attrs
 
-from voteens.corpus.corpus import Sentence
-from voteens.interfaces.format import Source
+from voteens.corpus.sentences import Sentence
+from voteens.interfaces.source import Source
 
 IGNORED_NUMBER = "-100"
 """The label that training skips, in PyTorch and Hugging Face."""

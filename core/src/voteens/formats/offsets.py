@@ -10,7 +10,7 @@ import regex
 from voteens.base.arrays import Floats, Ints, offsets_of
 from voteens.corpus.documents import Mention
 from voteens.corpus.words import is_inside_a_word, whole_words
-from voteens.interfaces.format import Source
+from voteens.interfaces.source import Source
 
 _MISPLACED = "an entity's stated text is not at its offsets"
 _CLUSTER = regex.compile(r"\X")

@@ -15,7 +15,7 @@ from voteens.corpus.documents import Document
 from voteens.corpus.preparation import Preparation
 from voteens.corpus.splitter import LineSplitter
 from voteens.formats.reading import read_corpus, read_texts
-from voteens.interfaces.format import ReadOptions
+from voteens.interfaces.source import ReadOptions
 from voteens.plugins.registry import Registry
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from voteens.formats.column_names import is_header
 from voteens.formats.label_parsing import looks_like_label
-from voteens.interfaces.format import ReadOptions
+from voteens.interfaces.source import ReadOptions
 
 _NEARLY_ALL = 0.9
 _ENOUGH_ROWS = 3

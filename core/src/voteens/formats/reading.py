@@ -9,11 +9,12 @@ import attrs
 
 from voteens.base.errors import MissingTextError, Notice, VoteensError
 from voteens.base.files import InputFile, read_file
-from voteens.base.json_records import streamed_records
+from voteens.base.json_records import json_records
 from voteens.base.paths import find_files
 from voteens.base.repairs import Repairs
-from voteens.corpus.corpus import Corpus, Sentence
+from voteens.corpus.corpus import Corpus
 from voteens.corpus.documents import Document
+from voteens.corpus.sentences import Sentence
 from voteens.corpus.splitter import LineSplitter
 from voteens.formats.detection import binary_format, detect_format, has_labelled_tokens, missing_formats_hint
 from voteens.formats.document_checks import checked_documents
@@ -21,7 +22,7 @@ from voteens.formats.entity_keys import with_wanted_entities
 from voteens.formats.layout import unpaired
 from voteens.formats.tagged import tagged_documents
 from voteens.formats.validation import checked_sentences
-from voteens.interfaces.format import DEFAULT_OPTIONS, ReadOptions, Source
+from voteens.interfaces.source import DEFAULT_OPTIONS, ReadOptions, Source
 from voteens.plugins.registry import Registry
 
 Files: TypeAlias = str | Path | InputFile | Sequence[str | Path | InputFile]
@@ -136,7 +137,7 @@ def stream_documents(
     source = Source(name, "", options, repairs or Repairs())
     reader = registry.find("format", options.format or "spans").value()
     if "".join(opening).lstrip().startswith(("{", "[")):
-        source = attrs.evolve(source, text="".join(opening), streamed=streamed_records(name, chain(opening, rest)))
+        source = attrs.evolve(source, text="".join(opening), records=lambda: json_records(name, chain(opening, rest)))
     else:
         source = attrs.evolve(source, text="".join(chain(opening, rest)))
     yield from checked_documents(source, reader.read_documents(source), set())

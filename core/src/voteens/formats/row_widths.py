@@ -8,7 +8,7 @@ from voteens.base.limits import MAX_COLUMNS
 from voteens.base.repairs import shown
 from voteens.formats.column_names import COLUMNS_OPTION, is_header
 from voteens.formats.label_parsing import looks_like_label
-from voteens.interfaces.format import Source
+from voteens.interfaces.source import Source
 
 
 def fit_rows_to_columns(

@@ -8,7 +8,7 @@ import attrs
 from voteens.base.json_records import json_line
 from voteens.corpus.documents import Document, Mention
 from voteens.formats.column_names import COLUMNS_OPTION
-from voteens.interfaces.format import Source
+from voteens.interfaces.source import Source
 
 _SHAPE = '{"text": "Mira left.", "entities": [{"type": "PER", "start": 0, "end": 4}]}'
 

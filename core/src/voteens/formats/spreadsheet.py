@@ -8,13 +8,13 @@ from typing import ClassVar
 
 import attrs
 
-from voteens.corpus.corpus import Sentence
 from voteens.corpus.labels import Scheme
+from voteens.corpus.sentences import Sentence
 from voteens.formats.cells import Row, rows_of
 from voteens.formats.lines import uses_tabs, without_boms, without_comments
 from voteens.formats.prose import is_table
 from voteens.formats.table import read_table
-from voteens.interfaces.format import Source
+from voteens.interfaces.source import Source
 
 _DELIMITERS = "\t,;|"
 _SAMPLE_LINES = 200

@@ -5,7 +5,7 @@ from itertools import chain, islice
 
 import attrs
 
-from voteens.corpus.corpus import Sentence
+from voteens.corpus.sentences import Sentence
 from voteens.formats.cells import DOCUMENT_MARKER, Row, holds_data
 from voteens.formats.column_names import is_header
 from voteens.formats.comments import METADATA, NEW_DOCUMENT
@@ -14,7 +14,7 @@ from voteens.formats.label_parsing import looks_like_label
 from voteens.formats.layout import find_layout
 from voteens.formats.lines import split_line, uses_tabs, without_boms
 from voteens.formats.table import counts_tokens, group_rows
-from voteens.interfaces.format import ReadOptions, Source
+from voteens.interfaces.source import ReadOptions, Source
 
 _OPENING_ROWS = 200
 

@@ -5,7 +5,7 @@ from itertools import groupby
 
 from voteens.base.errors import VoteensError
 from voteens.base.limits import MAX_SENTENCE_TOKENS
-from voteens.corpus.corpus import Sentence
+from voteens.corpus.sentences import Sentence
 from voteens.corpus.spans import OUTSIDE
 from voteens.formats.cells import DOCUMENT_MARKER, Row, holds_data
 from voteens.formats.column_names import COLUMNS_OPTION
@@ -15,7 +15,7 @@ from voteens.formats.id_columns import counts_again
 from voteens.formats.layout import Layout, find_layout
 from voteens.formats.row_widths import fit_rows_to_columns, no_label
 from voteens.formats.tags import Labelled, abstaining, with_entities
-from voteens.interfaces.format import Source
+from voteens.interfaces.source import Source
 
 
 def read_table(source: Source, rows: list[Row], delimiter: str) -> Iterator[Sentence]:

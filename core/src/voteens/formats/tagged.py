@@ -5,9 +5,9 @@ from typing import Any
 
 import attrs
 
-from voteens.corpus.corpus import Sentence
 from voteens.corpus.documents import Document, Mention, Places
-from voteens.interfaces.format import Source
+from voteens.corpus.sentences import Sentence
+from voteens.interfaces.source import Source
 
 # Of white space between two sentences of a line.
 _LONGEST_GAP = 1_000

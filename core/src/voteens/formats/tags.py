@@ -8,12 +8,12 @@ from typing import TypeAlias
 import attrs
 
 from voteens.base.repairs import shown
-from voteens.corpus.corpus import Entity, Sentence
 from voteens.corpus.labels import Scheme
+from voteens.corpus.sentences import Entity, Sentence
 from voteens.corpus.spans import OUTSIDE
 from voteens.formats.label_parsing import MARKER, Tag, parse_labels, spelt_out, trimmed_type
 from voteens.formats.markers import without_markers
-from voteens.interfaces.format import Source
+from voteens.interfaces.source import Source
 
 Labelled: TypeAlias = tuple[Sentence, Sequence[Sequence[str]]]
 """A sentence, and its labels in each layer from the outermost in."""

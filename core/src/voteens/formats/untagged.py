@@ -9,9 +9,9 @@ import attrs
 from voteens.base.errors import Notice, VoteensError, nearest_hint
 from voteens.base.files import InputFile
 from voteens.base.repairs import Repairs
-from voteens.corpus.corpus import Sentence
+from voteens.corpus.sentences import Sentence
 from voteens.formats.reading import read_corpus
-from voteens.interfaces.format import ReadOptions, Source
+from voteens.interfaces.source import ReadOptions, Source
 from voteens.plugins.bundled import BUNDLED
 from voteens.plugins.registry import Registry
 

@@ -7,11 +7,11 @@ import attrs
 from voteens.base.errors import VoteensError
 from voteens.base.limits import MAX_NESTING, MAX_SENTENCE_TOKENS, MAX_TYPES
 from voteens.base.repairs import shown
-from voteens.corpus.corpus import Sentence
+from voteens.corpus.sentences import Sentence
 from voteens.corpus.spans import OUTSIDE
 from voteens.formats.label_parsing import too_many_types
 from voteens.formats.table import too_long
-from voteens.interfaces.format import Source
+from voteens.interfaces.source import Source
 
 _LONGEST_LIKELY_SENTENCE = 2_000
 _MOST_LIKELY_SINGLE_WORDS = 50

@@ -8,9 +8,10 @@ import numpy as np
 
 from voteens.base.errors import Notice, VoteensError
 from voteens.base.repairs import Repairs
-from voteens.corpus.corpus import Corpus, Sentence
+from voteens.corpus.corpus import Corpus
 from voteens.corpus.documents import Document
 from voteens.corpus.labels import Scheme, Task
+from voteens.corpus.sentences import Sentence
 from voteens.interfaces.format import Format
 from voteens.plugins.registry import Registry
 

@@ -14,10 +14,11 @@ import numpy as np
 from voteens.base.errors import Notice, VoteensError, VoteensWarning
 from voteens.corpus.alignment import Aligned, Alignment, align
 from voteens.corpus.common_text import common_text
-from voteens.corpus.corpus import Corpus, Entity, Sentence, text_of
+from voteens.corpus.corpus import Corpus
 from voteens.corpus.documents import Document, Mention, Places
 from voteens.corpus.labels import Task
 from voteens.corpus.raw_text import RawText, cut_into_sentences
+from voteens.corpus.sentences import Entity, Sentence, text_of
 from voteens.corpus.spans import Spans
 from voteens.corpus.splitter import LineSplitter, load_splitter
 from voteens.corpus.text import Text

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 
 from voteens.base.limits import MAX_SENTENCE_TOKENS
-from voteens.corpus.corpus import Sentence
 from voteens.corpus.documents import Document, Places
+from voteens.corpus.sentences import Sentence
 from voteens.corpus.splitter import LineSplitter
 
 # Every sentence repeats its line, so past this length the output would grow with the square of the line.

@@ -16,9 +16,10 @@ from voteens.base.arrays import offsets_of
 from voteens.base.errors import VoteensError, VoteensWarning
 from voteens.base.files import write_output
 from voteens.base.limits import MAX_DOCUMENT_CHARACTERS
-from voteens.corpus.corpus import Corpus, Sentence
+from voteens.corpus.corpus import Corpus
 from voteens.corpus.documents import Document, Mention
 from voteens.corpus.labels import Task
+from voteens.corpus.sentences import Sentence
 from voteens.formats.label_lists import LabelLists, read_labels, read_values, write_labels
 
 if TYPE_CHECKING:

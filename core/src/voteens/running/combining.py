@@ -18,8 +18,8 @@ from voteens.experiment.ensembles import resolve_ensembles
 from voteens.experiment.schema import TuningSettings
 from voteens.formats.outputs import TypeMap, read_outputs, read_text
 from voteens.formats.reading import read_corpus
-from voteens.interfaces.format import ReadOptions
 from voteens.interfaces.results import Run
+from voteens.interfaces.source import ReadOptions
 from voteens.models.contents import ModelContents
 from voteens.models.system import MemberOrigin
 from voteens.plugins.checking import SettingsChecker

@@ -15,14 +15,15 @@ from voteens.base.arrays import Ints
 from voteens.base.errors import VoteensError
 from voteens.base.files import read_file
 from voteens.base.json_records import json_line
-from voteens.corpus.corpus import Corpus, Sentence
+from voteens.corpus.corpus import Corpus
 from voteens.corpus.documents import Document, Mention
 from voteens.corpus.labels import LabelSet, Task
+from voteens.corpus.sentences import Sentence
 from voteens.corpus.spans import OUTSIDE, Spans
 from voteens.formats.reading import read_corpus
 from voteens.formats.writing import write_sentences
-from voteens.interfaces.format import ReadOptions
 from voteens.interfaces.results import Run
+from voteens.interfaces.source import ReadOptions
 from voteens.plugins.registry import Registry
 
 _SPLITS = ("cross_validated", "dev", "test")

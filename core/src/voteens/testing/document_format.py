@@ -13,7 +13,8 @@ from voteens.base.errors import VoteensError
 from voteens.base.files import InputFile, read_file
 from voteens.corpus.documents import Document, Mention
 from voteens.formats.document_checks import checked_documents
-from voteens.interfaces.format import DocumentFormat, Source
+from voteens.interfaces.format import DocumentFormat
+from voteens.interfaces.source import Source
 from voteens.testing.common import describes_itself
 from voteens.testing.explaining import explained
 

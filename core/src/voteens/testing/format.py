@@ -4,9 +4,10 @@ from collections.abc import Iterable
 from unittest import SkipTest
 
 from voteens.base.errors import VoteensError
-from voteens.corpus.corpus import Entity, Sentence
 from voteens.corpus.labels import Task
-from voteens.interfaces.format import Format, ReadOptions, Source
+from voteens.corpus.sentences import Entity, Sentence
+from voteens.interfaces.format import Format
+from voteens.interfaces.source import ReadOptions, Source
 from voteens.testing import samples
 from voteens.testing.common import brief, describes_itself
 from voteens.testing.explaining import explained

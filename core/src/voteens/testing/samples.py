@@ -7,8 +7,9 @@ from functools import cache
 import attrs
 import numpy as np
 
-from voteens.corpus.corpus import Corpus, Entity, Sentence
+from voteens.corpus.corpus import Corpus
 from voteens.corpus.labels import LabelSet, Scheme
+from voteens.corpus.sentences import Entity, Sentence
 from voteens.corpus.spans import Spans
 from voteens.corpus.text import Text
 from voteens.interfaces.ballots import Ballots
