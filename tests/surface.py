@@ -1,10 +1,14 @@
 """What programs, plugins, scripts and experiment files can depend on, as lines that a later release must keep.
 
-`python tests/surface.py > tests/fixtures/released-interface.txt` stores them. Do that only for a release.
+`python tests/surface.py DOCS > tests/fixtures/released-interface.txt` stores those that the release's docs folder and
+its help show. Do that only for a release, with that release installed.
 """
 
 import inspect
 import json
+import re
+import sys
+from pathlib import Path
 from typing import get_args, get_type_hints
 
 import attrs
@@ -13,8 +17,10 @@ from typer.testing import CliRunner
 
 import voteens
 import voteens.testing
+import voteens_loop
 from voteens.cli import app
 from voteens.experiment import schema
+from voteens.interfaces.hooks import Hooks
 
 REQUIRED = " is required"
 SECTIONS = {
@@ -24,10 +30,26 @@ SECTIONS = {
     "recognizers.": schema.RecognizerSettings,
     "ensembles.": schema.EnsembleSettings,
 }
+# The reference lists these, but they are core's own workings.
+INTERNALS = ("voteens.Text.memo", "voteens.Corpus.raw", "voteens.Corpus: raw")
+# Users are handed these, and never construct them.
+HANDED_OUT = ("voteens.Features", "voteens.Model", "voteens_loop.")
 
 
 def surface():
-    return {*_python(), *_commands(), *_experiment_keys(), *_plugins(), *_keys("results.json ", voteens.Results)}
+    """All that there is today."""
+    return {*_python(voteens), *_python(voteens_loop), *_listed_whole()}
+
+
+def documented(docs):
+    """The part of the surface that a folder of docs shows."""
+    reference, python, loop = ((docs / f"{name}.md").read_text("utf-8") for name in ("reference", "python", "loop"))
+    sections = dict(re.findall(r"(?ms)^## `(\w+)`$(.*?)^```$", reference))
+    core = {line for line in _python(voteens) if _is_in_reference(line, sections) and not line.startswith(INTERNALS)}
+    loop += python.partition("## The labelling loop")[2].partition("\n## ")[0]
+    shown = set(re.findall(r"\w+", " ".join(re.findall(r"`[^`\n]+`", loop))))
+    loop_lines = (line for line in _python(voteens_loop) if shown.issuperset(re.split("[: ]", line)[0].split(".")[2:]))
+    return {*core, *loop_lines, *_listed_whole()}
 
 
 def breaks(released, today):
@@ -37,17 +59,31 @@ def breaks(released, today):
     return sorted(gone | {f"new: {line}" for line in demanded})
 
 
-def _python():
-    for name in voteens.__all__:
-        value, path = getattr(voteens, name), f"voteens.{name}"
+def _is_in_reference(line, sections):
+    name, member, parameter = re.match(r"voteens\.(\w+)(?:\.(\w+))?(?:: (\w+))?", line).groups()
+    if member or (parameter and f"class {name}" in sections[name]):
+        return bool(re.search(rf"(?m)^    (def )?{member or parameter}\b", sections[name]))
+    return True
+
+
+def _listed_whole():
+    """What the docs, `--help` or `voteens plugins` list in full."""
+    yield from (f"voteens.testing.{name}" for name in voteens.testing.__all__)
+    yield from (f"hook {name}" for name in vars(Hooks) if name.startswith("voteens_"))
+    yield from (*_commands(), *_experiment_keys(), *_plugins(), *_keys("results.json ", voteens.Results))
+
+
+def _python(package):
+    for name in package.__all__:
+        value, path = getattr(package, name), f"{package.__name__}.{name}"
         yield path
-        if inspect.isfunction(value) or (isinstance(value, type) and attrs.has(value)):
+        if inspect.isfunction(value) or (
+            isinstance(value, type) and attrs.has(value) and not path.startswith(HANDED_OUT)
+        ):
             yield from _parameters(path, value)
         if isinstance(value, type) and value.__module__.startswith("voteens"):
             yield from _members(path, value)
         yield from (f"{path} may be {choice}" for choice in get_args(value) if isinstance(choice, str))
-    for name in voteens.testing.__all__:
-        yield from (f"voteens.testing.{name} has {check.__name__}" for check in getattr(voteens.testing, name))
 
 
 def _members(path, cls):
@@ -68,7 +104,10 @@ def _parameters(path, function):
 
 
 def _commands():
-    for name, command in typer.main.get_command(app).commands.items():
+    group = typer.main.get_command(app)
+    context = typer.Context(group)
+    for name in group.list_commands(context):
+        command = group.get_command(context, name)
         yield (path := f"voteens {name}")
         arguments = [parameter for parameter in command.params if parameter.param_type_name == "argument"]
         for parameter in command.params:
@@ -100,11 +139,12 @@ def _plugins():
     for plugin in json.loads(CliRunner().invoke(app, ["plugins", "--json"]).stdout):
         yield (path := f"{plugin['kind']} {plugin['name']}")
         yield from (f"{path} offers {name}" for name in (*plugin.get("tagsets", ()), *plugin.get("rules", ())))
-        for name, parameter in plugin["parameters"].items():
+        # A command's parameters are its flags, which are listed as they are typed.
+        for name, parameter in plugin["parameters"].items() if plugin["kind"] != "command" else ():
             yield f"{path}: {name}"
             if parameter["required"]:
                 yield f"{path}: {name}{REQUIRED}"
 
 
 if __name__ == "__main__":
-    print("\n".join(sorted(surface())))
+    print("\n".join(sorted(documented(Path(sys.argv[1])))))

@@ -2,9 +2,10 @@
 
 import attrs
 import pytest
-from surface import SECTIONS, breaks, surface
+from surface import INTERNALS, SECTIONS, breaks, surface
 
 import voteens
+import voteens_loop
 from support import ROOT
 from voteens.cli import app
 
@@ -29,6 +30,9 @@ def without_flags(_):
     [
         (lambda patch: patch.setattr(voteens, "__all__", voteens.__all__[1:]), "gone: voteens.Ballots"),
         (lambda patch: patch.delattr(voteens.Model, "save"), "gone: voteens.Model.save"),
+        (lambda patch: patch.delattr(voteens.Document, "with_strings"), "gone: voteens.Document.with_strings"),
+        (lambda patch: patch.setattr(voteens_loop, "review", lambda run: None), "gone: voteens_loop.review: top"),
+        (lambda patch: patch.delattr(voteens_loop.Finding, "advice"), "gone: voteens_loop.Finding.advice"),
         (lambda patch: patch.setattr(voteens, "load", lambda file: None), "gone: voteens.load: path"),
         (lambda patch: patch.setattr(voteens, "load", lambda path, key: None), "new: voteens.load: key is required"),
         (
@@ -59,6 +63,10 @@ def test_the_lock_notices_a_break(monkeypatch, change, expected):
 
 
 def test_the_lock_lets_an_addition_pass(monkeypatch):
-    monkeypatch.setattr(voteens, "load", lambda path, *, more=None: None)
+    monkeypatch.setattr(voteens, "load", lambda path, *, recognizers=None, more=None: None)
     monkeypatch.setattr(voteens.Model, "more", lambda self, needed: None, raising=False)
     assert breaks(RELEASED, surface()) == []
+
+
+def test_the_lock_leaves_internals_free_to_change():
+    assert not [line for line in RELEASED if line.startswith((*INTERNALS, "voteens.Model: ", "voteens_loop.Finding: "))]
