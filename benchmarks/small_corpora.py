@@ -10,7 +10,6 @@ from measuring import corpora
 
 import voteens
 from voteens import Corpus, Run
-from voteens.corpus.preparation import Preparation
 from voteens.plugins.registry import Registry
 
 BLOCK = 20
@@ -66,4 +65,4 @@ def _read(name: str, split: str) -> Corpus:
     if name == "wnut":
         return voteens.read_corpus(corpora() / "emerging_entities_17" / _WNUT[split])
     corpus = voteens.read_corpus(corpora() / f"IL-NER/Datasets/{name.title()}/{name.title()}-{split}.txt")
-    return Preparation(Registry.discover().language(name).tagsets["coarse"]).apply(corpus)
+    return voteens.TypeMap(tagset=Registry.discover().language(name).tagsets["coarse"]).apply(corpus)

@@ -16,6 +16,7 @@ from voteens.corpus.scoring import Score
 from voteens.corpus.sentences import Entity, Sentence
 from voteens.corpus.spans import Spans
 from voteens.corpus.text import Text
+from voteens.corpus.type_map import TypeMap
 from voteens.formats.reading import read_corpus
 from voteens.interfaces.ballots import Ballots, VoteRule
 from voteens.interfaces.classifier import Batch, Classifier, OutsideClassifier, Prediction, Tagger
@@ -89,6 +90,7 @@ __all__ = [
     "Task",
     "Text",
     "TokenFeature",
+    "TypeMap",
     "VoteRule",
     "VoteSpace",
     "VoteensError",

@@ -14,6 +14,7 @@ from voteens.base.errors import Notice, VoteensError, VoteensWarning
 from voteens.corpus.corpus import Corpus
 from voteens.corpus.documents import Document
 from voteens.corpus.labels import Task
+from voteens.corpus.type_map import parse_type_maps
 from voteens.formats.label_lists import LabelLists, read_values
 from voteens.interfaces.results import Run
 from voteens.interfaces.source import ReadOptions
@@ -72,17 +73,15 @@ def combine(
     With no `gold`, trust is estimated and nothing is scored. As on the command line, a file may be `NAME=FILE`.
     `map` is as in `compare`. `text` is what was tagged, for outputs that do not say.
     """
-    from voteens.formats.outputs import TypeMap, name_outputs
-    from voteens.running.combining import VOTE_NAME, Combining
+    from voteens.formats.outputs import name_outputs
+    from voteens.running.combining import VOTE_NAME, CombineJob
 
     paths, options = name_outputs(predictions, [VOTE_NAME]), options or ReadOptions()
     listener = Listener(on_notice, on_progress)
-    combining = Combining(
-        options.task, align, TypeMap.parse(map, paths), optimizer, seed, Registry.discover(), listener
-    )
+    job = CombineJob(options.task, align, parse_type_maps(map, paths), optimizer, seed, Registry.discover(), listener)
     gold_path, text_path = (None if path is None else Path(path) for path in (gold, text))
     with keeping_inputs(on_notice):
-        return combining.files(gold_path, paths, text_path, options, Path(output))
+        return job.run_on_files(gold_path, paths, text_path, options, Path(output))
 
 
 def learn_vote(
@@ -98,9 +97,8 @@ def learn_vote(
 
     Apply the result with `Model.vote` or `Model.vote_documents`.
     """
-    from voteens.formats.outputs import TypeMap
     from voteens.models.engine import Engine
-    from voteens.running.combining import Combining
+    from voteens.running.combining import CombineJob
 
     truth = None if gold is None else read_values("gold", gold, task)
     found = {name: read_values(name, each, task) for name, each in outputs.items()}
@@ -108,13 +106,13 @@ def learn_vote(
         raise VoteensError("give the gold and every output alike: all as lists of labels, or all as documents.")
     alignment: Literal["characters", "position"] = "characters" if any(c.raw for c in found.values()) else "position"
     notices: list[Notice] = []
-    combining = Combining(
-        task, alignment, TypeMap.parse(map, found), optimizer, seed, Registry.discover(), Listener(notices.append)
+    job = CombineJob(
+        task, alignment, parse_type_maps(map, found), optimizer, seed, Registry.discover(), Listener(notices.append)
     )
-    contents = combining.values(truth, found)
+    contents = job.learn_from_corpora(truth, found)
     for notice in notices:
         warnings.warn(str(notice), VoteensWarning, stacklevel=2)
-    return Model(Engine(contents, {}, combining.registry))
+    return Model(Engine(contents, {}, job.registry))
 
 
 def load(path: AnyPath, *, recognizers: Mapping[str, Any] | None = None) -> Model:

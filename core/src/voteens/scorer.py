@@ -14,8 +14,9 @@ from voteens.corpus.corpus import Corpus
 from voteens.corpus.documents import Document
 from voteens.corpus.scoring import Match, Score
 from voteens.corpus.sentences import Sentence
+from voteens.corpus.type_map import parse_type_maps
 from voteens.formats.label_lists import read_labels
-from voteens.formats.outputs import TypeMap, name_outputs, read_outputs
+from voteens.formats.outputs import name_outputs, read_outputs
 from voteens.formats.reading import read_corpus
 from voteens.interfaces.source import ReadOptions
 from voteens.plugins.registry import Registry
@@ -75,18 +76,14 @@ def _aligned_outputs(
     for name, value, valid in (("match", match, get_args(Match)), ("align", align, get_args(Alignment))):
         if value not in valid:
             raise VoteensError(f"{name} cannot be '{value}'. {nearest_hint(str(value), valid)}")
-    type_map, options = TypeMap.parse(renames, outputs), options or ReadOptions()
+    type_maps, options = parse_type_maps(renames, outputs), options or ReadOptions()
     if isinstance(gold, str | PathLike):
         gold = read_corpus(Path(gold), attrs.evolve(options, side="gold"))
-    right, gold_is_bare = _as_corpus("gold", gold, options)
+    right = _as_corpus("gold", gold, options)
     files = {name: Path(each) for name, each in outputs.items() if isinstance(each, str | PathLike)}
     given = {**outputs, **(read_outputs(files, options, Registry.discover(), right) if files else {})}
-    found = {name: _as_corpus(name, each, options) for name, each in given.items()}
-    corpora = {name: corpus for name, (corpus, _) in found.items()}
-    modes: dict[str, Alignment] = {
-        name: "position" if bare or gold_is_bare else align for name, (_, bare) in found.items()
-    }
-    aligned_outputs = AlignedOutputs.of(right, corpora, modes, type_map, options.task)
+    corpora = {name: _as_corpus(name, each, options) for name, each in given.items()}
+    aligned_outputs = AlignedOutputs.of(right, corpora, align, type_maps, options.task)
     for notice in aligned_outputs.notices:
         if on_notice:
             on_notice(notice)
@@ -95,24 +92,23 @@ def _aligned_outputs(
     return aligned_outputs
 
 
-def _as_corpus(name: str, given: object, options: ReadOptions) -> tuple[Corpus, bool]:
-    """And whether it is bare labels, which have no text to be aligned by."""
+def _as_corpus(name: str, given: object, options: ReadOptions) -> Corpus:
     if isinstance(given, Corpus):
-        return given, False
+        return given
     listed = list(given) if isinstance(given, Iterable) else []
     if listed and all(isinstance(each, Document) for each in listed):
         corpus = Corpus.from_documents(_checked(name, number, each) for number, each in enumerate(listed, start=1))
     elif listed and all(isinstance(each, Sentence) for each in listed):
         corpus = Corpus.from_sentences(_placed(name, number, each) for number, each in enumerate(listed, start=1))
     elif listed and all(isinstance(each, Iterable) and not isinstance(each, Mapping) for each in listed):
-        return read_labels(name, listed, options.task), True
+        return read_labels(name, listed, options.task)
     else:
         raise VoteensError(
             f"{name}: give a path, a Corpus, Documents, Sentences or a list of labels for each sentence."
         )
     if not len(corpus.text):
         raise VoteensError(f"{name}: there is no text to score.")
-    return corpus, False
+    return corpus
 
 
 def _checked(name: str, number: int, document: Document) -> Document:

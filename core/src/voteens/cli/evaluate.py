@@ -12,7 +12,7 @@ from voteens.cli import options
 from voteens.cli.scores import say_score
 from voteens.cli.streams import ConfidenceOption
 from voteens.cli.terminal import tell, warn
-from voteens.formats.outputs import TypeMap
+from voteens.corpus.type_map import parse_type_maps
 from voteens.formats.reading import read_corpus
 
 
@@ -40,7 +40,7 @@ def evaluate(
     from voteens.running.model_evaluation import ModelEvaluation
 
     compared, engine = options.match(match), Engine.load(model)
-    types = TypeMap.parse(renames or (), [engine.contents.system.name])
+    [type_map] = parse_type_maps(renames or (), [engine.contents.system.name]).values()
     page = engine.registry.find("report", "html").value() if report else None
     if report and (report.is_dir() or not report.parent.is_dir()):
         raise VoteensError(f"{report}: --report takes a file's name, in a folder that exists.")
@@ -48,7 +48,7 @@ def evaluate(
     corpus = read_corpus(
         options.path_or_input(gold), attrs.evolve(reading, side="gold"), engine.registry, split=engine.splitter
     )
-    evaluation = ModelEvaluation.of(engine, corpus, types, min_confidence)
+    evaluation = ModelEvaluation.of(engine, corpus, type_map, min_confidence)
     warn(evaluation.outputs.notices)
     standings = evaluation.outputs.standings(compared)
     say_score(standings.scores[evaluation.name], engine.task, as_json, standings.intervals[evaluation.name])

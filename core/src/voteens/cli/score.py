@@ -9,7 +9,8 @@ import typer
 from voteens.cli import options
 from voteens.cli.scores import say_score, say_standings
 from voteens.cli.terminal import warn
-from voteens.formats.outputs import TypeMap, name_outputs, read_outputs, read_text
+from voteens.corpus.type_map import parse_type_maps
+from voteens.formats.outputs import name_outputs, read_outputs, read_text
 from voteens.formats.reading import read_corpus, read_pair
 from voteens.plugins.registry import Registry
 from voteens.running.comparing import AlignedOutputs
@@ -44,7 +45,7 @@ def score(
     compared, mode = options.match(match), options.alignment(align_by)
     registry = Registry.discover()
     files = name_outputs(outputs or [gold])
-    type_map = TypeMap.parse(renames or (), files)
+    type_maps = parse_type_maps(renames or (), files)
     if outputs:
         right = read_corpus(options.path_or_input(gold), attrs.evolve(reading, side="gold"), registry)
         if text:
@@ -55,7 +56,7 @@ def score(
     else:
         right, guessed = read_pair(options.path_or_input(gold), reading, registry)
         found = dict.fromkeys(files, guessed)
-    aligned_outputs = AlignedOutputs.of(right, found, dict.fromkeys(found, mode), type_map, reading.task)
+    aligned_outputs = AlignedOutputs.of(right, found, mode, type_maps, reading.task)
     warn(aligned_outputs.notices)
     if len(found) > 1:
         say_standings(aligned_outputs.standings(compared), as_json)

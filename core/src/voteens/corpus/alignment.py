@@ -1,7 +1,7 @@
 """Laying one system's output over the gold text."""
 
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Literal, TypeAlias
 
 import attrs
@@ -16,6 +16,7 @@ from voteens.corpus.letters import letters_of
 from voteens.corpus.matching import UNMATCHED
 from voteens.corpus.overlay import Overlay
 from voteens.corpus.spans import Spans
+from voteens.corpus.text import has_words
 
 Alignment: TypeAlias = Literal["characters", "tokens", "position"]
 
@@ -34,9 +35,30 @@ class Aligned:
     """What was done, with counts."""
 
 
+def align_outputs(
+    text: Corpus, outputs: Mapping[str, Corpus], mode: Alignment | Mapping[str, Alignment], task: Task
+) -> dict[str, Aligned]:
+    """Each output over the text, with the notices of reading and of aligning it.
+
+    `mode` is for all of them, or for each by name. One error lists every output that does not fit.
+    """
+    answers, faults = {}, []
+    for name, output in outputs.items():
+        try:
+            answer = align(text, output, mode if isinstance(mode, str) else mode[name], task)
+            answers[name] = attrs.evolve(answer, notices=(*output.notices, *answer.notices))
+        except VoteensError as error:
+            faults.append(str(error))
+    if faults:
+        raise VoteensError("\n".join(faults))
+    return answers
+
+
 def align(gold: Corpus, predicted: Corpus, mode: Alignment = "characters", task: Task = "entities") -> Aligned:
     """By `characters`, any cut of the same text will do. Otherwise the sentences must agree in length and, by `tokens`,
-    in their words."""
+    in their words. Bare labels have only their position to go by."""
+    if any(len(each.text) and not has_words(each.text) for each in (gold, predicted)):
+        mode = "position"
     if mode == "characters" and not _cut_alike(gold, predicted):
         return _by_characters(gold, predicted, task)
     _check_lengths(gold, predicted)

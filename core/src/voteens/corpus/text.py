@@ -118,3 +118,8 @@ class Text:
             {name: tuple(map(values.__getitem__, positions)) for name, values in self.columns.items()},
             self.documents[sentences],
         )
+
+
+def has_words(text: Text) -> bool:
+    """Whether it is more than the stand-ins for tokens that bare labels are given."""
+    return any(map(NO_WORD.__ne__, text.tokens))

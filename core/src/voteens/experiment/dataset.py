@@ -1,19 +1,20 @@
 """An experiment's data: read, mapped and split."""
 
-import inspect
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import attrs
 
-from voteens.base.errors import Notice, VoteensError, nearest_hint
+from voteens.base.errors import MissingTextError, Notice, VoteensError, nearest_hint
 from voteens.base.seeds import generator
-from voteens.corpus.alignment import Aligned, align
+from voteens.corpus.alignment import Aligned, align_outputs
 from voteens.corpus.corpus import Corpus
-from voteens.corpus.preparation import Preparation
+from voteens.corpus.labels import Task
+from voteens.corpus.serials import drop_serial_numbers
 from voteens.corpus.spans import OUTSIDE
 from voteens.corpus.splits import hold_out
 from voteens.corpus.splitter import UNTRAINED, load_splitter
+from voteens.corpus.type_map import TypeMap
 from voteens.experiment.loading import SPLITS, Experiment
 from voteens.formats.reading import read_corpus
 from voteens.interfaces.language import Language
@@ -31,7 +32,8 @@ class Dataset:
     as_read: Mapping[str, Corpus] = attrs.field(factory=dict)
     """Each split that has files of its own, before any mapping."""
     language: Language = attrs.field(factory=Language)
-    preparation: Preparation = attrs.field(factory=Preparation)
+    type_map: TypeMap = attrs.field(factory=TypeMap)
+    drops_serial_numbers: bool = False
     notices: tuple[Notice, ...] = ()
     outside: Mapping[str, Mapping[str, Aligned]] = attrs.field(factory=dict)
     """The answers of each member that was run elsewhere, by split."""
@@ -44,18 +46,25 @@ class Dataset:
 def load_dataset(experiment: Experiment, registry: Registry) -> Dataset:
     data = experiment.data
     language = registry.language(data.language)
-    preparation = Preparation(
-        language.tagsets[data.tagset] if data.tagset else None, data.map, data.drop_serial_numbers
-    )
+    type_map = TypeMap(data.map, language.tagsets[data.tagset] if data.tagset else None)
+
+    def prepared(corpus: Corpus, kept_types: Iterable[str] = ()) -> Corpus:
+        return type_map.keeping(kept_types).apply(drop_serial_numbers(corpus) if data.drop_serial_numbers else corpus)
+
     options = ReadOptions(
         data.format, data.scheme, data.columns, data.encoding, data.strict, data.task, label_names=data.label_names
     )
     cut = load_splitter(UNTRAINED, language.split)
     raw = {split: read_corpus(paths, options, registry, split=cut) for split, paths in experiment.files.items()}
-    splits = {split: preparation.apply(corpus.labelled()) for split, corpus in raw.items()}
+    splits = {split: prepared(corpus.labelled()) for split, corpus in raw.items()}
     notices = [notice for corpus in splits.values() for notice in corpus.notices]
-    outputs = _outside_outputs(experiment, raw)
-    notices += _unused_map_keys(preparation, [*raw.values(), *(c for each in outputs.values() for c in each.values())])
+    elsewhere = {member.name: member.classifier.value for member in experiment.members if member.is_outside}
+    outputs = {
+        split: {name: _output(classifier, split, corpus, data.task) for name, classifier in elsewhere.items()}
+        for split, corpus in raw.items()
+        if split != "train"
+    }
+    notices += _unused_map_keys(type_map, [*raw.values(), *(c for each in outputs.values() for c in each.values())])
 
     total = splits["train"].text.sentence_count
     for split in ("test", "dev"):
@@ -71,32 +80,30 @@ def load_dataset(experiment: Experiment, registry: Registry) -> Dataset:
         raise VoteensError(f"{splits['train'].files[0]}: {count} training sentences are too few for tuning.folds.")
     for split in ("train", "dev") if "dev" in raw or experiment.tuning.folds == 1 else ("train",):
         if split in splits and not len(splits[split].entities):
-            raise VoteensError(_no_entities(split, splits[split], raw.get(split), preparation))
+            raise VoteensError(_no_entities(split, splits[split], raw.get(split), type_map))
     notices += untrained_types("dev", splits)
     in_order = {name: splits[name] for name in SPLITS if name in splits}
-    outside: dict[str, dict[str, Aligned]] = {}
-    for member in (member for member in experiment.members if member.is_outside):
-        for split, output in outputs[member.name].items():
-            output = preparation.apply_to_output(output)
-            answer = align(splits[split], output, member.classifier.value.align, data.task)
-            outside.setdefault(member.name, {})[split] = answer
-            notices += [*output.notices, *answer.notices]
-    return Dataset(in_order, raw, language, preparation, tuple(notices), outside)
+    outside: dict[str, dict[str, Aligned]] = {name: {} for name in elsewhere}
+    modes = {name: classifier.align for name, classifier in elsewhere.items()}
+    for split, by_name in outputs.items():
+        # Another tagger's names that the tagset lacks are kept, for the vote to learn what they stand for.
+        renamed = {name: prepared(output, output.entities.types) for name, output in by_name.items()}
+        for name, answer in align_outputs(splits[split], renamed, modes, data.task).items():
+            outside[name][split] = answer
+            notices += answer.notices
+    return Dataset(in_order, raw, language, type_map, data.drop_serial_numbers, tuple(notices), outside)
 
 
-def _outside_outputs(experiment: Experiment, splits: Mapping[str, Corpus]) -> dict[str, dict[str, Corpus]]:
-    def output(classifier: Any, split: str) -> Corpus:
-        takes_texts = "texts" in inspect.signature(classifier.output).parameters
-        found: Corpus = classifier.output(
-            split, experiment.data.task, **({"texts": splits[split].documents()} if takes_texts else {})
-        )
-        return found
-
-    return {
-        member.name: {split: output(member.classifier.value, split) for split in splits if split != "train"}
-        for member in experiment.members
-        if member.is_outside
-    }
+def _output(classifier: Any, split: str, gold: Corpus, task: Task) -> Corpus:
+    """An output that does not say what was tagged is asked for again, with the split's texts."""
+    try:
+        found: Corpus = classifier.output(split, task)
+    except MissingTextError as missing:
+        try:
+            found = classifier.output(split, task, texts=gold.documents())
+        except TypeError as error:  # It need not take any, and then its own message is the one that helps.
+            raise missing from error
+    return found
 
 
 def untrained_types(split: str, splits: Mapping[str, Corpus]) -> Iterator[Notice]:
@@ -112,18 +119,18 @@ def untrained_types(split: str, splits: Mapping[str, Corpus]) -> Iterator[Notice
             yield Notice(message, corpus.place(entities.with_types([name]).starts[0]))
 
 
-def _unused_map_keys(preparation: Preparation, corpora: Iterable[Corpus]) -> Iterator[Notice]:
+def _unused_map_keys(type_map: TypeMap, corpora: Iterable[Corpus]) -> Iterator[Notice]:
     types = {name for corpus in corpora for name in corpus.entities.types}
-    types |= set((preparation.tagset or {}).values()) - {OUTSIDE}
-    for name in preparation.own_map:
+    types |= set((type_map.tagset or {}).values()) - {OUTSIDE}
+    for name in type_map.renames:
         if name not in types:
             yield Notice(f"data.map names '{name}', which is no type of this corpus. {nearest_hint(name, types)}")
 
 
-def _no_entities(split: str, corpus: Corpus, raw: Corpus | None, preparation: Preparation) -> str:
+def _no_entities(split: str, corpus: Corpus, raw: Corpus | None, type_map: TypeMap) -> str:
     if raw is None:
         return f"{corpus.files[0]}: the share held out as {split} has no entities. Give a larger data.{split}."
-    if lost := [name for name in raw.entities.types if preparation.new_type(name) == OUTSIDE]:
+    if lost := [name for name in raw.entities.types if type_map.new_type(name) == OUTSIDE]:
         cause = f"data.tagset or data.map sends its types ({', '.join(lost[:12])}) to O. Change or remove them."
     elif len(raw.entities):
         cause = "All of them fell in the held-out share. Add more data."

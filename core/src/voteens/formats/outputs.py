@@ -1,18 +1,16 @@
-"""Other taggers' output files: naming them, renaming their types, and reading them over one text."""
+"""Other taggers' output files: naming them, and reading them over one text."""
 
 import os
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Self
 
 import attrs
 
-from voteens.base.errors import MissingTextError, Notice, VoteensError, nearest_hint
+from voteens.base.errors import MissingTextError, VoteensError
 from voteens.base.files import InputFile
 from voteens.base.names import BASELINE_NAMES, NAME_RULE, is_valid_name, names_of_files
 from voteens.corpus.corpus import Corpus
 from voteens.corpus.documents import Document
-from voteens.corpus.preparation import Preparation
 from voteens.corpus.splitter import LineSplitter
 from voteens.formats.reading import read_corpus, read_texts
 from voteens.interfaces.source import ReadOptions
@@ -40,43 +38,6 @@ def name_outputs(typed: Iterable[str | os.PathLike[str]], taken: Sequence[str] =
         used.add(name.casefold())
     made = iter(names_of_files([path for name, path in outputs if not name], [*taken, *given]))
     return {name or next(made): path for name, path in outputs}
-
-
-@attrs.frozen
-class TypeMap:
-    """The user's new names for outputs' types, by output. Those under None are for every output. `O` drops a type."""
-
-    renames: Mapping[str | None, Mapping[str, str]] = attrs.field(factory=dict)
-
-    @classmethod
-    def parse(cls, typed: Mapping[str, str] | Sequence[str], names: Collection[str]) -> Self:
-        """Each is `FROM=TO` or `NAME:FROM=TO`, or the same as a key and its value."""
-        if isinstance(typed, Mapping):
-            typed = [f"{old}={new}" for old, new in typed.items()]
-        renames: dict[str | None, dict[str, str]] = {}
-        for each in [typed] if isinstance(typed, str) else typed:
-            source, _, new = (part.strip() for part in each.rpartition("="))
-            name, colon, old = source.partition(":")
-            if not (source and new) or "=" in source or (colon and not old):
-                raise VoteensError(f"--map {each}: write FROM=TO or NAME:FROM=TO, and repeat --map for each type.")
-            if colon and name not in names:
-                raise VoteensError(f"--map {each}: no output is named '{name}'. {nearest_hint(name, names)}")
-            renames.setdefault(name if colon else None, {})[old if colon else source] = new
-        return cls(renames)
-
-    def of(self, name: str) -> dict[str, str]:
-        return {**self.renames.get(None, {}), **self.renames.get(name, {})}
-
-    def apply(self, name: str, output: Corpus) -> Corpus:
-        return Preparation(own_map=self.of(name)).apply(output)
-
-    def unused(self, outputs: Mapping[str, Corpus]) -> Iterator[Notice]:
-        for owner, renames in self.renames.items():
-            types = {kind for name, each in outputs.items() if owner in (None, name) for kind in each.entities.types}
-            for old in (old for old in renames if old not in types):
-                yield Notice(
-                    f"--map names '{old}', which is no type of {owner or 'any output'}. {nearest_hint(old, types)}"
-                )
 
 
 def read_outputs(

@@ -84,5 +84,6 @@ class OutsideClassifier(Protocol):
     def output(self, split: str, task: Task) -> Corpus:
         """What it made of `dev` or `test`.
 
-        If it has a third parameter, `texts`, that is given the split's documents, for `ReadOptions.texts`.
+        If this raises `MissingTextError`, it is called again with a third argument, `texts`: the split's documents,
+        for `ReadOptions.texts`.
         """

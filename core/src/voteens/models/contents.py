@@ -1,6 +1,6 @@
 """The model file's format. docs/models.md describes it; what any release stored must open in every later release."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, Self
 
@@ -11,8 +11,11 @@ from voteens.base.archive import ArchiveError, pack, unpack
 from voteens.base.arrays import State
 from voteens.base.errors import VoteensError
 from voteens.base.files import InputFile
+from voteens.corpus.corpus import Corpus
 from voteens.corpus.labels import LabelSet
-from voteens.corpus.preparation import Preparation
+from voteens.corpus.serials import drop_serial_numbers
+from voteens.corpus.spans import OUTSIDE
+from voteens.corpus.type_map import TypeMap
 from voteens.experiment.members import MemberSpec, resolve_member
 from voteens.experiment.recognizers import resolve_recognizer
 from voteens.interfaces.ballots import VoteRule
@@ -23,11 +26,13 @@ from voteens.models.system import MemberOrigin, SelectedSystem
 from voteens.plugins.checking import SettingsChecker
 from voteens.plugins.component import Component
 from voteens.plugins.registry import Kind, Registry
-from voteens.voting.type_names import TypeNames
+from voteens.voting.member_types import MemberTypes
 from voteens.voting.vote import Vote
 
 MODEL_FORMAT = 2
 MODEL_FILE = "model.voteens"
+_OTHER_TYPES = ""
+"""In a stored map that was learned, the key for every type that it does not list."""
 
 
 @attrs.frozen(eq=False)
@@ -42,20 +47,26 @@ class ModelContents:
     fits: tuple[SavedFit, ...] = ()
     """Those that the system needs."""
     recognizers: tuple[SavedRecognizer, ...] = ()
-    """Likewise."""
+    """Those that the system hears, or that its fits read."""
     inputs: tuple[str, ...] = ()
     """Every outside tagger that it was tuned with, needed or not, in the order in which their files were given."""
     language: str | None = None
     rules: tuple[str, ...] = ()
-    preparation: Preparation = attrs.field(factory=Preparation)
+    type_map: TypeMap = attrs.field(factory=TypeMap)
+    drops_serial_numbers: bool = False
     splitter: State | None = None
     """How it cuts raw text."""
     script: str | None = None
     """That of most of its training text."""
 
+    def prepared(self, corpus: Corpus, kept_types: Iterable[str]) -> Corpus:
+        """Treated as the run's data was, except that the tagset does not drop `kept_types`."""
+        corpus = drop_serial_numbers(corpus) if self.drops_serial_numbers else corpus
+        return self.type_map.keeping(kept_types).apply(corpus)
+
     def pack(self) -> bytes:
         system, vote, calibration = self.system, self.system.vote, self.system.calibration
-        tagset = self.preparation.tagset
+        tagset = self.type_map.tagset
         state = {
             "format": MODEL_FORMAT,
             "selected": system.name,
@@ -64,13 +75,13 @@ class ModelContents:
             "language": self.language,
             "rules": self.rules,
             "tagset": None if tagset is None else dict(tagset),
-            "map": dict(self.preparation.own_map),
-            "drop_serial_numbers": self.preparation.drops_serial_numbers,
+            "map": dict(self.type_map.renames),
+            "drop_serial_numbers": self.drops_serial_numbers,
             "splitter": self.splitter,
             "script": self.script,
             "inputs": self.inputs,
             "members": [[origin.name, origin.variant] for origin in system.origins],
-            "type_names": [{"given": dict(each.given), "learned": dict(each.learned)} for each in system.type_names],
+            "type_names": [_stored_types(each) for each in system.member_types],
             "recognizers": [
                 {
                     "settings": {"name": each.spec.name, **each.spec.settings()},
@@ -113,7 +124,7 @@ class ModelContents:
         origins = tuple(MemberOrigin(*member) for member in state["members"])
         fits = [_fit(stored, label_set, checker) for stored in state["fits"]]
         recognizers = [_recognizer(stored, checker) for stored in state["recognizers"]]
-        type_names = tuple(TypeNames(dict(each["given"]), dict(each["learned"])) for each in state["type_names"])
+        member_types = tuple(map(_member_types, state["type_names"]))
         vote = state["vote"] and _vote(state["vote"], len(origins), checker)
         if state["language"]:
             try:
@@ -124,16 +135,28 @@ class ModelContents:
             raise VoteensError("\n  ".join([f"{path}: the installed plugins cannot load this model:", *faults]))
         calibration = state["confidence"] and Calibration(label_set.types, **state["confidence"])
         return cls(
-            SelectedSystem(str(state["selected"]), label_set, origins, type_names, vote, calibration),
+            SelectedSystem(str(state["selected"]), label_set, origins, member_types, vote, calibration),
             tuple(fit for fit in fits if fit),
             tuple(each for each in recognizers if each),
             tuple(state["inputs"]),
             state["language"],
             tuple(state["rules"]),
-            Preparation(state["tagset"], state["map"], state["drop_serial_numbers"]),
+            TypeMap(state["map"], state["tagset"]),
+            state["drop_serial_numbers"],
             state["splitter"],
             script=state.get("script"),
         )
+
+
+def _stored_types(types: MemberTypes) -> State:
+    others = {} if types.learned.others == OUTSIDE else {_OTHER_TYPES: types.learned.others}
+    return {"given": dict(types.given.renames), "learned": others | dict(types.learned.tagset or {})}
+
+
+def _member_types(stored: State) -> MemberTypes:
+    learned = dict(stored["learned"])
+    others = learned.pop(_OTHER_TYPES, OUTSIDE)
+    return MemberTypes(TypeMap(dict(stored["given"])), TypeMap(tagset=learned, others=others))
 
 
 def _fit(stored: State, label_set: LabelSet, checker: SettingsChecker) -> SavedFit | None:
@@ -145,8 +168,8 @@ def _fit(stored: State, label_set: LabelSet, checker: SettingsChecker) -> SavedF
 
 def _recognizer(stored: State, checker: SettingsChecker) -> SavedRecognizer | None:
     """Its files come from the model, never from the disk."""
-    own = attrs.evolve(checker, open_file=lambda name: InputFile(name, stored["files"][name].tobytes()))
-    spec = resolve_recognizer(stored["settings"], (), own)
+    from_model = attrs.evolve(checker, open_file=lambda name: InputFile(name, stored["files"][name].tobytes()))
+    spec = resolve_recognizer(stored["settings"], (), from_model)
     return SavedRecognizer(spec, str(stored["fingerprint"])) if spec else None
 
 

@@ -12,7 +12,7 @@ import attrs
 import numpy as np
 
 from voteens.base.errors import Notice, VoteensError, VoteensWarning
-from voteens.corpus.alignment import Aligned, Alignment, align
+from voteens.corpus.alignment import Aligned, Alignment, align_outputs
 from voteens.corpus.common_text import common_text
 from voteens.corpus.corpus import Corpus
 from voteens.corpus.documents import Document, Mention, Places
@@ -160,10 +160,10 @@ class Engine:
                 f"{self.origin} needs the outputs of {', '.join(contents.inputs) or 'no outside tagger'}."
             )
         self._check_min_confidence(min_confidence)
-        prepared = {name: contents.preparation.apply_to_output(corpus) for name, corpus in outputs.items()}
+        prepared = {name: contents.prepared(each, each.entities.types) for name, each in outputs.items()}
         text = text or common_text(list(prepared.values()), alignment, self.splitter)
-        answers = {name: align(text, each, alignment, self.task) for name, each in prepared.items()}
-        notices = [notice for name in prepared for notice in (*prepared[name].notices, *answers[name].notices)]
+        answers = align_outputs(text, prepared, alignment, self.task)
+        notices = [notice for answer in answers.values() for notice in answer.notices]
         for name, corpus in prepared.items():
             if strange := contents.system.unknown_types(name, corpus.entities):
                 message = (

@@ -20,6 +20,7 @@ from voteens.corpus.corpus import Corpus
 from voteens.corpus.documents import Document, Mention
 from voteens.corpus.labels import Task
 from voteens.corpus.sentences import Sentence
+from voteens.corpus.type_map import TypeMap
 from voteens.formats.label_lists import LabelLists, read_labels, read_values, write_labels
 
 if TYPE_CHECKING:
@@ -47,6 +48,11 @@ class Model:
     @property
     def types(self) -> tuple[str, ...]:
         return self._engine.contents.system.label_set.types
+
+    @property
+    def type_map(self) -> TypeMap:
+        """How its run renamed the types of its data, by `data.tagset` and `data.map`."""
+        return self._engine.contents.type_map
 
     @property
     def task(self) -> Task:

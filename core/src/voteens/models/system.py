@@ -15,7 +15,7 @@ from voteens.interfaces.language import Language
 from voteens.models.confidence import Calibration
 from voteens.models.fit import MAIN_OUTPUT
 from voteens.voting.candidates import shares
-from voteens.voting.type_names import TypeNames, cast_ballots
+from voteens.voting.member_types import MemberTypes, cast_ballots
 from voteens.voting.vote import Vote
 
 
@@ -35,8 +35,8 @@ class SelectedSystem:
     name: str
     label_set: LabelSet
     origins: tuple[MemberOrigin, ...]
-    type_names: tuple[TypeNames, ...]
-    """Of each of those."""
+    member_types: tuple[MemberTypes, ...]
+    """How the types of each of those members are mapped."""
     vote: Vote | None
     """None when one member was selected."""
     calibration: Calibration | None
@@ -44,22 +44,22 @@ class SelectedSystem:
 
     def unknown_types(self, member: str, entities: Spans) -> list[str]:
         """Those of an outside member's that it did not give in tuning, if the system hears it."""
-        for origin, names in zip(self.origins, self.type_names, strict=True):
+        for origin, types in zip(self.origins, self.member_types, strict=True):
             if origin.name == member:
-                known = {*self.label_set.types, *names.given, *names.learned}
+                known = {*self.label_set.types, *types.renames}
                 return [kind for kind in entities.type_counts() if kind not in known]
         return []
 
     def decide(self, answers: Mapping[MemberOrigin, Aligned], text: Text) -> Spans:
         """The answer, with confidences as its scores."""
         heard = [answers[origin] for origin in self.origins]
-        ballots = cast_ballots(heard, self.type_names, self.label_set, text)
+        ballots = cast_ballots(heard, self.member_types, self.label_set, text)
         entities = self.vote.apply(ballots) if self.vote else ballots.members[0]
         return self.calibration.apply(entities) if self.calibration else entities
 
     def candidates(self, answers: Mapping[MemberOrigin, Aligned], text: Text, kept: Spans) -> Spans:
         """All that was proposed, with chances as its scores. `kept` is what `decide` gave."""
-        ballots = cast_ballots([answers[origin] for origin in self.origins], self.type_names, self.label_set, text)
+        ballots = cast_ballots([answers[origin] for origin in self.origins], self.member_types, self.label_set, text)
         if self.vote and self.vote.has_candidates and self.calibration:
             return self.calibration.apply(self.vote.candidates(ballots))
         # A fit's other variants cost nothing, and show doubt even where one member was selected.

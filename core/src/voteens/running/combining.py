@@ -8,15 +8,16 @@ import attrs
 from voteens.base.errors import VoteensError, nearest_hint
 from voteens.base.names import BASELINE_NAMES
 from voteens.checks.outputs import same_as_gold_notices
-from voteens.corpus.alignment import Alignment, align
+from voteens.corpus.alignment import Alignment, align_outputs
 from voteens.corpus.common_text import common_text
 from voteens.corpus.corpus import Corpus
 from voteens.corpus.labels import LabelSet, Task
 from voteens.corpus.spans import OUTSIDE
+from voteens.corpus.type_map import TypeMap, unused_renames
 from voteens.experiment.dataset import CROSS_VALIDATED, Dataset
 from voteens.experiment.ensembles import resolve_ensembles
 from voteens.experiment.schema import TuningSettings
-from voteens.formats.outputs import TypeMap, read_outputs, read_text
+from voteens.formats.outputs import read_outputs, read_text
 from voteens.formats.reading import read_corpus
 from voteens.interfaces.results import Run
 from voteens.interfaces.source import ReadOptions
@@ -29,25 +30,25 @@ from voteens.running.listener import Listener
 from voteens.running.members import Member, Members
 from voteens.running.pipeline import model_of, publish, select
 from voteens.running.plan import Plan
-from voteens.voting.type_names import TypeNames
 
 VOTE_NAME = "span-vote"
 _WITH_GOLD, _WITHOUT_GOLD = "stacker", "consensus"
 
 
 @attrs.frozen
-class Combining:
+class CombineJob:
     """How to combine, whether the outputs are files or values."""
 
     task: Task
     alignment: Alignment
-    type_map: TypeMap
+    type_maps: Mapping[str, TypeMap]
+    """By output."""
     optimizer: str
     seed: int
     registry: Registry
     listener: Listener
 
-    def files(
+    def run_on_files(
         self,
         gold_path: Path | None,
         paths: Mapping[str, Path],
@@ -70,7 +71,7 @@ class Combining:
         selection = select(dataset, members, plan, self.registry, None, self.listener)
         return publish(selection, {}, dataset, plan, folder, self.registry, self.listener)
 
-    def values(self, gold: Corpus | None, outputs: Mapping[str, Corpus]) -> ModelContents:
+    def learn_from_corpora(self, gold: Corpus | None, outputs: Mapping[str, Corpus]) -> ModelContents:
         if taken := sorted(set(outputs) & {VOTE_NAME, *BASELINE_NAMES}):
             raise VoteensError(f"'{taken[0]}' is the name of a vote. Give that tagger another.")
         plan = self._plan(list(outputs), has_gold=gold is not None)
@@ -104,21 +105,13 @@ class Combining:
         params: Mapping[str, Mapping[str, str]],
     ) -> tuple[Dataset, Members]:
         corpus = gold.labelled() if gold else given_text or common_text(list(outputs.values()), self.alignment)
-        self.listener.notify([*corpus.notices, *self.type_map.unused(outputs)])
-        members, faults = [], []
-        for name, output in outputs.items():
-            try:
-                answer = align(corpus, output, self.alignment, self.task)
-            except VoteensError as error:
-                faults.append(str(error))
-                continue
-            self.listener.notify([*output.notices, *answer.notices])
-            self.listener.notify(same_as_gold_notices(corpus.entities, answer.entities, next(iter(output.files), name)))
+        self.listener.notify([*corpus.notices, *unused_renames(self.type_maps, outputs)])
+        members = []
+        for name, answer in align_outputs(corpus, outputs, self.alignment, self.task).items():
+            file = next(iter(outputs[name].files), name)
+            self.listener.notify([*answer.notices, *same_as_gold_notices(corpus.entities, answer.entities, file)])
             settings = {"plugin": "predictions", "params": params.get(name, {})}
-            names = TypeNames(self.type_map.of(name))
-            members.append(Member(MemberOrigin(name), settings, {CROSS_VALIDATED: answer}, names))
-        if faults:
-            raise VoteensError("\n".join(faults))
+            members.append(Member(MemberOrigin(name), settings, {CROSS_VALIDATED: answer}, self.type_maps[name]))
         types = _gold_types(corpus, members) if gold else _all_types(members)
         return Dataset({CROSS_VALIDATED: corpus}), Members(members, LabelSet.for_task(sorted(types), self.task))
 
@@ -130,14 +123,14 @@ def _gold_types(gold: Corpus, members: Sequence[Member]) -> set[str]:
         )
     types = set(gold.entities.type_counts())
     for member in members:
-        for old, new in member.type_names.given.items():
+        for old, new in member.type_map.renames.items():
             if new not in (*types, OUTSIDE):
                 raise VoteensError(f"--map {old}={new}: the gold data has no type '{new}'. {nearest_hint(new, types)}")
     return types
 
 
 def _all_types(members: Sequence[Member]) -> set[str]:
-    own = (member.type_names.own(member.answers[CROSS_VALIDATED].entities) for member in members)
-    if not (types := {name for entities in own for name in entities.type_counts()}):
+    renamed = (member.type_map.rename(member.answers[CROSS_VALIDATED].entities).outermost() for member in members)
+    if not (types := {name for entities in renamed for name in entities.type_counts()}):
         raise VoteensError("no output has any entity, so there is nothing to combine.")
     return types

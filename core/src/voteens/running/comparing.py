@@ -10,14 +10,14 @@ import numpy as np
 from voteens.base.errors import Notice, VoteensError
 from voteens.base.seeds import generator
 from voteens.checks.outputs import same_as_gold_notices
-from voteens.corpus.alignment import Aligned, Alignment, align
+from voteens.corpus.alignment import Alignment, align_outputs
 from voteens.corpus.corpus import Corpus
 from voteens.corpus.labels import Task
 from voteens.corpus.scoring import Match, Score, score
 from voteens.corpus.significance import Bootstrap, Comparison
 from voteens.corpus.spans import Spans
 from voteens.corpus.text import Text
-from voteens.formats.outputs import TypeMap
+from voteens.corpus.type_map import TypeMap, unused_renames
 
 _TYPES_SHOWN = 12
 _LEAST_SENTENCES = 20
@@ -48,33 +48,19 @@ class AlignedOutputs:
 
     @classmethod
     def of(
-        cls, gold: Corpus, outputs: Mapping[str, Corpus], modes: Mapping[str, Alignment], types: TypeMap, task: Task
+        cls, gold: Corpus, outputs: Mapping[str, Corpus], mode: Alignment, maps: Mapping[str, TypeMap], task: Task
     ) -> Self:
-        """One error lists every output that does not fit the gold text."""
-        aligned, faults = {}, []
-        for name, output in outputs.items():
-            try:
-                aligned[name] = align(gold, types.apply(name, output), modes[name], task)
-            except VoteensError as error:
-                faults.append(str(error))
-        if faults:
-            raise VoteensError("\n".join(faults))
-        aligned_outputs = cls.of_aligned(gold, aligned)
-        repairs = [notice for corpus in (gold, *outputs.values()) for notice in corpus.notices]
-        return attrs.evolve(
-            aligned_outputs, notices=tuple(dict.fromkeys([*repairs, *types.unused(outputs), *aligned_outputs.notices]))
-        )
-
-    @classmethod
-    def of_aligned(cls, gold: Corpus, outputs: Mapping[str, Aligned]) -> Self:
+        """Each output is first renamed by its map."""
+        answers = align_outputs(gold, {name: maps[name].apply(each) for name, each in outputs.items()}, mode, task)
         everything = np.arange(gold.text.sentence_count)
         kept = everything if gold.abstains is None else everything[~gold.abstains]
         if not len(kept):
             raise VoteensError(f"{gold.files[0]}: no sentence has gold labels, so there is nothing to score against.")
         labelled = gold if gold.abstains is None else gold.select(kept)
-        notices, positions = list(_gold_notices(gold, labelled)), gold.text.token_positions(kept)
+        notices = [*gold.notices, *unused_renames(maps, outputs), *_gold_notices(gold, labelled)]
+        positions = gold.text.token_positions(kept)
         found, abstained = {}, dict.fromkeys(outputs, 0)
-        for name, output in outputs.items():
+        for name, output in answers.items():
             found[name] = output.entities.select(positions, len(gold.text))
             notices += output.notices
             if output.abstained is not None and (silent := output.abstained[positions]).any():
@@ -85,7 +71,7 @@ class AlignedOutputs:
             notices += same_as_gold_notices(labelled.entities, found[name], name)
         if len(outputs) > 1 and len(kept) < _LEAST_SENTENCES:
             notices.append(Notice(f"with under {_LEAST_SENTENCES} sentences, the intervals cannot be relied on."))
-        return cls(labelled.text, labelled.entities, found, abstained, tuple(notices))
+        return cls(labelled.text, labelled.entities, found, abstained, tuple(dict.fromkeys(notices)))
 
     def score(self, name: str, match: Match = "maximal") -> Score:
         return score(self.gold, self.outputs[name], match)

@@ -7,10 +7,10 @@ import attrs
 from voteens.base.arrays import Ints
 from voteens.corpus.alignment import Aligned
 from voteens.corpus.labels import LabelSet
+from voteens.corpus.type_map import TypeMap
 from voteens.models.contents import SavedFit
 from voteens.models.recognizers import SavedRecognizer
 from voteens.models.system import MemberOrigin
-from voteens.voting.type_names import TypeNames
 
 
 @attrs.frozen(eq=False)
@@ -19,8 +19,8 @@ class Member:
     settings: Mapping[str, object]
     answers: Mapping[str, Aligned]
     """By split. A trained member's on `train` are out of fold."""
-    type_names: TypeNames = attrs.field(factory=TypeNames)
-    """Those that the user gave."""
+    type_map: TypeMap = attrs.field(factory=TypeMap)
+    """The user's names for its types."""
     saved: SavedFit | SavedRecognizer | None = None
     why_unsaved: str = ""
     """A member with neither this nor `saved` was run elsewhere."""

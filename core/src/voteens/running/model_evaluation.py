@@ -8,11 +8,10 @@ import attrs
 from voteens.base.errors import Notice
 from voteens.checks import summarise_splits
 from voteens.checks.outputs import same_as_gold_notices
-from voteens.corpus.alignment import Aligned
 from voteens.corpus.corpus import Corpus
 from voteens.corpus.scoring import score_every_match
 from voteens.corpus.spans import Spans
-from voteens.formats.outputs import TypeMap
+from voteens.corpus.type_map import TypeMap
 from voteens.interfaces.results import Results, Run, System
 from voteens.models.confidence import brier_score, reliability
 from voteens.models.engine import Engine
@@ -27,19 +26,15 @@ class ModelEvaluation:
     outputs: AlignedOutputs
 
     @classmethod
-    def of(cls, engine: Engine, gold: Corpus, types: TypeMap, min_confidence: float) -> Self:
-        system, preparation = engine.contents.system, engine.contents.preparation
-        if preparation.tagset is not None:
-            # A file may have been mapped already.
-            unchanged = {name: name for name in system.label_set.types}
-            preparation = attrs.evolve(preparation, tagset=unchanged | dict(preparation.tagset))
-        gold = preparation.apply(gold.labelled())
+    def of(cls, engine: Engine, gold: Corpus, type_map: TypeMap, min_confidence: float) -> Self:
+        system = engine.contents.system
+        # The model's own types are kept, as the file may have been mapped already.
+        gold = engine.contents.prepared(gold.labelled(), system.label_set.types)
         tagged = attrs.evolve(gold, entities=engine.tag_corpus(gold, min_confidence))
-        outputs = AlignedOutputs.of_aligned(gold, {system.name: Aligned(types.apply(system.name, tagged).entities)})
+        outputs = AlignedOutputs.of(gold, {system.name: tagged}, "characters", {system.name: type_map}, engine.task)
         perfect = same_as_gold_notices(gold.entities, outputs.outputs[system.name], system.name)
         suspect = Notice("the model makes no mistake here. Was it trained on these sentences?", gold.files[0])
-        findings = (suspect if each in perfect else each for each in outputs.notices)
-        notices = (*gold.notices, *types.unused({system.name: tagged}), *findings)
+        notices = tuple(suspect if each in perfect else each for each in outputs.notices)
         return cls(engine, gold, attrs.evolve(outputs, notices=notices))
 
     @property

@@ -76,8 +76,8 @@ def _report_zero(selection: Selection, listener: Listener) -> None:
     if all(member.is_trained for member in selection.members.listed):
         listener.notify([Notice(f"{message}, so expect nothing of the model. Label more sentences.")])
         return
-    own = sorted({name for entities in selection.data.ballots.own for name in entities.type_counts()})
-    wanted, given = ", ".join(list(selection.data.gold.type_counts())[:12]), ", ".join(own[:12])
+    found = sorted({name for entities in selection.data.ballots.own for name in entities.type_counts()})
+    wanted, given = ", ".join(list(selection.data.gold.type_counts())[:12]), ", ".join(found[:12])
     raise VoteensError(
         f"{message}, so there is no model. The gold types are {wanted}, and the taggers' are "
         f"{given or 'none: they found nothing'}. Check that their offsets or labels fit the text, that the right "
@@ -99,7 +99,8 @@ def model_of(selection: Selection, dataset: Dataset, plan: Plan, listener: Liste
         inputs=tuple(member.name for member in selection.members.listed if member.is_outside),
         language=plan.language,
         rules=plan.rules,
-        preparation=dataset.preparation,
+        type_map=dataset.type_map,
+        drops_serial_numbers=dataset.drops_serial_numbers,
         splitter=_splitter(dataset),
         script=main_script(dataset.splits["train"].text) if "train" in dataset.splits else None,
     )

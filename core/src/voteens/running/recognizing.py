@@ -11,13 +11,13 @@ from voteens.base.errors import Notice, VoteensError, nearest_hint
 from voteens.corpus.documents import Document
 from voteens.corpus.raw_text import RawText
 from voteens.corpus.spans import OUTSIDE
+from voteens.corpus.type_map import TypeMap
 from voteens.experiment.dataset import Dataset
 from voteens.experiment.recognizers import RecognizerSpec
 from voteens.models.recognizers import SavedRecognizer, ask, check_given, open_recognizer, over_tokens
 from voteens.models.system import MemberOrigin
 from voteens.running.listener import Listener
 from voteens.running.members import Member
-from voteens.voting.type_names import TypeNames
 from voteens.work.answers import AnswerStore
 from voteens.work.cache import Cache
 from voteens.work.fingerprint import digest
@@ -63,7 +63,7 @@ def recognize(
     seconds = sum(timed[document.text][1] for raw in raws.values() for document in raw.documents)
     speed = sum(len(corpus.text) for corpus in splits.values()) / max(seconds, 1e-6)
     return Member(
-        MemberOrigin(spec.name), spec.settings(), answers, TypeNames(spec.map), recognizer, tokens_a_second=speed
+        MemberOrigin(spec.name), spec.settings(), answers, TypeMap(spec.map), recognizer, tokens_a_second=speed
     )
 
 

@@ -15,7 +15,7 @@ from voteens.models.system import SelectedSystem
 from voteens.running.members import Member, Members
 from voteens.running.tuning import TunedVote
 from voteens.running.tuning_data import TuningData
-from voteens.voting.type_names import cast_ballots
+from voteens.voting.member_types import cast_ballots
 
 
 @attrs.frozen(eq=False)
@@ -36,7 +36,7 @@ class Selection:
 
     def ballots(self, split: str, text: Text) -> Ballots:
         answers = [member.answers[split] for member in self.members.listed]
-        return cast_ballots(answers, self.data.type_names, self.members.label_set, text)
+        return cast_ballots(answers, self.data.member_types, self.members.label_set, text)
 
     def predict(self, ballots: Ballots) -> dict[str, Spans]:
         """Every system's entities, from the first repeat."""
@@ -80,8 +80,8 @@ class Selection:
         if vote:
             vote = attrs.evolve(vote, rule=attrs.evolve(vote.rule, members=tuple(range(len(needed)))))
         origins = tuple(self.members.listed[index].origin for index in needed)
-        type_names = tuple(self.data.type_names[index] for index in needed)
-        return SelectedSystem(name, label_set, origins, type_names, vote, calibration)
+        member_types = tuple(self.data.member_types[index] for index in needed)
+        return SelectedSystem(name, label_set, origins, member_types, vote, calibration)
 
     @property
     def needed(self) -> list[Member]:
@@ -92,5 +92,6 @@ class Selection:
 
     @property
     def mapping(self) -> dict[str, dict[str, str]]:
-        pairs = zip(self.members.names, self.data.type_names, strict=True)
-        return {name: shown for name, each in pairs if (shown := each.shown())}
+        pairs = zip(self.members.names, self.data.member_types, strict=True)
+        changes = {name: {old: new for old, new in each.renames.items() if old != new} for name, each in pairs}
+        return {name: changed for name, changed in changes.items() if changed}

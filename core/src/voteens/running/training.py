@@ -13,6 +13,7 @@ from voteens.corpus.labels import LabelSet
 from voteens.corpus.spans import OUTSIDE, Spans
 from voteens.corpus.splits import deal_folds
 from voteens.corpus.text import Text
+from voteens.corpus.type_map import TypeMap
 from voteens.experiment.dataset import Dataset
 from voteens.experiment.loading import Experiment
 from voteens.experiment.members import MemberSpec
@@ -24,11 +25,10 @@ from voteens.running.fit_jobs import fit_all
 from voteens.running.fitting import OUT_OF_FOLD, FitResult, TrainingData
 from voteens.running.listener import Listener
 from voteens.running.members import Member, Members
-from voteens.voting.type_names import TypeNames
 from voteens.work.cache import Cache
 from voteens.work.executor import Executor
 
-_LEAST_TELLING_RECALL = 0.005
+_LEAST_USEFUL_RECALL = 0.005
 _TIMED_TOKENS = 2_000
 
 
@@ -47,7 +47,7 @@ def train_members(
         fold_count = 1
     train = dataset.splits["train"]
     entities = train.entities.outermost()
-    read = [each for each in recognizers if _is_telling(each.answers["train"].entities, entities)]
+    read = [each for each in recognizers if _finds_enough(each.answers["train"].entities, entities)]
     texts = {
         split: with_answers(corpus.text, {each.name: each.answers[split] for each in read})
         for split, corpus in dataset.splits.items()
@@ -70,8 +70,8 @@ def train_members(
     for spec in experiment.members:
         if spec.is_outside:
             # `data.map` has renamed these already, and what it says is not for a vote to learn again.
-            names = TypeNames({new: new for new in dataset.preparation.own_map.values() if new != OUTSIDE})
-            members.append(Member(MemberOrigin(spec.name), spec.settings(), dataset.outside[spec.name], names))
+            pinned = TypeMap({new: new for new in dataset.type_map.renames.values() if new != OUTSIDE})
+            members.append(Member(MemberOrigin(spec.name), spec.settings(), dataset.outside[spec.name], pinned))
             continue
         whole = fits[spec.name, None]
         variants = list(_variants(spec, whole, [fits[spec.name, fold] for fold in folds], data))
@@ -87,10 +87,10 @@ def train_members(
     return Members([*members, *recognizers], label_set, data.fold_of_sentence if folds else None)
 
 
-def _is_telling(found: Spans, gold: Spans) -> bool:
+def _finds_enough(found: Spans, gold: Spans) -> bool:
     """Whether a recognizer finds enough gold entities, under any name, to be worth running for its features."""
     untyped = [each.with_types(["any"], dict.fromkeys(each.types, "any")) for each in (gold, found)]
-    return bool(untyped[0].found_in(untyped[1]).sum() > _LEAST_TELLING_RECALL * len(gold))
+    return bool(untyped[0].found_in(untyped[1]).sum() > _LEAST_USEFUL_RECALL * len(gold))
 
 
 def _try_out(fit: Fit, plain: Text, answered: Text) -> tuple[bool, float]:

@@ -16,7 +16,7 @@ from voteens.corpus.text import Text
 from voteens.experiment.dataset import Dataset
 from voteens.interfaces.ballots import Ballots
 from voteens.running.members import Member, Members
-from voteens.voting.type_names import TypeNames, cast_ballots, renamed
+from voteens.voting.member_types import MemberTypes, cast_ballots, learn_type_map, renamed
 
 _PARTS = 5
 """How many parts to cross-validate in when there are no folds to follow."""
@@ -38,7 +38,7 @@ class TuningData:
     text: Text
     ballots: Ballots
     gold: Spans
-    type_names: Sequence[TypeNames]
+    member_types: Sequence[MemberTypes]
     part_of_sentence: Ints | None
     """For cross-validation; None for none."""
     seed: int
@@ -53,7 +53,7 @@ class TuningData:
         shifts = offsets_of([len(corpus.text) for corpus in corpora.values()])[:-1].tolist()
         gold = Spans.join([corpus.entities.outermost() for corpus in corpora.values()], shifts)
         answers = [_joined(member, corpora, shifts) for member in members.listed]
-        given = [member.type_names for member in members.listed]
+        given = [MemberTypes(member.type_map) for member in members.listed]
         folds = _with_dev(members.fold_of_sentence, text)
         ballots = attrs.evolve(cast_ballots(answers, given, members.label_set, text), folds=folds)
         names = _learned(given, ballots, gold)
@@ -69,7 +69,7 @@ class TuningData:
         def cut() -> Part:
             held = np.flatnonzero(self.part_of_sentence == number)
             rest, gold = self.ballots.of_sentences(np.flatnonzero(self.part_of_sentence != number), self.gold)
-            names = _learned(self.type_names, rest, gold)
+            names = _learned(self.member_types, rest, gold)
             ballots = renamed(self.ballots.of_sentences(held, self.gold)[0], names)
             return Part(ballots, self.text.token_positions(held), renamed(rest, names), gold)
 
@@ -77,7 +77,7 @@ class TuningData:
 
     def members_out_of_part(self) -> list[Spans]:
         """Each member's entities, under no names that were learned from their own sentence."""
-        if not (self.part_numbers and any(names.learned for names in self.type_names)):
+        if not (self.part_numbers and any(each.learned != MemberTypes().learned for each in self.member_types)):
             return list(self.ballots.members)
         by_part = [
             [each.placed_at(part.tokens) for each in part.held.members] for part in map(self.part, self.part_numbers)
@@ -95,8 +95,9 @@ def _joined(member: Member, corpora: Mapping[str, Corpus], shifts: Sequence[int]
     return Aligned(entities, np.concatenate(flags))
 
 
-def _learned(names: Sequence[TypeNames], ballots: Ballots, gold: Spans) -> list[TypeNames]:
-    return [each.learn(own, gold, ballots.label_set) for each, own in zip(names, ballots.own, strict=True)]
+def _learned(types: Sequence[MemberTypes], ballots: Ballots, gold: Spans) -> list[MemberTypes]:
+    pairs = zip(types, ballots.own, strict=True)
+    return [MemberTypes(each.given, learn_type_map(entities, gold, ballots.label_set)) for each, entities in pairs]
 
 
 def _with_dev(folds: Ints | None, text: Text) -> Ints | None:
