@@ -1,3 +1,4 @@
+import re
 import tomllib
 
 import voteens
@@ -34,6 +35,14 @@ def test_every_package_is_built_typed_and_linted():
     assert {ROOT / path for path in tools["hatch"]["build"]["targets"]["wheel"]["packages"]} == set(packages)
     names = {package.name for package in packages}
     assert set(tools["mypy"]["packages"]) == set(tools["importlinter"]["root_packages"]) == names
+
+
+def test_a_plugin_imports_another_only_if_it_depends_on_it():
+    for folder, part in zip(FOLDERS, PARTS, strict=True):
+        source = "\n".join(path.read_text(encoding="utf-8") for path in folder.glob("src/**/*.py"))
+        imported = set(re.findall(r"(?m)^\s*(?:from|import) (voteens_\w+)", source))
+        allowed = {name.replace("-", "_") for name in (part["name"], *part["dependencies"])}
+        assert imported <= allowed | {package.name for package in folder.glob("src/*")}, part["name"]
 
 
 def test_the_install_hint_for_each_bundled_name_points_at_its_folder():

@@ -1,6 +1,7 @@
 """What each released format stored still opens, whole, and predicts the same."""
 
 import json
+from pathlib import Path
 
 import attrs
 import pytest
@@ -25,6 +26,17 @@ def test_what_format_1_stored_still_opens_and_predicts_the_same(name):
     }
     sentences = [attrs.evolve(sentence, entities=()) for sentence in run.gold["test"].sentences()]
     assert triples(voteens.load(folder).tag(sentences)) == list(run.predictions["test"][run.results.selected]) != []
+
+
+@pytest.mark.parametrize(("name", "split"), [("span-vote", "dev"), ("combined", "cross_validated")])
+def test_a_folder_of_format_1_gives_the_splits_that_it_scored_with_their_lines_and_candidates(name, split):
+    run = voteens.open_run(FORMAT_1 / name)
+    corpus, candidates = run.splits[split], run.candidates[split]
+    rows = Path(corpus.files[0]).read_text(encoding="utf-8").split("\n")
+    assert tuple(rows[line - 1].split("\t")[0] for line in corpus.lines) == corpus.text.tokens
+    members = [name for name, system in run.results.systems.items() if system.kind == "classifier"]
+    assert set(candidates) == {entity for name in members for entity in run.predictions[split][name]}
+    assert 0 < candidates.scores.min() < candidates.scores.max() < 1
 
 
 def test_what_combine_stored_in_format_1_still_opens_and_votes_the_same():

@@ -31,7 +31,7 @@ from voteens.interfaces.language import Language
 from voteens.interfaces.optimizer import Optimizer, Problem, Search
 from voteens.interfaces.recognizer import Recognizer
 from voteens.interfaces.report import Report
-from voteens.interfaces.results import Results, Run, System
+from voteens.interfaces.results import Doubt, Results, Run, System
 from voteens.interfaces.source import ReadOptions, Source, other_fields
 from voteens.models.model import Model
 from voteens.running.comparing import Standings
@@ -52,6 +52,7 @@ __all__ = [
     "Decoder",
     "Document",
     "DocumentFormat",
+    "Doubt",
     "Encoding",
     "Entity",
     "EstimatorClassifier",

@@ -45,6 +45,8 @@ class Document:
     """The other fields of its record, as JSON values. Formats that can hold them write them back."""
     annotator: str | None = attrs.field(default=None, kw_only=True, eq=False, repr=False)
     """Who labelled it, if the file says."""
+    suggested: tuple[Mention, ...] | None = attrs.field(default=None, kw_only=True, eq=False, repr=False)
+    """What a model would have in place of `entities`. Formats that can show both to an annotator write it."""
     is_line: bool = attrs.field(default=False, kw_only=True, eq=False, repr=False)
     """It is line number `line` of a text file."""
     tokenized: Sentence | None = attrs.field(default=None, kw_only=True, eq=False, repr=False)

@@ -7,7 +7,7 @@ from typing import Any, Literal
 import attrs
 
 from voteens.base.errors import Notice
-from voteens.corpus.corpus import Corpus
+from voteens.corpus.corpus import Corpus, Entity
 from voteens.corpus.labels import Task
 from voteens.corpus.scoring import NO_SCORE, Score
 from voteens.corpus.significance import Anova, Comparison
@@ -134,6 +134,17 @@ class Results:
     versions: dict[str, str] = attrs.field(factory=dict)
 
 
+@attrs.frozen
+class Doubt:
+    """A change to the gold labels of `run.splits[split]` that a plugin suggests. `sentence` counts from 0."""
+
+    split: str
+    sentence: int
+    kind: Literal["missed", "spurious", "type", "boundary", "inconsistent"]
+    labelled: tuple[Entity, ...]
+    suggested: tuple[Entity, ...]
+
+
 @attrs.frozen(eq=False)
 class Run:
     """A finished run. The splits are `dev` and, if there is one, `test`; after `combine`, `cross_validated`."""
@@ -145,9 +156,11 @@ class Run:
     predictions: Mapping[str, Mapping[str, Spans]] = attrs.field(repr=False)
     """By split, then by system."""
     splits: Mapping[str, Corpus] = attrs.field(factory=dict, kw_only=True, repr=False)
-    """Every labelled split, `train` too, with its files and lines. Empty in a run folder of format 1."""
+    """Every labelled split, `train` too, with its files and lines. Format 1 kept only those of `gold`."""
     candidates: Mapping[str, Spans] = attrs.field(factory=dict, kw_only=True, repr=False)
     """By split, all that any member proposed, with the chance that it is right as its score. They may overlap.
 
     No member was trained on the sentence, so `train` has them only if the run had folds.
     """
+    doubts: tuple[Doubt, ...] = attrs.field(default=(), kw_only=True, repr=False)
+    """For reports, from the commands that have `doubts(run)`. They are not stored."""

@@ -18,7 +18,7 @@ from voteens.corpus.scoring import NO_SCORE
 from voteens.interfaces.results import RESULTS_FORMAT, Results, Run
 from voteens.plugins.registry import Registry
 from voteens.running.prediction_files import prediction_files, read_predictions
-from voteens.running.split_files import read_splits, split_files
+from voteens.running.split_files import read_splits, split_files, splits_of_format_1
 
 RESULTS_FILE, EXPERIMENT_FILE = "results.json", "experiment.toml"
 # Marks a folder as ours and lists the files that we wrote, so that nothing else in it is ever replaced or removed.
@@ -119,5 +119,6 @@ def read_run(folder: Path) -> Run:
     except (BaseValidationError, LookupError, RecursionError, TypeError, ValueError):
         raise VoteensError(f"{folder / RESULTS_FILE}: this is damaged, or voteens did not write it.") from None
     gold, predictions = read_predictions(folder, list(results.systems), results.task)
-    splits, candidates = read_splits(folder)
-    return Run(folder, results, gold, predictions, splits=splits, candidates=candidates)
+    run = Run(folder, results, gold, predictions)
+    splits, candidates = splits_of_format_1(run) if results.format == 1 else read_splits(folder)
+    return attrs.evolve(run, splits=splits, candidates=candidates)

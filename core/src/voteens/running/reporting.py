@@ -25,6 +25,11 @@ def render_reports(
         return attrs.evolve(run, results=results)
 
     reports = {}
+    for name, plugin in registry.of_kind("command").items():
+        try:
+            run = attrs.evolve(run, doubts=(*run.doubts, *getattr(plugin.value, "doubts", lambda _: ())(run)))
+        except Exception as error:  # As for a report.
+            listener.notify([Notice(f"the doubts of '{name}' of {plugin.distribution} failed: {error!r}")])
     for name, plugin in registry.of_kind("report").items():
         try:
             file_name = Path(plugin.value.file_name).name

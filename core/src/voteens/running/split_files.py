@@ -1,5 +1,6 @@
 """A run's labelled sentences on disk, with their files, lines and candidates: one archive for each split."""
 
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -49,6 +50,19 @@ def read_splits(folder: Path) -> tuple[dict[str, Corpus], dict[str, Spans]]:
                 candidates[split] = _spans(state["candidates"])
         except (ArchiveError, LookupError, TypeError, ValueError):
             raise VoteensError(f"{path}: this is no longer as the run wrote it. Run the experiment again.") from None
+    return splits, candidates
+
+
+def splits_of_format_1(run: Run) -> tuple[dict[str, Corpus], dict[str, Spans]]:
+    """It kept only predictions. Their file gives the lines, and the share of members in favour gives the chances."""
+    splits, candidates = {}, {}
+    for split, gold in run.gold.items():
+        file = run.folder / "predictions" / split / f"{run.results.selected}.conll"
+        lines = np.arange(len(gold.text)) + gold.text.sentence_ids + 1  # A blank line follows each sentence.
+        splits[split] = attrs.evolve(gold, files=(str(file),) * gold.text.sentence_count, lines=lines)
+        members = [name for name, system in run.results.systems.items() if system.kind == "classifier"]
+        votes = Counter(entity for name in members for entity in run.predictions[split][name])
+        candidates[split] = Spans.from_scored((*entity, count / (len(members) + 1)) for entity, count in votes.items())
     return splits, candidates
 
 

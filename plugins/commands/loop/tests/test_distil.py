@@ -71,7 +71,8 @@ def test_the_student_learns_from_the_teacher_and_needs_no_recognizer(teacher, st
     )
     assert student.models["teacher"].f1 >= student.models["student"].f1 > student.models["plain recipe"].f1
     assert student.models["student"].size == (student.run.folder / "model.voteens").stat().st_size
-    assert voteens.open_run(student.run.folder).results.verdict[0] == student.verdict[0]
+    assert tuple((student.run.folder / "distilled-from/verdict.txt").read_text().splitlines()) == student.verdict
+    assert voteens.open_run(student.run.folder).results.verdict == student.run.results.verdict
 
 
 def test_the_labels_are_marked_and_no_held_out_sentence_is_among_them(teacher, student):

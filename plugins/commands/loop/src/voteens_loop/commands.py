@@ -5,8 +5,9 @@ from typing import Literal
 
 import attrs
 
-from voteens import Console, VoteensError
+from voteens import Console, Doubt, Run, VoteensError
 
+_DOUBTS_IN_REPORT = 12
 _RUN = {"help": "A run folder.", "metavar": "RUN"}
 _FROM = {"help": "Raw text, a sentence of tokens to a line, or JSON lines with a text. Default: text or spans."}
 _ENCODING = {"help": "Of the unlabelled text."}
@@ -38,9 +39,9 @@ class Review:
         from voteens_loop.exporting import write_findings
         from voteens_loop.merging import merge
         from voteens_loop.reviewing import review
-        from voteens_loop.runs import opened, refuse_corpus_as_output
+        from voteens_loop.runs import as_run, refuse_corpus_as_output
 
-        run = opened(self.folder)
+        run = as_run(self.folder)
         if self.merge is None:
             refuse_corpus_as_output(run, self.output)
             findings = review(run, top=self.top, split=self.split, on_notice=console.warn)
@@ -50,6 +51,16 @@ class Review:
         else:
             merged = merge(run, self.merge, self.output, split=self.split, to=self.to, on_notice=console.warn)
             console.say(str(merged))
+
+    @staticmethod
+    def doubts(run: Run) -> list[Doubt]:
+        """The worst fault of each of the first findings, for the run's reports."""
+        from voteens_loop.reviewing import review
+
+        if not run.candidates.keys() - {"test"}:
+            return []
+        findings = review(run, top=_DOUBTS_IN_REPORT, on_notice=lambda _: None)
+        return [Doubt(f.split, f.sentence, f.kind, f.faults[0].labelled, f.faults[0].suggested) for f in findings]
 
 
 @attrs.frozen

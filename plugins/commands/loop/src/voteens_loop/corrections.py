@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -15,7 +15,7 @@ import voteens
 from voteens import Corpus, Document, Notice, ReadOptions, Run, VoteensError
 from voteens_loop.reviewing import review
 from voteens_loop.runs import Notify
-from voteens_loop.sentences import sentence_documents
+from voteens_loop.sentences import came_as_tokens, sentence_documents
 
 Label: TypeAlias = tuple[str, int, int]
 """A type, a start and an end."""
@@ -42,33 +42,35 @@ def read_corrections(run: Run, export: Path, names: Sequence[str], notify: Notif
     addresses: defaultdict[str, list[_Address]] = defaultdict(list)
     for name, corpus in run.splits.items():
         for number, tokens in enumerate(corpus.text.sentences()):
-            addresses[_squeezed("".join(tokens))].append((name, number))
-    matcher = _Matcher(run, names)
+            addresses[_without_spaces("".join(tokens))].append((name, number))
+    chooser = _CopyChooser(run, names)
     matched: dict[_Address, Document] = {}
     lost: defaultdict[str, list[Document]] = defaultdict(list)
     for record, place in zip(records, _places(export, len(records)), strict=True):
-        everywhere = addresses.get(_squeezed(record.text), [])
+        everywhere = addresses.get(_without_spaces(record.text), [])
         if not (copies := [each for each in everywhere if each[0] in names]):
             lost[everywhere[0][0] if everywhere else ""].append(record)
         elif not record.abstains:
-            address = matcher.choose(copies, place, matched)
+            address = chooser.choose(copies, place, matched)
             if _labels(earlier := matched.setdefault(address, record)) != _labels(record):
                 raise VoteensError(
                     f"{record.file}:{record.line}: this sentence is also on line {earlier.line}, with other labels. "
                     "Keep one of the two."
                 )
-    notices = [_unmatched(split, own) for split, own in lost.items()]
+    notices = [_unmatched(split, records) for split, records in lost.items()]
     if not matched:
         causes = " ".join(f"{each.place}: {each.message}" for each in notices) or "Export it with its annotations."
         raise VoteensError(f"{export}: no correction matches a sentence of {run.folder}. {causes}")
     for notice in notices:
         notify(notice)
-    found = (each for name in names for each in _corrections(run.splits[name], name, matched, corrected.raw is None))
+    found = (
+        each for name in names for each in _corrections(run.splits[name], name, matched, came_as_tokens(corrected))
+    )
     return [each for each in found if each.added or each.removed], len(matched)
 
 
 @attrs.define
-class _Matcher:
+class _CopyChooser:
     run: Run
     names: Sequence[str]
     _ranks: dict[_Address, int] | None = None
@@ -118,7 +120,7 @@ def _place_in(record: Any) -> str | None:
     return None
 
 
-def _squeezed(text: str) -> str:
+def _without_spaces(text: str) -> str:
     return _SPACE.sub("", text)
 
 
@@ -132,7 +134,7 @@ def _corrections(
     corpus: Corpus, split: str, matched: dict[_Address, Document], in_tokens: bool
 ) -> Iterator[Correction]:
     numbers = np.array([number for name, number in matched if name == split], dtype=np.int64)
-    holders = _holders(corpus)
+    holders = _document_of_each_sentence(corpus)
     # A format of tokens shows an entity that ends inside a token as having all of it.
     shown = attrs.evolve(corpus, entities=attrs.evolve(corpus.entities, cuts=None)) if in_tokens else corpus
     sides = zip(numbers.tolist(), sentence_documents(corpus, numbers), sentence_documents(shown, numbers), strict=True)
@@ -142,23 +144,15 @@ def _corrections(
         had = _labels(seen)
         gone = {(kind, *had[kind, start, end]) for kind, start, end in had.keys() - wanted.keys()}
         removed = (
-            (own.type, shift + own.start, shift + own.end)
-            for own, each in zip(sentence.entities, seen.entities, strict=True)
+            (exact.type, shift + exact.start, shift + exact.end)
+            for exact, each in zip(sentence.entities, seen.entities, strict=True)
             if (each.type, each.start, each.end) in gone
         )
         added = ((kind, letters[a], letters[b - 1] + 1) for kind, a, b in wanted.keys() - had.keys() if a < b)
         yield Correction(holder, frozenset(removed), frozenset(added))
 
 
-def _holders(corpus: Corpus) -> list[tuple[Document, int]]:
-    """For each sentence, its document and where it starts there."""
-    documents = corpus.documents()
-    if corpus.raw is None:
-        return [(each, 0) for each in documents]
-    found, reached = [], Counter[int]()
-    sentences = sentence_documents(corpus, np.arange(corpus.text.sentence_count))
-    for owner, sentence in zip(corpus.text.documents.tolist(), sentences, strict=True):
-        start = documents[owner].text.index(sentence.text, reached[owner])
-        reached[owner] = start + len(sentence.text)
-        found.append((documents[owner], start))
-    return found
+def _document_of_each_sentence(corpus: Corpus) -> list[tuple[Document, int]]:
+    """With the place at which the sentence starts there."""
+    documents = corpus.documents(with_sentences=True)
+    return [(document, places[0][0]) for document in documents for places in document.sentences or ()]

@@ -1,7 +1,6 @@
 """One fast student, trained on the gold sentences and on a teacher's labels for other text."""
 
 import hashlib
-import json
 import shutil
 import tempfile
 from collections import Counter
@@ -16,9 +15,19 @@ import tomli_w
 import voteens
 from voteens import Corpus, Document, Notice, Run, VoteensError
 from voteens_loop.exporting import json_lines
-from voteens_loop.labelling import Sieve, label
+from voteens_loop.labelling import TrainingFilter, label
 from voteens_loop.pool import Kind, Pool, Unlabelled, main_script
-from voteens_loop.runs import MODEL_FILE, MODEL_LABELLED, RESULTS_FILE, AnyPath, Notify, gold_splits, opened, warn
+from voteens_loop.runs import (
+    MODEL_FILE,
+    MODEL_LABELLED,
+    RESULTS_FILE,
+    AnyPath,
+    Notify,
+    as_run,
+    gold_splits,
+    warn,
+    why_corpus_is_unknown,
+)
 from voteens_loop.sentences import as_record, places_of
 from voteens_loop.student import student_experiment
 from voteens_loop.verdict import PLAIN, STUDENT, TEACHER, Distilled, Figures, standings_on, tokens_a_second, verdict
@@ -43,27 +52,27 @@ def distil(
 
     `unlabelled` is a UTF-8 file, or strings or documents. `recognizers` are as for `voteens.load`.
     """
-    run, folder, notify = opened(run), Path(output), on_notice or warn
+    run, folder, notify = as_run(run), Path(output), on_notice or warn
     progress = on_progress or (lambda *_: None)
-    _check(run, folder)
+    _check_teacher_and_output(run, folder)
     teacher, splits = voteens.load(run.folder, recognizers=recognizers), gold_splits(run)
     teacher.tag([])  # One that votes over other taggers' files is refused here.
     script = teacher.script or main_script(token for each in splits.values() for token in each.text.tokens)
     source, student = Pool.of(unlabelled, from_), student_experiment()
     documents, dropped = source.documents(script), Counter[str]()
     if "train" not in splits:
-        splits["train"] = _training_set_again(run, student, notify)
+        splits["train"] = _reread_training_set(run, student, notify)
     if "dev" not in splits:
-        splits |= _with_dev(splits["train"], run, notify)
-    sieve = Sieve.of(splits["train"], (corpus for name, corpus in splits.items() if name != "train"), script)
-    if not (lines := list(sieve.lines(documents, dropped))):
+        splits |= _split_off_dev(splits["train"], run, notify)
+    usable = TrainingFilter.of(splits["train"], (corpus for name, corpus in splits.items() if name != "train"), script)
+    if not (lines := list(usable.lines(documents, dropped))):
         raise _nothing_left(source, dropped)
 
     trainer = _Trainer(run, folder / _DATA, jobs, progress)
     try:
         trainer.data.mkdir(parents=True, exist_ok=True)
         journal = f".labels-of-{hashlib.sha256((run.folder / MODEL_FILE).read_bytes()).hexdigest()[:16]}"
-        sentences = list(sieve.sentences(label(teacher, lines, trainer.data / journal, progress), dropped))
+        sentences = list(usable.sentences(label(teacher, lines, trainer.data / journal, progress), dropped))
         if not sentences:
             raise _nothing_left(source, dropped)
         if dropped:
@@ -77,12 +86,12 @@ def distil(
             STUDENT: trainer.train(student, folder, [MODEL_LABELLED], "Student", notify),
             PLAIN: plain,
         }
-        return _judged(runs, teacher, sentences)
+        return _compare_models(runs, teacher, sentences)
     except OSError as error:
         raise VoteensError(f"{folder}: cannot write there: {error.strerror}. Mend that, and run this again.") from None
 
 
-def _check(run: Run, folder: Path) -> None:
+def _check_teacher_and_output(run: Run, folder: Path) -> None:
     if not run.results.experiment:
         raise VoteensError(
             f"{run.folder}: `combine` votes over other taggers' files, so its model cannot label new text. Add the "
@@ -102,9 +111,9 @@ def _nothing_left(pool: Pool, dropped: Counter[str]) -> VoteensError:
     return VoteensError(f"{pool.name}: no sentence is left to label: {_listed(dropped)}. Give other text.")
 
 
-def _training_set_again(run: Run, experiment: dict[str, Any], notify: Notify) -> Corpus:
+def _reread_training_set(run: Run, experiment: dict[str, Any], notify: Notify) -> Corpus:
     """Only a run prepares data as the teacher's run did, so a small one is made."""
-    reason = "this run is from the first release, which kept no training set"
+    reason = why_corpus_is_unknown(run) or "this run kept no training set"
     settings = {key: run.results.experiment[key] for key in ("seed", "data")}
     with tempfile.TemporaryDirectory() as folder:
         (path := Path(folder, "experiment.toml")).write_text(tomli_w.dumps(experiment | settings), encoding="utf-8")
@@ -115,12 +124,12 @@ def _training_set_again(run: Run, experiment: dict[str, Any], notify: Notify) ->
                 f"{run.folder}: {reason}, and its data cannot be read again. Run the experiment again, and distil that "
                 f"run. {str(error).replace(str(path), 'its experiment')}"
             ) from None
-    notify(Notice(f"{reason}, so that is read again from {train.files[0]}.", str(run.folder)))
+    notify(Notice(f"{reason}, so the training set is read again from {train.files[0]}.", str(run.folder)))
     held_out = {tokens for corpus in run.gold.values() for tokens in corpus.text.sentences()}
     return train.select(np.flatnonzero([tokens not in held_out for tokens in train.text.sentences()]))
 
 
-def _with_dev(train: Corpus, run: Run, notify: Notify) -> dict[str, Corpus]:
+def _split_off_dev(train: Corpus, run: Run, notify: Notify) -> dict[str, Corpus]:
     """The last ten of every hundred sentences: spread over the corpus, and with few neighbours in train."""
     count = train.text.sentence_count
     is_dev = np.arange(count) % min(count, 100) >= min(count, 100) * 9 // 10
@@ -146,11 +155,11 @@ class _Trainer:
         _replace(self.data / MODEL_LABELLED, json_lines(each | {"labels_by": "model-labelled"} for each in records))
 
     def train(self, experiment: dict[str, Any], folder: Path, more: list[str], name: str, notify: Notify) -> Run:
-        own = self.teacher.results.experiment
-        data = {key: own["data"][key] for key in _SHARED_KEYS if key in own["data"]}
+        teachers = self.teacher.results.experiment
+        data = {key: teachers["data"][key] for key in _SHARED_KEYS if key in teachers["data"]}
         data |= {split: f"{split}.jsonl" for split in ("dev", *self.teacher.gold)} | {"train": ["train.jsonl", *more]}
         path = self.data / f"{name.lower().replace(' ', '-')}.toml"
-        _replace(path, [tomli_w.dumps(experiment | {"seed": own["seed"], "data": data})])
+        _replace(path, [tomli_w.dumps(experiment | {"seed": teachers["seed"], "data": data})])
         # A first run needs an empty folder, so it is made beside the data and then moved.
         is_first = folder == self.data.parent and not (folder / RESULTS_FILE).exists()
         run = voteens.run(
@@ -188,8 +197,8 @@ def _out_of_fold_f1(run: Run) -> float:
     return (system.cross_validated or system.tuning).f1
 
 
-def _judged(runs: Mapping[str, Run], teacher: voteens.Model, sentences: Iterable[Document]) -> Distilled:
-    """The verdict also opens that of the student's `results.json`."""
+def _compare_models(runs: Mapping[str, Run], teacher: voteens.Model, sentences: Iterable[Document]) -> Distilled:
+    """Scores and times each model, and keeps the verdict in the student's folder."""
     student, split = runs[STUDENT], "test" if "test" in runs[TEACHER].gold else "dev"
     standings = standings_on(split, runs)
     timed = [[each.text[start:end] for start, end in places_of(each)] for each in sentences]
@@ -202,7 +211,5 @@ def _judged(runs: Mapping[str, Run], teacher: voteens.Model, sentences: Iterable
         for name, run in runs.items()
     }
     said = tuple(verdict(models, standings, split, "F1" if student.results.task == "entities" else "accuracy"))
-    results = attrs.evolve(student.results, verdict=(*said, *student.results.verdict))
-    stored = json.loads((student.folder / RESULTS_FILE).read_bytes()) | {"verdict": results.verdict}
-    _replace(student.folder / RESULTS_FILE, [json.dumps(stored, ensure_ascii=False, indent=1), "\n"])
-    return Distilled(attrs.evolve(student, results=results), models, said)
+    _replace(student.folder / _DATA / "verdict.txt", (f"{line}\n" for line in said))
+    return Distilled(student, models, said)

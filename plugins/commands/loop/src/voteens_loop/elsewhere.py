@@ -23,7 +23,7 @@ class Uses:
     tallies: Ints
     """`[names, types + 1]`: how many places have each label, the last being none."""
     examples: Ints
-    """Likewise, where one of them starts."""
+    """`[names, types + 1]`: where one of the places with each label starts."""
 
     @classmethod
     def of(cls, text: Text, entities: Spans) -> Self:

@@ -13,8 +13,8 @@ import attrs
 
 from voteens import Corpus, Document, Mention, Model
 from voteens_loop.exporting import json_lines
-from voteens_loop.pool import letters, script_of
-from voteens_loop.sentences import cut_up
+from voteens_loop.pool import script_of, sentence_key
+from voteens_loop.sentences import split_document
 
 STAGE = "Labelling"
 _FIRST_BATCH = 2_000
@@ -24,7 +24,7 @@ _SHARED_LETTERS = 40
 
 
 @attrs.frozen
-class Sieve:
+class TrainingFilter:
     """Tells which sentences must stay out of the student's training data, and why."""
 
     held_out: set[str]
@@ -42,7 +42,7 @@ class Sieve:
         """Without those that the teacher need not read at all."""
         seen: set[str] = set()
         for document in documents:
-            if reason := self._fault(key := letters(document.text), seen):
+            if reason := self._reason_to_drop(key := sentence_key(document.text), seen):
                 dropped[reason] += 1
             else:
                 seen.add(key)
@@ -50,15 +50,17 @@ class Sieve:
 
     def sentences(self, documents: Iterable[Document], dropped: Counter[str]) -> Iterator[Document]:
         seen: set[str] = set()
-        for _, sentence, _ in (each for document in documents for each in cut_up(document)):
-            key = letters(sentence.text)
-            if reason := self._fault(key, seen) or ("" if self.stretches.isdisjoint(_stretches(key)) else "held out"):
+        for _, sentence, _ in (each for document in documents for each in split_document(document)):
+            key = sentence_key(sentence.text)
+            if reason := self._reason_to_drop(key, seen) or (
+                "" if self.stretches.isdisjoint(_stretches(key)) else "held out"
+            ):
                 dropped[reason] += 1
             else:
                 seen.add(key)
                 yield sentence
 
-    def _fault(self, key: str, seen: set[str]) -> str:
+    def _reason_to_drop(self, key: str, seen: set[str]) -> str:
         for reason, keys in (("held out", self.held_out), ("already labelled", self.trained), ("repeated", seen)):
             if key in keys:
                 return reason
@@ -66,7 +68,7 @@ class Sieve:
 
 
 def _keys(corpus: Corpus) -> Iterator[str]:
-    return (letters("".join(tokens)) for tokens in corpus.text.sentences())
+    return (sentence_key("".join(tokens)) for tokens in corpus.text.sentences())
 
 
 def _stretches(key: str) -> Iterator[str]:

@@ -3,7 +3,7 @@
 import os
 import tempfile
 from bisect import bisect_right
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
@@ -11,10 +11,20 @@ from typing import Any, Self
 import attrs
 
 import voteens
-from voteens import Corpus, Document, InputFile, Mention, Notice, ReadOptions, Run, VoteensError
+from voteens import Corpus, Document, InputFile, Mention, Notice, ReadOptions, Run, TypeMap, VoteensError
 from voteens_loop.corrections import Correction, Label, read_corrections
 from voteens_loop.patching import patched
-from voteens_loop.runs import MODEL_LABELLED, AnyPath, Notify, chosen_splits, found_again, opened, warn
+from voteens_loop.runs import (
+    MODEL_LABELLED,
+    AnyPath,
+    Notify,
+    as_run,
+    chosen_splits,
+    locate_data_file,
+    warn,
+    why_corpus_is_unknown,
+)
+from voteens_loop.sentences import came_as_tokens
 
 _READING_KEYS = "format", "scheme", "columns", "encoding", "label_names"
 
@@ -27,7 +37,7 @@ class Merged:
     """Sentences of the export that are in the corpus."""
     changed: int
     added: int
-    """Entities, as is the next. A change of type or bounds counts in both."""
+    """Entities that are new. A change of type or bounds counts here and in `removed`."""
     removed: int
 
     def __str__(self) -> str:
@@ -51,13 +61,10 @@ def merge(
 
     Files of columns or JSON keep every other byte. Others, or all if `to` names a format, are written anew.
     """
-    run, folder, notify = opened(run), Path(output), on_notice or warn
+    run, folder, notify = as_run(run), Path(output), on_notice or warn
     names = chosen_splits(run, split, notify)
-    if not run.splits:
-        raise VoteensError(
-            f"{run.folder}: this run is from the first release, which did not keep the lines of its corpus. Run it "
-            "again, and merge the same corrections into that run."
-        )
+    if reason := why_corpus_is_unknown(run):
+        raise VoteensError(f"{run.folder}: {reason}. Run it again, and merge the same corrections into that run.")
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise VoteensError(f"{folder}: a corpus is never changed in place. Name a new or empty --output folder.")
     corrections, matched = read_corrections(run, Path(export), names, notify)
@@ -67,8 +74,12 @@ def merge(
     }
     options = ReadOptions(task=run.results.task, **given)
     known = dict.fromkeys(name for corpus in run.splits.values() for name in corpus.files)
-    files = {name: _File.read(found_again(run, name), options) for name in known if Path(name).name != MODEL_LABELLED}
-    types = _Types.of(run, files)
+    files = {
+        name: _CorpusFile.read(locate_data_file(run, name), options)
+        for name in known
+        if Path(name).name != MODEL_LABELLED
+    }
+    types = _TypeNamesInFiles.of(run, files)
     for each in corrections:
         if each.document.file in files:
             files[each.document.file].correct(each, types)
@@ -80,8 +91,8 @@ def merge(
 
 
 @attrs.define
-class _File:
-    """As it is now, with its own names of types."""
+class _CorpusFile:
+    """A file of the corpus as it is now, with its own names of types."""
 
     path: Path
     corpus: Corpus
@@ -97,7 +108,7 @@ class _File:
                 "the folder in which you ran that."
             )
         corpus = voteens.read_corpus(path, options)
-        documents = corpus.documents()
+        documents = corpus.documents(with_sentences=came_as_tokens(corpus))
         return cls(path, corpus, documents, [each.line for each in documents])
 
     def find(self, part: Document) -> tuple[int, int] | None:
@@ -110,7 +121,7 @@ class _File:
         at = min(holders, key=lambda at: (self.documents[at].id != part.id, len(self.documents[at].text)))
         return at, self.documents[at].text.rindex(part.text)
 
-    def correct(self, correction: Correction, types: "_Types") -> None:
+    def correct(self, correction: Correction, types: "_TypeNamesInFiles") -> None:
         changed = VoteensError(
             f"{self.path}:{correction.document.line}: this has changed since the run. Run the experiment again, and "
             "merge the same corrections into that run."
@@ -121,98 +132,103 @@ class _File:
         document = self.changes.get(at, self.documents[at])
         kept, gone = list(document.entities), []
         for label in correction.removed:
-            if not (same := _at(kept, label, shift)):
+            if not (same := _mentions_at(kept, label, shift)):
                 raise changed
-            gone.append(max(same, key=lambda each: types.stands_for(each.type, label[0])))
+            gone.append(max(same, key=lambda each: types.type_map.new_type(each.type) == label[0]))
             kept.remove(gone[-1])
         for kind, start, end in sorted(correction.added):
             start, end = start + shift, end + shift
-            name = types.own_name(kind, document.text[start:end], [m for m in gone if m.start < end and start < m.end])
+            name = types.name_in_file(
+                kind, document.text[start:end], [m for m in gone if m.start < end and start < m.end]
+            )
             if not self.corpus.entities.nests:
                 # The annotator never saw an entity whose type the run drops, and a flat file has no room for both.
                 shown = correction.document.entities
-                hidden = [m for m in kept if m.start < end and start < m.end and not _at(shown, _label(m), -shift)]
+                hidden = [
+                    m for m in kept if m.start < end and start < m.end and not _mentions_at(shown, _label(m), -shift)
+                ]
                 kept = [each for each in kept if each not in hidden or each not in self.documents[at].entities]
             kept.append(Mention(name, start, end, document.text[start:end]))
         self.changes[at] = attrs.evolve(document, entities=tuple(sorted(kept, key=lambda m: (m.start, -m.end))))
 
     def corrected(self) -> Corpus:
         documents = [self.changes.get(at, each) for at, each in enumerate(self.documents)]
-        if self.corpus.raw is not None:
+        if not came_as_tokens(self.corpus):
             return Corpus.from_documents(documents)
-        places = (_token_places(tokens) for tokens in self.corpus.text.sentences())
-        cut = Corpus.from_documents(attrs.evolve(d, sentences=[own]) for d, own in zip(documents, places, strict=True))
+        cut = Corpus.from_documents(attrs.evolve(each, tokenized=None) for each in documents)
         if cut.entities.cuts is not None:
             place = self.corpus.place(cut.entities.starts[cut.entities.cuts.any(axis=1)][0])
             raise VoteensError(f"{place}: a correction starts or ends inside this token. Make it cover whole tokens.")
         return attrs.evolve(self.corpus, entities=cut.entities)
 
 
-def _token_places(tokens: Iterable[str]) -> list[tuple[int, int]]:
-    places, start = [], 0
-    for token in tokens:
-        places.append((start, start + len(token)))
-        start += len(token) + 1
-    return places
-
-
 def _label(mention: Mention) -> Label:
     return mention.type, mention.start, mention.end
 
 
-def _at(mentions: Iterable[Mention], label: Label, shift: int) -> list[Mention]:
+def _mentions_at(mentions: Iterable[Mention], label: Label, shift: int) -> list[Mention]:
     return [each for each in mentions if (each.start, each.end) == (label[1] + shift, label[2] + shift)]
 
 
 @attrs.define
-class _Types:
+class _TypeNamesInFiles:
     """A run may have renamed the corpus's types, and corrections must go back under the corpus's own names."""
 
-    sources: defaultdict[str, Counter[str]]
+    type_map: TypeMap
+    """From the files' names to the run's. It is read off the run's entities, since a run may have no model."""
+    counts: Counter[str]
+    """The files' entities, by their names of types."""
     by_words: dict[tuple[str, str], str]
-    own: set[str]
     guessed: Counter[tuple[str, str]] = attrs.field(factory=Counter)
     new: Counter[str] = attrs.field(factory=Counter)
 
     @classmethod
-    def of(cls, run: Run, files: Mapping[str, _File]) -> Self:
-        types = cls(defaultdict(Counter), {}, {name for each in files.values() for name in each.corpus.entities.types})
+    def of(cls, run: Run, files: Mapping[str, _CorpusFile]) -> Self:
+        pairs, by_words = Counter[tuple[str, str]](), {}
         for part in (each for corpus in run.splits.values() for each in corpus.documents() if each.entities):
             if (file := files.get(part.file)) and (found := file.find(part)):
-                own = {(m.start - found[1], m.end - found[1]): m.type for m in file.documents[found[0]].entities[::-1]}
+                at, shift = found
+                names = {(m.start - shift, m.end - shift): m.type for m in file.documents[at].entities[::-1]}
                 for each in part.entities:
-                    if name := own.get((each.start, each.end)):
-                        types.sources[each.type][name] += 1
-                        types.by_words[each.type, each.text] = name
-        return types
+                    if name := names.get((each.start, each.end)):
+                        pairs[name, each.type] += 1
+                        by_words[each.type, each.text] = name
+        counts = Counter(m.type for file in files.values() for document in file.documents for m in document.entities)
+        # The commonest pair of a name comes last, and so stands.
+        renames = dict.fromkeys(counts, "O") | dict(sorted(pairs, key=pairs.__getitem__))
+        return cls(TypeMap(renames), counts, by_words)
 
-    def stands_for(self, own: str, kind: str) -> int:
-        return self.sources[kind][own]
+    def names_for(self, kind: str) -> list[str]:
+        """The files' names that the run reads as this type, commonest first."""
+        return [name for name, _ in self.counts.most_common() if self.type_map.new_type(name) == kind]
 
-    def own_name(self, kind: str, words: str, replaced: Sequence[Mention]) -> str:
-        if not (sources := self.sources[kind]):
-            self.new[kind] += kind not in self.own
+    def name_in_file(self, kind: str, words: str, replaced: Sequence[Mention]) -> str:
+        if not (names := self.names_for(kind)):
+            self.new[kind] += kind not in self.counts
             return kind
-        hints = (each.type for each in replaced if each.type in sources)
+        hints = (each.type for each in replaced if each.type in names)
         if name := next(hints, self.by_words.get((kind, words))):
             return name
-        [(name, _)] = sources.most_common(1)
-        self.guessed[kind, name] += len(sources) > 1
-        return name
+        self.guessed[kind, names[0]] += len(names) > 1
+        return names[0]
 
     def notices(self, place: str) -> Iterable[Notice]:
         for (kind, name), count in (+self.guessed).items():
-            choices = ", ".join(sorted(self.sources[kind]))
+            choices = ", ".join(sorted(self.names_for(kind)))
             message = f"{kind} stands for {choices}, and {count:,} new entities get the commonest, {name}."
             yield Notice(f"{message} To choose, label them with one of those.", place)
         for kind, count in (+self.new).items():
             yield Notice(f"{count:,} new entities are of the type {kind}, which the corpus does not have.", place)
 
 
-def _write(files: list[_File], folder: Path, options: ReadOptions, to: str | None, notify: Notify) -> tuple[Path, ...]:
+def _write(
+    files: list[_CorpusFile], folder: Path, options: ReadOptions, to: str | None, notify: Notify
+) -> tuple[Path, ...]:
     """The folder appears only once it is whole."""
     corpora = [each.corrected() for each in files]
-    contents = [None if to else _edited(each, corpus, options) for each, corpus in zip(files, corpora, strict=True)]
+    contents = [
+        None if to else _patched_content(each, corpus, options) for each, corpus in zip(files, corpora, strict=True)
+    ]
     is_anew = None in contents
     if is_anew and not to:
         reason = "this file's labels cannot be edited where they stand, so the copy is written anew, as JSON lines."
@@ -226,7 +242,7 @@ def _write(files: list[_File], folder: Path, options: ReadOptions, to: str | Non
             for name, corpus, content in zip(names, corpora, contents, strict=True):
                 (path := Path(staging, "copy", name)).parent.mkdir(parents=True, exist_ok=True)
                 if is_anew or content is None:
-                    format = to or ("jsonl" if corpus.raw is None else "spans")
+                    format = to or ("jsonl" if came_as_tokens(corpus) else "spans")
                     voteens.write_corpus(corpus, path, format, task=options.task)
                 else:
                     path.write_bytes(content)
@@ -236,7 +252,7 @@ def _write(files: list[_File], folder: Path, options: ReadOptions, to: str | Non
     return tuple(folder / name for name in names)
 
 
-def _edited(file: _File, corrected: Corpus, options: ReadOptions) -> bytes | None:
+def _patched_content(file: _CorpusFile, corrected: Corpus, options: ReadOptions) -> bytes | None:
     """None unless the edited file reads back as just what was wanted."""
     content = file.path.read_bytes()
     # The labels of a file such as brat's need the text that is beside it, so a lone copy must be readable too.

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from voteens import Corpus, Document, LabelSet, Mention, ReadOptions, Scheme
+from voteens_loop.sentences import came_as_tokens
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\r\n|\r\n|\r|\n)|[^\r\n]+")
 _CELL = re.compile(r'[^\t\r\n ,;|="]+')
@@ -24,14 +25,14 @@ def patched(content: bytes, old: Corpus, new: Corpus, changed: Sequence[int], op
     try:
         lines = _LINE.findall(content.decode(encoding))
         is_json = "".join(lines[:20]).lstrip("\ufeff \t\r\n").startswith(("{", "["))
-        if old.raw is None and not (is_json and len(set(old.lines.tolist())) < len(old.lines)):
+        if came_as_tokens(old) and not (is_json and len(set(old.lines.tolist())) < len(old.lines)):
             return _in_columns(lines, old, new, options).encode(encoding)
         return _in_records(lines, old, new, changed, options).encode(encoding)
     except (LookupError, TypeError, ValueError):
         return None
 
 
-def _spelt(corpus: Corpus, scheme: Scheme) -> list[str]:
+def _label_names(corpus: Corpus, scheme: Scheme) -> list[str]:
     label_set = LabelSet(corpus.entities.types, scheme)
     return [label_set.names[each] for each in label_set.encode(corpus.entities, corpus.text.offsets).tolist()]
 
@@ -48,14 +49,14 @@ def _changes(
     )
     fits = []
     for scheme in schemes:
-        labels = _spelt(old, scheme)
+        labels = _label_names(old, scheme)
         for spelling in ({}, numbers) if numbers else ({},):
             wanted = [spelling.get(labels[token], labels[token]) for token in sample]
             for column in (*range(-1, -12, -1), *range(12)):
                 right = sum(list(row[column:][:1]) == [label] for row, label in zip(rows, wanted, strict=True))
                 fits.append((right, scheme, spelling, column))
     _, scheme, spelling, column = max(fits, key=lambda fit: fit[0])
-    before, after = _spelt(old, scheme), _spelt(new, scheme)
+    before, after = _label_names(old, scheme), _label_names(new, scheme)
     tokens = {at for at, pair in enumerate(zip(before, after, strict=True)) if pair[0] != pair[1]}
     # An entity that opens with a slip such as I-PER would otherwise run on from a new one before it.
     tokens |= {start for start in new.entities.starts.tolist() if start - 1 in tokens and after[start - 1] != "O"}
@@ -74,9 +75,9 @@ def _in_columns(lines: list[str], old: Corpus, new: Corpus, options: ReadOptions
 def _in_records(lines: list[str], old: Corpus, new: Corpus, changed: Sequence[int], options: ReadOptions) -> str:
     text, documents, corrected = "".join(lines), old.documents(), new.documents()
     records = _records(text, [0, *accumulate(map(len, lines))], [each.line for each in documents])
-    first = records[0][0]
-    keys = [key for key, own in first.items() if old.raw is None and _is_column(own, old.text.offsets[1])]
-    if old.raw is None and "entities" not in first:
+    first, has_tokens = records[0][0], came_as_tokens(old)
+    keys = [key for key, value in first.items() if has_tokens and _is_column(value, old.text.offsets[1])]
+    if has_tokens and "entities" not in first:
 
         def cells(token: int) -> list[str]:
             sentence = old.text.sentence_ids[token]
@@ -84,10 +85,10 @@ def _in_records(lines: list[str], old: Corpus, new: Corpus, changed: Sequence[in
 
         column, labels = _changes(old, new, cells, options)
         for token, label in labels.items():
-            own, at = records[old.text.sentence_ids[token]][0][keys[column]], old.text.sentence_ids[token]
-            own[token - old.text.offsets[at]] = type(own[0])(label)
+            labels_in_file, at = records[old.text.sentence_ids[token]][0][keys[column]], old.text.sentence_ids[token]
+            labels_in_file[token - old.text.offsets[at]] = type(labels_in_file[0])(label)
     else:
-        sentences = list(new.sentences()) if old.raw is None else None
+        sentences = list(new.sentences()) if has_tokens else None
         for at in changed:
             _relabel(records[at][0], corrected[at], sentences[at].tokens if sentences else None, text)
     pieces, reached = [], 0

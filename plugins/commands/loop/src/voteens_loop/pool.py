@@ -116,7 +116,7 @@ def _record(place: str, line: str) -> tuple[str, int | str | None]:
     return record["text"], record["id"] if isinstance(record.get("id"), int | str) else None
 
 
-def letters(text: str) -> str:
+def sentence_key(text: str) -> str:
     """What two copies of a sentence share, however each was spaced, cut into tokens or encoded."""
     return unicodedata.normalize("NFC", _UNSEEN.sub("", text)).casefold()
 

@@ -1,6 +1,5 @@
 """Ranking labelled sentences by how likely they are to be wrong, from the votes that a run has kept."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from itertools import groupby
 from typing import Self
@@ -12,7 +11,7 @@ from voteens import Corpus, Entity, Ints, Notice, Run, Spans, Text, VoteensError
 from voteens_loop.edits import Edits
 from voteens_loop.elsewhere import NO_TYPE, Uses
 from voteens_loop.findings import Fault, FaultKind, Finding
-from voteens_loop.runs import AnyPath, Notify, chosen_splits, gold_splits, opened, warn
+from voteens_loop.runs import AnyPath, Notify, as_run, chosen_splits, gold_splits, warn, why_corpus_is_unknown
 from voteens_loop.sentences import sentence_documents
 
 _LEAST_ODDS = 0.02
@@ -24,31 +23,31 @@ def review(
     run: Run | AnyPath, *, top: int | None = None, split: str | None = None, on_notice: Notify | None = None
 ) -> list[Finding]:
     """The sentences with a doubtful label, most suspect first. The test set is left out unless it is the `split`."""
-    run, notify = opened(run), on_notice or warn
+    run, notify = as_run(run), on_notice or warn
     if top is not None and top < 1:
         raise VoteensError(f"--top must be at least 1, not {top}.")
     splits = gold_splits(run)
-    names = _with_votes(run, chosen_splits(run, split, notify), notify, is_told=split is not None)
+    names = _with_candidates(run, chosen_splits(run, split, notify), notify)
     # The other splits are evidence of how words are usually labelled, but test labels shape no training label.
-    whole = _Whole.of({name: each for name, each in splits.items() if name != "test" or name in names})
-    candidates = Spans.join([_candidates(run, name) for name in names], [whole.starts[n] for n in names])
-    types = sorted({*whole.corpus.entities.types, *candidates.types})
-    corpus = attrs.evolve(whole.corpus, entities=whole.corpus.entities.with_types(types))
+    joined = _JoinedSplits.of({name: each for name, each in splits.items() if name != "test" or name in names})
+    candidates = Spans.join([run.candidates[name] for name in names], [joined.starts[n] for n in names])
+    types = sorted({*joined.corpus.entities.types, *candidates.types})
+    corpus = attrs.evolve(joined.corpus, entities=joined.corpus.entities.with_types(types))
     edits = Edits.of(corpus, candidates.with_types(types), Uses.of(corpus.text, corpus.entities.outermost()))
-    is_asked = np.isin(whole.split_of(edits.new.starts), names) & (edits.odds >= _LEAST_ODDS)
+    is_asked = np.isin(joined.split_of(edits.new.starts), names) & (edits.odds >= _LEAST_ODDS)
     if run.results.task == "tokens":
         is_asked &= edits.new.type_ids != NO_TYPE
-    ranked = sorted(_by_sentence(edits, np.flatnonzero(is_asked), corpus.text), key=lambda own: -edits.odds[own].sum())
+    by_sentence = _by_sentence(edits, np.flatnonzero(is_asked), corpus.text)
+    ranked = sorted(by_sentence, key=lambda sentence_edits: -edits.odds[sentence_edits].sum())
     if not ranked:
         notify(Notice("no label is in doubt.", str(run.folder)))
-    return _findings(attrs.evolve(whole, corpus=corpus), edits, ranked[:top])
+    return _findings(attrs.evolve(joined, corpus=corpus), edits, ranked[:top])
 
 
-def _with_votes(run: Run, names: list[str], notify: Notify, *, is_told: bool) -> list[str]:
+def _with_candidates(run: Run, names: list[str], notify: Notify) -> list[str]:
     """Those of the splits on which no member was trained."""
-    kept = [name for name in names if name in (run.candidates if run.splits else run.gold)]
-    if not run.splits:
-        reason = "this run is from the first release, which kept neither its training set nor the lines of its corpus"
+    kept = [name for name in names if name in run.candidates]
+    if reason := why_corpus_is_unknown(run):
         remedy = "Run it again to review all of it, and to merge corrections."
     elif kept != names:
         reason = f"this run has no out-of-fold votes on {' and '.join(sorted({*names} - {*kept}))}"
@@ -57,21 +56,12 @@ def _with_votes(run: Run, names: list[str], notify: Notify, *, is_told: bool) ->
         return kept
     if not kept:
         raise VoteensError(f"{run.folder}: {reason}. {remedy}")
-    if not (is_told and run.splits):
-        notify(Notice(f"{reason}, so only {' and '.join(kept)} is reviewed. {remedy}", str(run.folder)))
+    notify(Notice(f"{reason}, so only {' and '.join(kept)} is reviewed. {remedy}", str(run.folder)))
     return kept
 
 
-def _candidates(run: Run, split: str) -> Spans:
-    if run.splits:
-        return run.candidates[split]
-    members = [own for name, own in run.predictions[split].items() if run.results.systems[name].kind == "classifier"]
-    votes = Counter(entity for own in members for entity in own)
-    return Spans.from_scored((*entity, count / (len(members) + 1)) for entity, count in votes.items())
-
-
 @attrs.frozen(eq=False)
-class _Whole:
+class _JoinedSplits:
     """Splits end to end."""
 
     corpus: Corpus
@@ -97,10 +87,12 @@ class _Whole:
 def _by_sentence(edits: Edits, places: Ints, text: Text) -> Iterator[list[int]]:
     """Each sentence's edits, best first, without any that touches the words of a better one."""
     sentences = text.sentence_ids[edits.new.starts]
-    for _, own in groupby(places[np.lexsort((-edits.odds[places], sentences[places]))].tolist(), sentences.__getitem__):
+    for _, sentence_edits in groupby(
+        places[np.lexsort((-edits.odds[places], sentences[places]))].tolist(), sentences.__getitem__
+    ):
         kept: list[int] = []
         taken: set[int] = set()
-        for at in own:
+        for at in sentence_edits:
             if kept and edits.odds[at] < _FURTHER_ODDS:
                 break
             old = slice(edits.firsts[at], edits.lasts[at])
@@ -111,18 +103,18 @@ def _by_sentence(edits: Edits, places: Ints, text: Text) -> Iterator[list[int]]:
         yield kept
 
 
-def _findings(whole: _Whole, edits: Edits, ranked: list[list[int]]) -> list[Finding]:
-    chosen = np.array([at for own in ranked for at in own], dtype=np.int64)
+def _findings(joined: _JoinedSplits, edits: Edits, ranked: list[list[int]]) -> list[Finding]:
+    chosen = np.array([at for sentence_edits in ranked for at in sentence_edits], dtype=np.int64)
     gone = edits.gold[np.array([each for at in chosen for each in range(edits.firsts[at], edits.lasts[at])], np.int64)]
-    added, entities = edits.new[chosen[edits.new.type_ids[chosen] != NO_TYPE]], whole.corpus.entities
+    added, entities = edits.new[chosen[edits.new.type_ids[chosen] != NO_TYPE]], joined.corpus.entities
     mended = Spans.join([entities[~entities.found_in(gone)], attrs.evolve(added, scores=np.zeros(len(added)))])
-    firsts = edits.new.starts[np.array([own[0] for own in ranked], dtype=np.int64)]
+    firsts = edits.new.starts[np.array([sentence_edits[0] for sentence_edits in ranked], dtype=np.int64)]
     found: dict[int, Finding] = {}
-    for split, corpus in whole.splits.items():
-        ranks, shift = np.flatnonzero(whole.split_of(firsts) == split), whole.starts[split]
+    for split, corpus in joined.splits.items():
+        ranks, shift = np.flatnonzero(joined.split_of(firsts) == split), joined.starts[split]
         numbers = corpus.text.sentence_ids[firsts[ranks] - shift]
-        own = mended[(shift <= mended.starts) & (mended.starts < shift + len(corpus.text))].moved(-shift)
-        before, after = corpus, attrs.evolve(corpus, entities=own)
+        in_split = mended[(shift <= mended.starts) & (mended.starts < shift + len(corpus.text))].moved(-shift)
+        before, after = corpus, attrs.evolve(corpus, entities=in_split)
         sides = [each.select(numbers).sentences() for each in (before, after)]
         documents = [sentence_documents(each, numbers) for each in (before, after)]
         for at, (rank, number, old, new) in enumerate(zip(ranks.tolist(), numbers.tolist(), *sides, strict=True)):
@@ -135,7 +127,7 @@ def _findings(whole: _Whole, edits: Edits, ranked: list[list[int]]) -> list[Find
                 old.tokens,
                 old.entities,
                 new.entities,
-                tuple(_fault(whole.corpus, edits, each) for each in ranked[rank]),
+                tuple(_fault(joined.corpus, edits, each) for each in ranked[rank]),
                 *(attrs.evolve(each[at], id=None) for each in documents),
             )
     return [found[rank] for rank in sorted(found)]

@@ -6,7 +6,6 @@ from os import PathLike
 from pathlib import Path, PurePath
 from typing import TypeAlias
 
-import attrs
 import numpy as np
 
 import voteens
@@ -24,7 +23,7 @@ def warn(notice: Notice) -> None:
     warnings.warn(str(notice), stacklevel=3)
 
 
-def opened(run: Run | AnyPath) -> Run:
+def as_run(run: Run | AnyPath) -> Run:
     if isinstance(run, Run):
         return run
     folder = Path(run).parent if Path(run).name == MODEL_FILE else Path(run)
@@ -40,9 +39,7 @@ def run_beside(model: Path) -> Run | None:
 
 
 def gold_splits(run: Run) -> dict[str, Corpus]:
-    """Without a teacher's labels. A run of the first release has only the splits that it scored."""
-    if not run.splits:
-        return {name: _as_scored(run, name) for name in run.gold}
+    """The run's splits, without the sentences that a teacher labelled."""
     splits = dict(run.splits)
     if "train" in splits:
         labelled_by_model = {name for name in set(splits["train"].files) if PurePath(name).name == MODEL_LABELLED}
@@ -52,22 +49,24 @@ def gold_splits(run: Run) -> dict[str, Corpus]:
     return splits
 
 
-def _as_scored(run: Run, split: str) -> Corpus:
-    """With the lines of the run's own copy, which has a blank one after each sentence."""
-    corpus, file = run.gold[split], run.folder / "predictions" / split / f"{run.results.selected}.conll"
-    lines = np.arange(len(corpus.text)) + corpus.text.sentence_ids + 1
-    return attrs.evolve(corpus, files=(str(file),) * corpus.text.sentence_count, lines=lines)
+def why_corpus_is_unknown(run: Run) -> str | None:
+    """None if the run has its training set, and knows the file and line of each sentence."""
+    if run.results.format > 1:
+        return None
+    return "this run is from the first release, which kept neither its training set nor the lines of its corpus"
 
 
 def chosen_splits(run: Run, split: str | None, notify: Notify) -> list[str]:
     """What `--split` stands for."""
-    if not run.gold and not run.splits:
+    if not run.splits:
         raise VoteensError(f"{run.folder}: this run had no gold labels. Give `voteens combine` a --gold file.")
-    names = list(run.splits or [*(["train"] if run.results.experiment else []), *run.gold])
+    names = list(run.splits)
     if split is None:
         return [name for name in names if name != "test"]
     if split not in names:
-        raise VoteensError(f"{run.folder}: this run has no split '{split}'. It has: {', '.join(names)}.")
+        reason = why_corpus_is_unknown(run) if split == "train" else None
+        reason = f"{reason}. Run it again" if reason else f"this run has no split '{split}'"
+        raise VoteensError(f"{run.folder}: {reason}. It has: {', '.join(names)}.")
     if split == "test":
         notify(Notice("mending the test set by the model's advice flatters the model: its score will rise unearned."))
     return [split]
@@ -78,7 +77,7 @@ def data_root(run: Run) -> Path | None:
     return Path(root) if root else None
 
 
-def found_again(run: Run, name: str) -> Path:
+def locate_data_file(run: Run, name: str) -> Path:
     """A data file, which the run knows by its path from the folder in which it was started."""
     parts, root = Path(name).parts, data_root(run)
     if root is None or Path(name).is_absolute():
@@ -92,6 +91,6 @@ def refuse_corpus_as_output(run: Run | None, output: Path | None, *inputs: Path)
     if output is None or not output.is_file():
         return
     names = {name for corpus in run.splits.values() for name in corpus.files} if run else set()
-    own = [found_again(run, name) for name in names] if run else []
-    if any(path.exists() and output.samefile(path) for path in (*own, *inputs)):
+    corpus_files = [locate_data_file(run, name) for name in names] if run else []
+    if any(path.exists() and output.samefile(path) for path in (*corpus_files, *inputs)):
         raise VoteensError(f"{output}: this is your data, which is never changed in place. Name another --output.")

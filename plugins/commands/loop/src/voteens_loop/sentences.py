@@ -10,17 +10,20 @@ import numpy as np
 from voteens import Corpus, Document, Ints, Mention
 
 
-def cut_up(document: Document, *more: Sequence[Mention]) -> Iterator[tuple[int, Document, list[Sequence[Mention]]]]:
+def split_document(
+    document: Document, *more: Sequence[Mention]
+) -> Iterator[tuple[int, Document, list[Sequence[Mention]]]]:
     """Where each sentence starts, the sentence, and its part of each further list. Mentions must be in order."""
-    lists = [(own, [each.start for each in own]) for own in (document.entities, *more)]
+    lists = [(mentions, [each.start for each in mentions]) for mentions in (document.entities, *more)]
     for places in filter(None, document.sentences or ()):
         start, end = places[0][0], places[-1][1]
         entities, *others = (
-            _moved(own[bisect_left(starts, start) : bisect_left(starts, end)], start, end) for own, starts in lists
+            _moved(mentions[bisect_left(starts, start) : bisect_left(starts, end)], start, end)
+            for mentions, starts in lists
         )
-        own_places = [(first - start, last - start) for first, last in places] if start else places
+        moved_places = [(first - start, last - start) for first, last in places] if start else places
         text = document.text[start:end]
-        yield start, Document(text, tuple(entities), document.id, sentences=[own_places], line=document.line), others
+        yield start, Document(text, tuple(entities), document.id, sentences=[moved_places], line=document.line), others
 
 
 def _moved(mentions: Sequence[Mention], start: int, end: int) -> Sequence[Mention]:
@@ -39,6 +42,12 @@ def as_record(sentence: Document) -> dict[str, Any]:
         entity["token_start"] = bisect_right(starts, entity["start"]) - 1
         entity["token_end"] = bisect_left(starts, entity["end"])
     return record | {"tokens": [sentence.text[start:end] for start, end in places_of(sentence)]}
+
+
+def came_as_tokens(corpus: Corpus) -> bool:
+    """Whether it was read from a format of tokens, and so has no text of its own."""
+    first = corpus.select(np.arange(min(1, corpus.text.sentence_count)))
+    return any(each.tokenized for each in first.documents())
 
 
 def sentence_documents(corpus: Corpus, numbers: Ints) -> list[Document]:

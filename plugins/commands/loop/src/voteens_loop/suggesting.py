@@ -10,9 +10,9 @@ import attrs
 
 import voteens
 from voteens import Corpus, Document, Model, Notice, ReadOptions, VoteensError
-from voteens_loop.pool import Kind, Pool, Unlabelled, letters, main_script, script_of
-from voteens_loop.runs import AnyPath, Notify, gold_splits, run_beside, warn
-from voteens_loop.sentences import as_record, cut_up, places_of
+from voteens_loop.pool import Kind, Pool, Unlabelled, main_script, script_of, sentence_key
+from voteens_loop.runs import AnyPath, Notify, gold_splits, run_beside, warn, why_corpus_is_unknown
+from voteens_loop.sentences import as_record, places_of, split_document
 
 _OVERHEAD = 5
 """What opening a sentence costs an annotator, in tokens. Without it, fragments would come first."""
@@ -38,7 +38,7 @@ class Suggestion:
 
 
 @attrs.frozen
-class _Option:
+class _ScoredSentence:
     sentence: Document
     offset: int
     doubts: dict[str, float]
@@ -74,11 +74,11 @@ def suggest(
     corpora = [each if isinstance(each, Corpus) else voteens.read_corpus(Path(each), options) for each in labelled]
     if not isinstance(model, Model):
         path, model = Path(model), voteens.load(model)
-        corpora += _labelled_in_run(path, notify, is_told=bool(corpora))
+        corpora += _labelled_in_run(path, notify, has_other_corpora=bool(corpora))
     script = model.script or main_script(token for each in corpora for token in each.text.tokens[:20_000])
     source, skipped = Pool.of(pool, from_), Counter[str]()
-    fresh = _fresh(model, source.documents(script), _known(corpora), script, tokens, skipped)
-    chosen = _varied(_shortlist(fresh, _SHORTLIST * tokens), tokens)
+    fresh = _scored_sentences(model, source.documents(script), _sentence_keys(corpora), script, tokens, skipped)
+    chosen = _choose_varied(_shortlist(fresh, _SHORTLIST * tokens), tokens)
     reasons = "; ".join(f"{count:,} {reason}" for reason, count in skipped.items())
     if not chosen:
         raise VoteensError(f"{source.name}: no sentence is left to suggest, as all are skipped: {reasons}.")
@@ -89,21 +89,21 @@ def suggest(
     return chosen
 
 
-def _labelled_in_run(model: Path, notify: Notify, *, is_told: bool) -> list[Corpus]:
+def _labelled_in_run(model: Path, notify: Notify, *, has_other_corpora: bool) -> list[Corpus]:
     run = run_beside(model)
-    if not is_told and not (run and run.splits):
-        reason = "a run of the first release keeps no training set" if run else "it is not in its run folder"
+    reason = why_corpus_is_unknown(run) if run else "it is not in its run folder"
+    if reason and not has_other_corpora:
         notify(Notice(f"{reason}, so labelled sentences may be suggested. Name them with --labelled.", str(model)))
     return list(gold_splits(run).values()) if run else []
 
 
-def _known(corpora: Iterable[Corpus]) -> set[str]:
-    return {letters("".join(tokens)) for corpus in corpora for tokens in corpus.text.sentences()}
+def _sentence_keys(corpora: Iterable[Corpus]) -> set[str]:
+    return {sentence_key("".join(tokens)) for corpus in corpora for tokens in corpus.text.sentences()}
 
 
-def _fresh(
+def _scored_sentences(
     model: Model, documents: Iterable[Document], known: set[str], script: str | None, most: int, skipped: Counter[str]
-) -> Iterator[tuple[str, _Option]]:
+) -> Iterator[tuple[str, _ScoredSentence]]:
     """The sentences that could be chosen, each with its letters."""
 
     def is_known(key: str) -> bool:
@@ -112,9 +112,9 @@ def _fresh(
         return key in known
 
     # A whole line is tried first, since the model may cut it otherwise than the corpus did.
-    for document, candidates in model.candidates(each for each in documents if not is_known(letters(each.text))):
-        for offset, sentence, (own,) in cut_up(document, candidates):
-            if is_known(key := letters(sentence.text)):
+    for document, candidates in model.candidates(each for each in documents if not is_known(sentence_key(each.text))):
+        for offset, sentence, (in_sentence,) in split_document(document, candidates):
+            if is_known(key := sentence_key(sentence.text)):
                 continue
             if script and script not in map(script_of, sentence.text):
                 skipped[f"with no {script} letter"] += 1
@@ -122,15 +122,15 @@ def _fresh(
                 skipped["longer than --tokens"] += 1
             else:
                 doubts: dict[str, float] = {}
-                for each in own:
+                for each in in_sentence:
                     chance = each.confidence or 0
                     doubts[each.text] = doubts.get(each.text, 0) + chance * (1 - chance)
-                yield key, _Option(sentence, offset, doubts)
+                yield key, _ScoredSentence(sentence, offset, doubts)
 
 
-def _shortlist(options: Iterable[tuple[str, _Option]], size: int) -> list[_Option]:
+def _shortlist(options: Iterable[tuple[str, _ScoredSentence]], size: int) -> list[_ScoredSentence]:
     """The best that have `size` tokens between them, in the pool's order, and each once."""
-    heap: list[tuple[float, int, str, _Option]] = []
+    heap: list[tuple[float, int, str, _ScoredSentence]] = []
     held, length, nothing = set(), 0, Counter[str]()
     for number, (key, option) in enumerate(options):
         if key in held:
@@ -145,7 +145,7 @@ def _shortlist(options: Iterable[tuple[str, _Option]], size: int) -> list[_Optio
     return [entry[3] for entry in sorted(heap, key=lambda entry: -entry[1])]
 
 
-def _varied(options: list[_Option], budget: int) -> list[Suggestion]:
+def _choose_varied(options: list[_ScoredSentence], budget: int) -> list[Suggestion]:
     """Greedily. A sentence's worth only falls as others are chosen, so it is worked out again only when it leads."""
     names: Counter[str] = Counter()
     heap = sorted((-option.worth(names), number) for number, option in enumerate(options))

@@ -52,9 +52,13 @@ class LabelStudio:
         for number, document in enumerate(documents):
             task: dict[str, Any] = {} if document.id is None else {"id": document.id}
             task["data"] = {"text": document.text}
-            results = [_result(document.text, each, at) for at, each in enumerate(document.entities)]
-            version = {"model_version": "voteens"} if self.written_as == "predictions" else {}
-            task[self.written_as] = [] if document.abstains else [version | {"result": results}]
+            answers = {self.written_as: None if document.abstains else document.entities}
+            if document.suggested is not None:
+                answers["predictions"] = document.suggested
+            for key, entities in answers.items():
+                results = [_result(document.text, each, at) for at, each in enumerate(entities or ())]
+                version = {"model_version": "voteens"} if key == "predictions" else {}
+                task[key] = [] if entities is None else [version | {"result": results}]
             yield ("," if number else "") + "\n" + json.dumps(task, ensure_ascii=False)
         yield "\n]\n"
 

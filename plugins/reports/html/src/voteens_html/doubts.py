@@ -1,37 +1,27 @@
-"""The first findings of `voteens review`, in their sentences. The page does without them if that is not installed."""
-
-from contextlib import suppress
+"""The gold labels that a command such as `review` doubts, in their sentences."""
 
 import attrs
 
-from voteens import Entity, Run, VoteensError
+from voteens import Entity, Run
 from voteens_html.examples import Example, example_of
 from voteens_html.mistakes import Mention, Mistake
 
-MAX_DOUBTS = 12
-
 
 @attrs.frozen
-class Doubt:
+class DoubtInContext:
     kind: str
     example: Example
     """Its `predicted` side is the suggestion."""
 
 
-def doubtful_labels(run: Run) -> list[Doubt]:
-    findings = []
-    if run.candidates:
-        with suppress(ModuleNotFoundError, VoteensError):
-            from voteens_loop import review
-
-            findings = review(run, top=MAX_DOUBTS, on_notice=lambda _: None)
-    doubts = []
-    for finding in findings:
-        corpus, fault = run.splits[finding.split], finding.faults[0]
-        shift = int(corpus.text.offsets[finding.sentence])
-        change = Mistake(_mentions(fault.labelled, shift), _mentions(fault.suggested, shift))
-        doubts.append(Doubt(fault.kind, example_of(change, corpus, both_sides=True)))
-    return doubts
+def doubtful_labels(run: Run) -> list[DoubtInContext]:
+    shown = []
+    for doubt in run.doubts:
+        corpus = run.splits[doubt.split]
+        shift = int(corpus.text.offsets[doubt.sentence])
+        change = Mistake(_mentions(doubt.labelled, shift), _mentions(doubt.suggested, shift))
+        shown.append(DoubtInContext(doubt.kind, example_of(change, corpus, both_sides=True)))
+    return shown
 
 
 def _mentions(entities: tuple[Entity, ...], shift: int) -> tuple[Mention, ...]:
