@@ -15,6 +15,7 @@ from voteens import VoteensError
 from voteens.testing import RECOGNIZER_CHECKS
 from voteens_hf import HuggingFace
 from voteens_hf.entities import find_entities
+from voteens_hf.labels import bioes_labels
 from voteens_hf.words import cut
 
 torch, transformers = pytest.importorskip("torch"), pytest.importorskip("transformers")
@@ -128,6 +129,31 @@ def test_labels_are_joined_into_entities(words, labels, expected):
     spans = [(start, start + len(part.strip())) for start, part in zip(starts, parts, strict=False)]
     logits = np.eye(len(names))[[names.index(label) for label in labels.split()]]
     assert [each.text for each in find_entities("".join(parts), spans, logits, names)] == expected
+
+
+@pytest.mark.parametrize(
+    ("labels", "expected"),
+    [
+        ("O B-PER M-PER E-PER S-PER", "O B-PER I-PER E-PER S-PER"),
+        ("O PER-B PER-I E-MAIL_B", "O B-PER I-PER B-E-MAIL"),
+        ("[PAD] o b-per i-per TIME", "O O B-per I-per I-TIME"),
+        ("O B I", "O B-ENTITY I-ENTITY"),
+        ("O HEPATITIS_B TYPE_I DRUG", "O I-HEPATITIS_B I-TYPE_I I-DRUG"),
+        ("O B-VITAMIN-B I-VITAMIN-B", "O B-VITAMIN-B I-VITAMIN-B"),
+    ],
+)
+def test_marks_are_not_taken_for_types(labels, expected):
+    assert bioes_labels("m", labels.split()) == expected.split()
+
+
+def test_numbered_labels_need_names(bert, tmp_path):
+    config = shutil.copytree(bert, tmp_path / "copy") / "config.json"
+    config.write_text(json.dumps(json.loads(config.read_text()) | {"id2label": {n: f"LABEL_{n}" for n in range(5)}}))
+    with pytest.raises(VoteensError, match=r"LABEL_0.* labels = "):
+        HuggingFace(str(config.parent)).fingerprint()
+    with pytest.raises(VoteensError, match="5 labels, and 2"):
+        HuggingFace(str(config.parent), labels=LABELS[:2]).fingerprint()
+    assert list(HuggingFace(str(config.parent), labels=LABELS).load()(TEXTS)) == answers(bert, TEXTS)
 
 
 def test_the_confidence_is_the_mean_chance_of_the_type():

@@ -58,6 +58,20 @@ def test_only_the_components_that_entities_need_are_run(pattern, kept):
     assert not keep_what_entities_need(spacy.blank("en"))
 
 
+@pytest.mark.parametrize("beside_others", [False, True])
+@pytest.mark.parametrize("ruler", ["attribute_ruler", "span_ruler"])
+def test_every_ruler_that_marks_entities_is_heard(ruler, beside_others, tmp_path):
+    nlp, pattern = ruled() if beside_others else spacy.blank("en"), [{"ORTH": "Mira"}]
+    if ruler == "span_ruler":
+        nlp.add_pipe(ruler).add_patterns([{"label": "PER", "pattern": pattern}])
+    else:
+        nlp.add_pipe(ruler).add([pattern], {"ENT_TYPE": "PER", "ENT_IOB": 3})
+    nlp.to_disk(tmp_path)
+    [document] = Spacy(str(tmp_path)).load()(["Mira left Rampur"])
+    wanted = [("PER", "Mira"), ("GPE", "Rampur")][: 1 + beside_others]
+    assert [(each.type, each.text) for each in document.entities] == wanted
+
+
 @pytest.fixture
 def canary(tmp_path, monkeypatch):
     """An installed package that is no pipeline."""

@@ -10,6 +10,7 @@ from attrs.validators import min_len
 
 from voteens import Document, VoteensError
 from voteens_hf.entities import find_entities
+from voteens_hf.labels import bioes_labels
 from voteens_hf.words import cut
 from voteens_transformer.checkpoint import Checkpoint, as_bioes, find_checkpoint
 
@@ -30,16 +31,28 @@ class HuggingFace:
 
     model: str = attrs.field(default="dslim/bert-base-NER", validator=min_len(1))
     device: str = "cpu"
+    labels: tuple[str, ...] = ()
 
     def fingerprint(self) -> str:
-        return f"{self._checkpoint().revision}/{_METHOD_VERSION}"
+        checkpoint = self._checkpoint()
+        labels = self._labels(checkpoint)
+        # The revision covers labels that are read as they stand.
+        respelt = "" if labels == list(map(as_bioes, checkpoint.labels())) else f"/{','.join(labels)}"
+        return f"{checkpoint.revision}/{_METHOD_VERSION}{respelt}"
 
     def load(self) -> Callable[[Sequence[str]], Iterable[Document]]:
         checkpoint = self._checkpoint()
+        labels = self._labels(checkpoint)
         from voteens_transformer.network import open_network, usable_device
 
         network = open_network(checkpoint, usable_device(self.device), True, None)
-        return partial(_recognize, network, [as_bioes(label) for label in checkpoint.labels()])
+        return partial(_recognize, network, labels)
+
+    def _labels(self, checkpoint: Checkpoint) -> list[str]:
+        own = checkpoint.labels()
+        if self.labels and len(self.labels) != len(own):
+            raise VoteensError(f"labels: '{self.model}' has {len(own)} labels, and {len(self.labels)} are named.")
+        return bioes_labels(self.model, self.labels or own)
 
     def _checkpoint(self) -> Checkpoint:
         """The model's files, with what can be checked without importing torch."""
@@ -53,7 +66,6 @@ class HuggingFace:
                 f"'{self.model}' is not a token-classification model: it was made for {other[1]}. "
                 "Choose one such as dslim/bert-base-NER."
             )
-        checkpoint.labels()
         return checkpoint
 
 

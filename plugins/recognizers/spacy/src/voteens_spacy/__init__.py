@@ -11,7 +11,7 @@ import attrs
 import voteens
 from voteens import Document, Mention, VoteensError
 from voteens_spacy.loading import load_pipeline, version_of
-from voteens_spacy.pruning import keep_what_entities_need
+from voteens_spacy.pruning import keep_what_entities_need, ruled_groups
 
 VOTEENS_INTERFACE = 1
 
@@ -39,6 +39,7 @@ class Spacy:
 
 
 def _recognize(nlp: Any, texts: Sequence[str]) -> Iterator[Document]:
+    groups = ruled_groups(nlp)
     pieces = [list(_pieces(text)) for text in texts]
     # spaCy cannot encode half of a surrogate pair.
     readable = (_SURROGATE.sub("\ufffd", piece) for own in pieces for _, piece in own)
@@ -48,7 +49,9 @@ def _recognize(nlp: Any, texts: Sequence[str]) -> Iterator[Document]:
         found = [
             Mention(kind, base + start, base + end, piece[start:end])
             for (base, piece), doc in zip(own, islice(docs, len(own)), strict=True)
-            for kind, start, end in _entities(doc, piece)
+            for kind, start, end in sorted(
+                set(_entities(doc, groups, piece)), key=lambda each: (each[1], -each[2], each[0])
+            )
         ]
         yield Document(text, tuple(found))
 
@@ -64,9 +67,9 @@ def _pieces(text: str) -> Iterator[tuple[int, str]]:
         start = end
 
 
-def _entities(doc: Any, text: str) -> Iterator[tuple[str, int, int]]:
+def _entities(doc: Any, groups: Sequence[str], text: str) -> Iterator[tuple[str, int, int]]:
     """Tokens are looked for in the text, as some languages' tokenizers change its white space."""
-    if not (entities := doc.ents):
+    if not (entities := [*doc.ents, *(span for name in groups for span in doc.spans.get(name, ()))]):
         return
     places, at = [], 0
     for token in doc:

@@ -16,6 +16,8 @@ from voteens import VoteensError
 from voteens_spacy.pruning import OWN_FACTORIES
 
 _REGISTRIES = {"@architectures", "@layers", "@misc", "@scorers", "@tokenizers", "@vectors"}
+_RULES_VERSION = 2
+"""Raise it when a change to this package changes what span rulers or attribute rulers give, so that caches miss."""
 
 
 def version_of(model: str) -> str:
@@ -25,7 +27,8 @@ def version_of(model: str) -> str:
     for path in sorted(path for path in folder.rglob("*") if path.is_file() and not path.name.startswith(".")):
         with _explained(model), path.open("rb") as file:
             digest.update(path.relative_to(folder).as_posix().encode() + hashlib.file_digest(file, "sha256").digest())
-    return f"folder {digest.hexdigest()[:16]}"
+    has_rules = re.search(rb"(span|attribute)_ruler", (folder / "config.cfg").read_bytes())
+    return f"folder {digest.hexdigest()[:16]}{f'/{_RULES_VERSION}' if has_rules else ''}"
 
 
 def load_pipeline(model: str) -> Any:

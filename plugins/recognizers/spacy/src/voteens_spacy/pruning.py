@@ -26,6 +26,9 @@ def keep_what_entities_need(nlp: Any) -> bool:
             is_needed = bool(kept.intersection(component.listening_components))
         elif factory in _SEGMENTERS:
             is_needed = bool(kept)
+        elif factory == "attribute_ruler":
+            is_needed = any(str(key).upper().startswith("ENT_") for each in component.patterns for key in each["attrs"])
+            needs_all |= is_needed
         else:
             is_needed = factory not in _ANNOTATORS
             # Nobody knows what a stranger's component reads.
@@ -35,6 +38,12 @@ def keep_what_entities_need(nlp: Any) -> bool:
         else:
             nlp.disable_pipe(name)
     return bool(kept)
+
+
+def ruled_groups(nlp: Any) -> list[str]:
+    """The span groups that hold what span rulers find. By default such a ruler leaves `doc.ents` alone."""
+    rulers = (component for name, component in nlp.pipeline if nlp.get_pipe_meta(name).factory == "span_ruler")
+    return [ruler.key for ruler in rulers if ruler.key and not ruler.annotate_ents]
 
 
 def _reads_annotations(ruler: Any) -> bool:
