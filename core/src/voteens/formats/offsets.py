@@ -9,7 +9,7 @@ import regex
 
 from voteens.base.arrays import Floats, Ints, offsets_of
 from voteens.corpus.documents import Mention
-from voteens.corpus.words import is_inside_a_word, whole_words
+from voteens.corpus.words import find_strings, whole_words
 from voteens.interfaces.source import Source
 
 _MISPLACED = "an entity's stated text is not at its offsets"
@@ -42,10 +42,27 @@ def recounted(source: Source, line: int, text: str, mentions: Sequence[Mention])
     for before, after in zip(mentions, best, strict=True):
         if before != after and is_in_place(text, after):
             source.repair(line, f"{_MISPLACED}, which {cause}", "it is moved to where that text is", before.text)
-    for mention in left:
-        causes = "they may count UTF-16 units or other line ends, or the text was edited"
-        source.repair(line, f"{_MISPLACED} ({causes})", "the offsets are kept", mention.text)
-    return best
+    return list(_at_nearest_places(source, line, text, best)) if left else best
+
+
+def _at_nearest_places(source: Source, line: int, text: str, mentions: Sequence[Mention]) -> Iterator[Mention]:
+    """Language models make offsets up. But whole words that share one with the stated text are a short form of it."""
+    places = find_strings(text, [each.text for each in mentions if not is_in_place(text, each)])
+    taken = {(each.start, each.end) for each in mentions}
+    for each in mentions:
+        if not is_in_place(text, each):
+            found = text[each.start : each.end].casefold().split() if _is_whole(text, each) else []
+            free = [] if {*found} & {*each.text.casefold().split()} else sorted({*places[each.text]} - taken)
+            start, end = min(free, key=lambda place: abs(place[0] - each.start), default=(each.start, each.end))
+            remedy = "it is moved to the nearest place of that text" if free else "the offsets are kept"
+            source.repair(line, f"{_MISPLACED} (they may be made up, or the text was edited)", remedy, each.text)
+            taken.add((start, end))
+            each = attrs.evolve(each, start=start, end=end)
+        yield each
+
+
+def _is_whole(text: str, mention: Mention) -> bool:
+    return whole_words(text, mention.start, mention.end) == (mention.start, mention.end)
 
 
 def _misses(text: str, mentions: Sequence[Mention]) -> tuple[int, int]:
@@ -56,18 +73,14 @@ def _misses(text: str, mentions: Sequence[Mention]) -> tuple[int, int]:
 
 def _check_unstated(source: Source, line: int, text: str, mentions: Sequence[Mention]) -> None:
     """With no stated text, whole words are the only sign of another way of counting: enough to warn, not to move."""
-
-    def is_whole(each: Mention) -> bool:
-        return whole_words(text, each.start, each.end) == (each.start, each.end)
-
     unstated = [each for each in mentions if not each.text and 0 <= each.start < each.end <= len(text)]
-    odd = next((x for x in unstated if is_inside_a_word(text, x.start) or text[x.start].isspace()), None)
+    odd = next((x for x in unstated if whole_words(text, x.start, x.end)[0] != x.start), None)
     for name, moved in _other_widths(text, unstated) if odd else ():
-        if odd and all(map(is_whole, moved)):
+        if odd and all(_is_whole(text, each) for each in moved):
             fault = f"entities cut words, and would not if their offsets were taken to {name}"
             source.repair(line, fault, "the offsets are kept", text[odd.start : odd.end])
             return
-    if odd and sum(is_inside_a_word(text, each.start) for each in unstated) > max(len(unstated) / 2, 1):
+    if odd and sum(whole_words(text, x.start, x.end)[0] < x.start for x in unstated) > max(len(unstated) / 2, 1):
         fault = "most entities of a document start inside a word, as if their offsets counted tokens"
         source.repair(line, fault, "they are taken to count characters", text[odd.start : odd.end])
 
