@@ -26,6 +26,8 @@ BUNDLED: dict[str, dict[str, str]] = {
     "format": {
         "brat": "formats/brat",
         "doccano": "formats/doccano",
+        "doccano-code-points": "formats/doccano",
+        "gliner": "formats/tagger-output",
         "hf": "formats/tagger-output",
         "label-studio": "formats/label-studio",
         "label-studio-predictions": "formats/label-studio",

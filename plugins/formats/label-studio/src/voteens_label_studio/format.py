@@ -8,10 +8,11 @@ from typing import Any, ClassVar
 import attrs
 
 from voteens import Document, Mention, Source
+from voteens_label_studio.tasks import SHAPE, annotations_of, are_objects, read_tasks, task_of
 
-_SHAPE = '{"data": {"text": "Mira left."}, "annotations": [{"result": [...]}]}'
 _ADDRESS = re.compile(r"(/data/|[a-z0-9-]{2,12}://)\S+")
-_MINIMAL_NOTES = ("id", "annotator", "annotation_id", "created_at", "updated_at")
+# The fields that hold what a task has outside its data, so that it can be written back as it came.
+_TEXT_KEY, _TASK_META = "text_key", "task_meta"
 
 
 @attrs.frozen
@@ -21,42 +22,39 @@ class LabelStudio:
     written_as: ClassVar[str] = "annotations"
 
     def recognise(self, source: Source) -> float:
-        return 0.95 if any(isinstance(each, dict) and "data" in _task(each) for each in source.sample) else 0
+        return 0.95 if any(map(task_of, source.sample)) else 0
 
     def read_documents(self, source: Source) -> Iterator[Document]:
         is_annotated = self.written_as == "annotations" and _wants_annotations(source)
-        for line, record in source.records():
-            if not isinstance(record, dict) or "data" not in (task := _task(record)):
-                raise source.error(line, f'this task has no "data". A task is like {_SHAPE}')
-            given = (_annotations(task) if is_annotated else task.get("predictions")) or []
-            if not _are_objects(given) or not all(_are_objects(each.get("result", [])) for each in given):
-                raise source.error(line, f'an annotation needs a list under "result". A task is like {_SHAPE}')
-            given = [each for each in given if not (each.get("was_cancelled") or each.get("skipped"))]
-            if len(given) > 1:
-                source.repair(line, "a task has several annotations", "the ground truth, or else the last, is read")
-            elif not given and source.options.needs_labels:
-                source.repair(line, "a task has no annotation", "it is read as unlabelled")
-            chosen: dict[str, Any] = max(reversed(given), key=lambda each: bool(each.get("ground_truth")), default={})
-            results = chosen.get("result", [])
-            key = _text_key(source, line, task["data"], results)
-            if elsewhere := [x for x in results if x.get("to_name") in [*task["data"].keys() - {key}] and _is_span(x)]:
-                remedy = f"only those of {key!r} are read, unless --columns names another"
-                source.repair(line, "a task has entities in several texts", remedy, elsewhere[0]["to_name"])
-            text, foreign = task["data"][key], set(map(id, elsewhere))
-            spans = (each for each in results if _is_span(each) and id(each) not in foreign)
-            entities = tuple(each for result in spans for each in _mentions(source, line, result, text))
-            yield Document(text, entities, task.get("id"), abstains=not given, line=line)
+        usual_key = _shown_key(*map(task_of, source.sample))
+        for line, task in read_tasks(source):
+            given = annotations_of(task) if is_annotated else task.get("predictions")
+            chosen = _chosen(source, line, given or []) if source.options.needs_labels else None
+            data, results = task["data"], (chosen or {}).get("result", [])
+            key = _text_key(source, line, data, _shown_key(task) or usual_key)
+            spans = _spans_in(source, line, data, key, results)
+            yield Document(
+                data[key],
+                tuple(each for result in spans for each in _mentions(source, line, result, data[key])),
+                _id(source, line, task),
+                abstains=chosen is None,
+                line=line,
+                fields=_fields(task, key),
+                annotator=_annotator(chosen or {}),
+            )
 
     def write_documents(self, documents: Iterable[Document]) -> Iterator[str]:
         yield "["
         for number, document in enumerate(documents):
             task: dict[str, Any] = {} if document.id is None else {"id": document.id}
-            task["data"] = {"text": document.text}
+            task["data"] = _data(document)
+            task |= {"meta": document.fields[_TASK_META]} if _TASK_META in document.fields else {}
+            text_key = next(iter(task["data"]))
             answers = {self.written_as: None if document.abstains else document.entities}
             if document.suggested is not None:
                 answers["predictions"] = document.suggested
             for key, entities in answers.items():
-                results = [_result(document.text, each, at) for at, each in enumerate(entities or ())]
+                results = [_result(document.text, text_key, each, at) for at, each in enumerate(entities or ())]
                 version = {"model_version": "voteens"} if key == "predictions" else {}
                 task[key] = [] if entities is None else [version | {"result": results}]
             yield ("," if number else "") + "\n" + json.dumps(task, ensure_ascii=False)
@@ -73,48 +71,17 @@ class PreAnnotations(LabelStudio):
         return super().recognise(source) / 2  # The other reads these too.
 
 
-def _annotations(task: dict[str, Any]) -> Any:
-    return task.get("annotations", task.get("completions"))
-
-
-def _task(record: dict[str, Any]) -> dict[str, Any]:
-    """As the full JSON export has it, from that, from a storage's file of one annotation, or from JSON-MIN."""
-    match record:
-        case {"data": dict()}:
-            return record
-        case {"task": {"data": dict()} as task, "result": list()}:
-            return {"id": task.get("id"), "data": task["data"], "annotations": [record]}
-        case {"annotator": _, "id": _} if _is_minimal(record):
-            # A task with no entity has no key for them.
-            results = [{"value": region} for value in record.values() if _are_regions(value) for region in value]
-            data = {key: value for key, value in record.items() if key not in _MINIMAL_NOTES}
-            return {"id": record["id"], "data": data, "annotations": [{"result": results}]}
-    return {}
-
-
-def _is_minimal(record: dict[str, Any]) -> bool:
-    lists = [value for value in record.values() if isinstance(value, list)]
-    return any(map(_are_regions, lists)) or (
-        "annotation_id" in record and all(x and isinstance(x[0], str) for x in lists)
-    )
-
-
-def _are_regions(value: Any) -> bool:
-    return bool(value) and _are_objects(value) and all("labels" in each for each in value)
-
-
 def _wants_annotations(source: Source) -> bool:
     """Predictions that nobody has checked must not pass for annotations, nor annotations for a tagger's output."""
     if not source.options.needs_labels:
         return True
-    # A copy, so as not to use up records that are being streamed.
-    tasks = [_task(each) for _, each in Source(source.name, source.text).records() if isinstance(each, dict)]
-    if not any(map(_annotations, tasks)):
+    tasks = [task_of(each) for _, each in source.records()]
+    if not any(map(annotations_of, tasks)):
         return False
     if source.options.side == "predicted" and any(x.get("predictions") for x in tasks):
         if "annotations" in (source.options.columns or ()):
             return True
-        if not all(_are_objects(each.get("predictions", [])) for each in tasks):
+        if not all(are_objects(each.get("predictions", [])) for each in tasks):
             fault = "an output has annotations, and of its predictions only the numbers"
             source.repair(1, fault, "the annotations are read")
             return True
@@ -124,20 +91,83 @@ def _wants_annotations(source: Source) -> bool:
     return True
 
 
-def _are_objects(value: Any) -> bool:
-    return isinstance(value, list) and all(isinstance(each, dict) for each in value)
+def _chosen(source: Source, line: int, given: Any) -> dict[str, Any] | None:
+    """One of a task's annotations, or of its predictions."""
+    if not are_objects(given) or not all(are_objects(each.get("result", [])) for each in given):
+        raise source.error(line, f'an annotation needs a list under "result". A task is like {SHAPE}')
+    kept: list[dict[str, Any]] = [each for each in given if not (each.get("was_cancelled") or each.get("skipped"))]
+    if len(kept) > 1:
+        source.repair(line, "a task has several annotations", "the ground truth, or else the last, is read")
+    elif not kept:
+        source.repair(line, "a task has no annotation", "it is read as unlabelled")
+    return max(reversed(kept), key=lambda each: bool(each.get("ground_truth")), default=None)
 
 
-def _text_key(source: Source, line: int, data: dict[str, Any], results: list[dict[str, Any]]) -> str:
-    texts = [key for key, value in data.items() if isinstance(value, str)]
-    targets = [str(each.get("to_name")) for each in results if _is_span(each)]
-    names = [*(source.options.columns or ())[:1], *sorted(targets, key=lambda name: name != "text"), "text"]
-    if (key := next((name for name in names if name in texts), None)) is None and len(texts) != 1:
-        problem = 'this task has no "text" in its "data". Name the key of the text with --columns'
-        raise source.error(line, f"{problem}. Choose from: {', '.join(texts[:20])}.")
-    if _ADDRESS.fullmatch(data[key := key or texts[0]]) and targets and not any(map(_states_text, results)):
-        raise source.error(line, "this task has the address of its text, and not the text. Put that in its place.")
+def _annotator(annotation: dict[str, Any]) -> str | None:
+    who = annotation.get("completed_by")
+    who = who.get("email") or who.get("id") if isinstance(who, dict) else who
+    return None if who in (None, "") else str(who)
+
+
+def _id(source: Source, line: int, task: dict[str, Any]) -> Any:
+    if (key := source.options.id_column) is None:
+        return task.get("id")
+    if key not in task["data"] and key != "id":
+        raise source.error(line, f'this task has no {key!r} in its "data", which --id-column names.')
+    return task["data"].get(key, task.get("id"))
+
+
+def _fields(task: dict[str, Any], text_key: str) -> dict[str, Any]:
+    fields = {key: value for key, value in task["data"].items() if key != text_key}
+    fields |= {} if text_key == "text" else {_TEXT_KEY: text_key}
+    return fields | ({_TASK_META: task["meta"]} if task.get("meta") else {})
+
+
+def _data(document: Document) -> dict[str, Any]:
+    """The text comes first."""
+    key = document.fields.get(_TEXT_KEY)
+    key = key if isinstance(key, str) else "text"
+    rest = {name: value for name, value in document.fields.items() if name not in (key, _TEXT_KEY, _TASK_META)}
+    return {key: document.text} | rest
+
+
+def _shown_key(*tasks: dict[str, Any]) -> str | None:
+    """The key of the text, if some result of these tasks names it or has its words there."""
+    for task in filter(None, tasks):
+        texts = {key: value for key, value in task["data"].items() if isinstance(value, str)}
+        lists: list[Any] = [annotations_of(task), task.get("predictions")]
+        answers = [each for own in lists if are_objects(own) for each in own]
+        spans = [x for each in answers if are_objects(each.get("result")) for x in each["result"] if _is_span(x)]
+        if named := [key for each in spans if (key := str(each.get("to_name"))) in texts]:
+            return "text" if "text" in named else named[0]
+        for each in spans:
+            match each.get("value"):
+                case {"start": int(start), "end": int(end), "text": str(words)}:
+                    if len(keys := [key for key, text in texts.items() if text[start:end] == words]) == 1:
+                        return str(keys[0])
+    return None
+
+
+def _text_key(source: Source, line: int, data: dict[str, Any], shown: str | None) -> str:
+    texts, options = [key for key, value in data.items() if isinstance(value, str)], source.options
+    guesses = [*(options.columns or ())[:1], shown, "text", texts[0] if len(texts) == 1 else None]
+    names = [options.text_column] if options.text_column else guesses
+    if (key := next((name for name in names if name in texts), None)) is None:
+        problem = f'this task has no "{options.text_column or "text"}" in its "data". Name the key of the text with'
+        option = "--columns" if options.needs_labels else "--text-column"
+        raise source.error(line, f"{problem} {option}. Choose from: {', '.join(texts[:20])}.")
     return key
+
+
+def _spans_in(source: Source, line: int, data: dict[str, Any], key: str, results: list[Any]) -> list[dict[str, Any]]:
+    """The results that mark a part of the text under this key."""
+    spans, others = list(filter(_is_span, results)), [name for name in data if name != key]
+    if spans and _ADDRESS.fullmatch(data[key]) and not any(map(_states_text, results)):
+        raise source.error(line, "this task has the address of its text, and not the text. Put that in its place.")
+    if elsewhere := [each["to_name"] for each in spans if each.get("to_name") in others]:
+        remedy = f"only those of {key!r} are read, unless --columns names another"
+        source.repair(line, "a task has entities in several texts", remedy, elsewhere[0])
+    return [each for each in spans if each.get("to_name") not in others]
 
 
 def _states_text(result: dict[str, Any]) -> bool:
@@ -170,12 +200,12 @@ def _mentions(source: Source, line: int, result: dict[str, Any], text: str) -> I
             raise source.error(line, 'the "value" of a result needs a "start", an "end" and "labels", over plain text.')
 
 
-def _result(text: str, mention: Mention, number: int) -> dict[str, Any]:
+def _result(text: str, text_key: str, mention: Mention, number: int) -> dict[str, Any]:
     start, end = mention.start, mention.end
     return {
         "id": f"e{number}",
         "from_name": "label",
-        "to_name": "text",
+        "to_name": text_key,
         "type": "labels",
         "value": {"start": start, "end": end, "text": text[start:end], "labels": [mention.type]},
     } | ({} if mention.confidence is None else {"score": mention.confidence})

@@ -23,7 +23,7 @@ class PubTator:
     def read_documents(self, source: Source) -> Iterator[Document]:
         document, title_length = None, 0
         mentions: list[Mention] = []
-        for number, line in enumerate(source.text.split("\n"), 1):
+        for number, line in enumerate((each.removesuffix("\n") for each in source.lines()), 1):
             found = _PASSAGE.fullmatch(line) or _MENTION.fullmatch(line)
             if found is None:
                 if line.strip() and not _RELATION.fullmatch(line):
@@ -41,5 +41,5 @@ class PubTator:
             elif int(found[3]) > len(document.text) and found[4] not in document.text:
                 raise source.error(number, f"this mention ends outside the text's {len(document.text)} characters.")
             else:
-                mentions.append(Mention(found[5], int(found[2]), int(found[3]), found[4]))
+                mentions.append(Mention(found[5], int(found[2]), int(found[3]), found[4], line=number))
         yield from [attrs.evolve(document, entities=tuple(mentions))] if document else ()

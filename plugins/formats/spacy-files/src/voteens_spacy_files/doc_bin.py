@@ -1,13 +1,15 @@
 """`.spacy` files, read and written by spaCy itself."""
 
+import json
 import zlib
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Any, ClassVar
 
 import attrs
 
-from voteens import Document, Source, VoteensError
-from voteens_spacy_files.records import GROUP, from_record, to_record
+from voteens import Document, Source, VoteensError, other_fields
+from voteens_spacy_files.records import GROUP, OWN_KEYS, from_record, to_record
 
 MAX_UNPACKED_BYTES = 2**31
 _STEP = 2**24
@@ -22,7 +24,7 @@ class DocBinFile:
 
     def recognise(self, source: Source) -> float:
         try:
-            opening = zlib.decompressobj().decompress(source.content[:4096], 64)
+            opening = zlib.decompressobj().decompress(source.head, 64)
         except zlib.error:
             return 0
         return 1 if b"version" in opening or b"attrs" in opening else 0
@@ -33,7 +35,11 @@ class DocBinFile:
             spacy = _spacy(f"{source.name}: ")
             docs = spacy.tokens.DocBin(store_user_data=True).from_bytes(source.content).get_docs(spacy.vocab.Vocab())
             for number, doc in enumerate(docs, 1):
-                yield from_record(source, number, _record(doc))
+                document = from_record(source, number, _record(doc))
+                if source.options.needs_labels and _is_partly_labelled(doc):
+                    source.repair(number, "a document has tokens whose label is missing", "it is read as unlabelled")
+                    document = attrs.evolve(document, entities=(), abstains=True)
+                yield document
         except (zlib.error, ValueError, KeyError, TypeError, IndexError, AssertionError):
             raise source.error(1, "this is not a whole .spacy file. Write it again with DocBin.to_disk.") from None
 
@@ -63,11 +69,24 @@ def _check_size(source: Source) -> None:
             raise source.error(1, f"this unpacks to more than the limit of {MAX_UNPACKED_BYTES:,} bytes. Split it.")
 
 
+def _is_partly_labelled(doc: Any) -> bool:
+    return bool(doc.has_annotation("ENT_IOB")) and any(token.ent_iob == 0 and not token.is_space for token in doc)
+
+
+def _user_fields(doc: Any) -> dict[str, Any]:
+    """Without the values of extensions, whose keys are tuples, and without what JSON cannot hold."""
+    fields = {"cats": doc.cats} if doc.cats else {}
+    for key, value in doc.user_data.items():
+        with suppress(TypeError):
+            fields |= {key: json.loads(json.dumps(value))} if isinstance(key, str) else {}
+    return other_fields(fields, OWN_KEYS)
+
+
 def _record(doc: Any) -> dict[str, Any]:
     def listed(spans: Iterable[Any]) -> list[dict[str, Any]]:
         return [{"start": span.start_char, "end": span.end_char, "label": span.label_} for span in spans]
 
-    record = {
+    record = _user_fields(doc) | {
         "id": doc.user_data.get("id"),
         "text": doc.text,
         "tokens": [{"start": token.idx, "end": token.idx + len(token)} for token in doc],
@@ -87,8 +106,10 @@ def _doc(spacy: Any, vocab: Any, record: dict[str, Any]) -> Any:
         words=[text[start:end] for start, end in places],
         spaces=[end < len(text) and end not in firsts for _, end in places],
         sent_starts=[start in opening for start, _ in places] if opening else None,
-        user_data={"id": record["id"]} if "id" in record else {},
+        user_data=other_fields(record, OWN_KEYS) | ({"id": record["id"]} if "id" in record else {}),
     )
+    if isinstance(cats := record.get("cats"), dict) and all(isinstance(each, int | float) for each in cats.values()):
+        doc.cats = doc.user_data.pop("cats")
 
     def spans(items: list[dict[str, Any]]) -> list[Any]:
         return [spacy.tokens.Span(doc, firsts[each["start"]], lasts[each["end"]] + 1, each["label"]) for each in items]

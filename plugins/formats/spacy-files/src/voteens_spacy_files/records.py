@@ -5,11 +5,12 @@ from bisect import bisect_right
 from itertools import pairwise
 from typing import Any
 
-from voteens import Document, Mention, Source
+from voteens import Document, Mention, Source, other_fields
 
 GROUP = "sc"
 """The span categoriser's default key. Entities that overlap go here, as `ents` cannot hold them."""
 
+OWN_KEYS = ("ents", "spans", "sents", "underscore_token", "underscore_span")
 _SHAPE = '{"text": "Mira left.", "ents": [{"start": 0, "end": 4, "label": "PER"}]}'
 # A longer document with no sentence marked is better cut afresh than read as one sentence.
 _LONGEST_UNMARKED = 200
@@ -38,7 +39,8 @@ def from_record(source: Source, line: int, record: Any) -> Document:
         sentences.setdefault(bisect_right(starts, token[0]), []).append(token)
     abstains = "ents" not in record and GROUP not in groups
     entities, cut = tuple(found.values()), list(sentences.values()) or None
-    return Document(record["text"], entities, record.get("id"), abstains=abstains, sentences=cut, line=line)
+    known_id, fields = record.get("id"), other_fields(record, OWN_KEYS)
+    return Document(record["text"], entities, known_id, abstains=abstains, sentences=cut, line=line, fields=fields)
 
 
 def _extents(source: Source, line: int, items: Any) -> list[dict[str, Any]]:
@@ -65,20 +67,21 @@ def to_record(document: Document) -> dict[str, Any]:
                 outer.append(span)
         if len(outer) < len(spans):
             record["spans"] = {GROUP: [span | {"kb_id": ""} for span in spans]}
-    if document.sentences:
-        firsts = {0, *(sentence[0][0] for sentence in document.sentences[1:] if sentence)}
+    if sentences := document.given_sentences():
+        firsts = {0, *(sentence[0][0] for sentence in sentences[1:] if sentence)}
         breaks = [at for at, (start, _) in enumerate(tokens) if start in firsts]
         record["sents"] = [
             {"start": tokens[a][0], "end": tokens[b - 1][1]} for a, b in pairwise([*breaks, len(tokens)])
         ]
     record["tokens"] = [{"id": at, "start": start, "end": end} for at, (start, end) in enumerate(tokens)]
-    return record
+    return record | other_fields(document.fields, OWN_KEYS)
 
 
 def _tokens(document: Document) -> list[tuple[int, int]]:
     """In spaCy an entity is whole tokens, and all but one space after a token is a token too."""
     text = document.text
-    words = [place for each in document.sentences or () for place in each] or [w.span() for w in _WORD.finditer(text)]
+    given = [place for each in document.given_sentences() or () for place in each]
+    words = given or [found.span() for found in _WORD.finditer(text)]
     starts, ends = {each.start for each in document.entities}, {each.end for each in document.entities}
     edges = {0, len(text), *starts, *ends, *(edge for word in words for edge in word)}
     tokens: list[tuple[int, int]] = []

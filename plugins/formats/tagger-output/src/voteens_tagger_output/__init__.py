@@ -2,10 +2,11 @@
 
 import voteens
 from voteens_tagger_output.format import Offsets, Pipeline
+from voteens_tagger_output.gliner import Gliner
 
 VOTEENS_INTERFACE = 1
 
 
 @voteens.hookimpl
 def voteens_formats() -> dict[str, type]:
-    return {"hf": Pipeline, "offsets": Offsets}
+    return {"gliner": Gliner, "hf": Pipeline, "offsets": Offsets}

@@ -9,6 +9,7 @@ from voteens import Document, Mention, Source
 from voteens_tagger_output.entities import is_piece, mention_of
 from voteens_tagger_output.records import Record, parts_of, read_record
 from voteens_tagger_output.texts import is_at_offsets, with_texts
+from voteens_tagger_output.unknown_keys import placed_by
 
 
 @attrs.frozen
@@ -41,16 +42,33 @@ class Pipeline(Offsets):
 
 
 def _document(source: Source, record: Record) -> Document:
-    document = Document(
-        record.text, record.mentions or (), record.id, abstains=record.mentions is None, line=record.line
-    )
+    given, abstains = record.mentions or (), record.mentions is None
+    document = Document(record.text, given, record.id, abstains=abstains, line=record.line, fields=record.fields)
     if not isinstance(record.text, str):
         return document
     if record.is_in_pieces:
         return _whole(source, record, document)
-    placed = [each for each in document.entities if each.start is not None]
-    if not (bare := [each for each in document.entities if each.start is None]):
-        return document
+    mentions = []
+    for at, each in enumerate(given):
+        if at in record.unread:
+            mentions += placed_by(source, record.line, record.text, each, record.unread[at])
+        else:
+            mentions.append(_type_apart_from_words(record.text, each) if record.has_pairs else each)
+    placed = [each for each in mentions if each.start is not None]
+    if bare := [each for each in mentions if each.start is None]:
+        taken = {(each.start, each.end) for each in placed if type(each.start) is type(each.end) is int}
+        placed += (each for each in _found(source, record, bare) if (each.start, each.end) not in taken)
+    return attrs.evolve(document, entities=tuple(placed))
+
+
+def _type_apart_from_words(text: str, mention: Mention) -> Mention:
+    """Of the two strings in a row, the words are the one that stands at its offsets."""
+    is_turned = mention.text and mention.text != text[mention.start : mention.end] == mention.type
+    return attrs.evolve(mention, type=mention.text, text=mention.type) if is_turned else mention
+
+
+def _found(source: Source, record: Record, bare: list[Mention]) -> list[Mention]:
+    document = Document(record.text)
     found, missing = document.with_strings((each.type, each.text) for each in bare)
     if record.has_pairs and not found.entities:  # The pairs may be the other way round, as in {"Mira": "PER"}.
         turned = [attrs.evolve(each, type=each.text, text=each.type) for each in bare]
@@ -60,10 +78,10 @@ def _document(source: Source, record: Record) -> Document:
         source.repair(record.line, "an entity's string is not in the text as whole words", "it is left out", string)
     first_types = {each.text: each.type for each in reversed(bare)}
     for string in dict.fromkeys(each.text for each in bare if each.type != first_types[each.text]):
-        source.repair(record.line, "a string is given with several types", "it has the first wherever it is", string)
+        remedy = "it has them in order if it is given once for each of its places, and otherwise the first"
+        source.repair(record.line, "a string is given with several types", remedy, string)
     scores = {(each.type, each.text): each.confidence for each in bare}
-    placed += (attrs.evolve(each, confidence=scores.get((each.type, each.text))) for each in found.entities)
-    return attrs.evolve(document, entities=tuple(placed))
+    return [attrs.evolve(each, confidence=scores.get((each.type, each.text))) for each in found.entities]
 
 
 def _whole(source: Source, record: Record, document: Document) -> Document:

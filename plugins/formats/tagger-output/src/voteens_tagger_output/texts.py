@@ -36,12 +36,15 @@ def with_texts(source: Source, records: Sequence[Record]) -> list[Record]:
         records[-1].line, "an output with no text ends early", "the texts after its last entity are unlabelled"
     )
     known = [record for record in paired if record.line <= last.line]
-    return known + [Record(records[-1].line, each.text, each.id, None) for each in texts[len(known) :]]
+    return known + [
+        Record(records[-1].line, each.text, each.id, None, fields=each.fields) for each in texts[len(known) :]
+    ]
 
 
 def _given(record: Record, document: Document) -> Record:
     text = document.text if record.text is None else record.text
-    return attrs.evolve(record, text=text, id=document.id if record.id is None else record.id)
+    known_id = document.id if record.id is None else record.id
+    return attrs.evolve(record, text=text, id=known_id, fields={**document.fields, **record.fields})
 
 
 def _checked(source: Source, records: list[Record]) -> list[Record]:

@@ -11,7 +11,9 @@ from voteens import Document, Mention, Source
 _ROW = re.compile(r"\d+-\d+(\.\d+)?\t(\d{1,9})-(\d{1,9})\t(.*)")
 _LABEL = re.compile(r"((?:\\.|[^\\|\[])+)(?:\[(\d+)\])?")
 _ESCAPE = re.compile(r"\\([\\\[\]|_;*tnr]|->)")
-_CONTROLS = {"t": "\t", "n": "\n", "r": "\r"}
+# Version 3.2.2 wrote the text of a sentence, but not its tokens, as Java writes a string.
+_JAVA_ESCAPE = re.compile(r'\\([\\"tnrfb]|u[0-9A-F]{4})')
+_CONTROLS = {"t": "\t", "n": "\n", "r": "\r", "f": "\f", "b": "\b"}
 # The file does not hold the white space between sentences, so a wrong offset could ask for any amount of it.
 _LONGEST_GAP = 1_000
 _MOVED = "a token is not at its offsets, as when the text is edited or saved in another Unicode form"
@@ -30,12 +32,12 @@ class WebAnno:
         pieces: list[str] = []
         waiting: list[str] = []
         sentences: list[list[tuple[int, int]]] = []
-        spans: dict[Any, tuple[str, int, int]] = {}
+        spans: dict[Any, Mention] = {}
         point_of: dict[int, int] = {}  # The file counts UTF-16 units.
         units = points = 0
         for number, line in enumerate(lines, 1):
             if line.startswith("#Text="):
-                waiting.append(_unescaped(line.removeprefix("#Text=")))
+                waiting.append(_sentence_text(line.removeprefix("#Text=")))
             if not line.strip() or line.startswith("#"):
                 continue
             if not (row := _ROW.fullmatch(line)) or not (sentences or waiting):
@@ -68,15 +70,26 @@ class WebAnno:
                     source.repair(number, "an annotation marks a place between characters", "it is left out", label)
                 elif label != "_":
                     key = key or (number, label)
-                    _, first, last = spans.get(key, (label, start, end))
+                    known = spans.get(key) or Mention(_unescaped(label), start, end, line=number)
                     # An entity that ends inside a token is on the row of that part, and may be on the token's too.
-                    spans[key] = label, min(first, start), end if row[1] and start < last else max(last, end)
-        entities = tuple(Mention(_unescaped(label), start, end) for label, start, end in spans.values())
-        yield Document("".join(pieces), entities, sentences=sentences or None, line=1)
+                    last = end if row[1] and start < known.end else max(known.end, end)
+                    spans[key] = attrs.evolve(known, start=min(known.start, start), end=last)
+        yield Document("".join(pieces), tuple(spans.values()), sentences=sentences or None, line=1)
 
 
 def _unescaped(text: str) -> str:
     return _ESCAPE.sub(lambda found: _CONTROLS.get(found[1], found[1]), text)
+
+
+def _sentence_text(written: str) -> str:
+    if not (written.isascii() and any(found[0] in 'u"fb' for found in _JAVA_ESCAPE.findall(written))):
+        return _unescaped(written)
+    units = _JAVA_ESCAPE.sub(lambda found: _java_character(found[1]), written)
+    return units.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
+
+
+def _java_character(escape: str) -> str:
+    return chr(int(escape[1:], 16)) if escape[0] == "u" else _CONTROLS.get(escape, escape)
 
 
 def _column(source: Source, lines: list[str]) -> int | None:
