@@ -16,7 +16,7 @@ import psutil
 from voteens import Corpus, Sentence
 from voteens.corpus.labels import Scheme
 from voteens.corpus.significance import Comparison
-from voteens.formats.writing import write_sentences
+from voteens.formats.destination import Destination
 from voteens.plugins.registry import Registry
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -75,7 +75,7 @@ def gain(gap: Comparison, of: str | None = None) -> str:
 
 def write_columns(path: Path, corpus: Corpus, scheme: Scheme = "bio") -> Path:
     sentences = (Sentence(sentence.tokens, sentence.entities) for sentence in corpus.sentences())
-    path.write_text("".join(write_sentences(sentences, "conll", Registry.discover(), scheme=scheme)), encoding="utf-8")
+    Destination.open("conll", path, Registry.discover(), scheme=scheme).write(sentences)
     return path
 
 

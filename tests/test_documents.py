@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 
 from voteens import Document, InputFile, Mention, MissingTextError, ReadOptions, VoteensError, read_corpus
 from voteens.cli import app
-from voteens.formats.reading import read_files, stream_documents
+from voteens.formats.reading import Reader
 from voteens.plugins.registry import Registry
 
 REGISTRY = Registry.discover()
@@ -21,9 +21,9 @@ def lines(*records):
 
 def read(text, name="a.json", **options):
     file = InputFile(name, text.encode() if isinstance(text, str) else text)
-    reading = read_files(file, ReadOptions(**options), REGISTRY)
-    found = [None if d.abstains else [(e.type, e.text) for e in d.entities] for d in reading.documents()]
-    return found, " ".join(map(str, reading.notices))
+    reading = Reader(ReadOptions(**options), REGISTRY)
+    found = [None if d.abstains else [(e.type, e.text) for e in d.entities] for d in reading.documents(file)]
+    return found, " ".join(map(str, reading.notices()))
 
 
 def convert(*arguments):
@@ -51,7 +51,7 @@ def test_a_round_trip_loses_nothing_and_the_format_is_recognised(format, tmp_pat
     documents = list(random_documents(trimmed=format == "spacy-json"))
     (tmp_path / "in").write_text(lines(*documents))
     convert(tmp_path / "in", "--to", format, "-o", tmp_path / "out")
-    back = read_files(tmp_path / "out", ReadOptions(), REGISTRY).documents()
+    back = Reader(ReadOptions(), REGISTRY).documents(tmp_path / "out")
     assert [each.to_dict() for each in back] == documents
 
 
@@ -137,12 +137,6 @@ def test_the_output_of_tag_is_a_document_for_each_line():
     corpus = read_corpus(InputFile("a.jsonl", lines(*records).encode()))
     assert [sentence.tokens for sentence in corpus.sentences()] == [("Al", "won", "."), ("Al",)]
     assert corpus.documents()[0].entities == (Mention("P", 0, 2, "Al", 0.5), Mention("P", 9, 11, "Al", 0.5))
-
-
-def test_json_lines_are_read_as_they_come():
-    given = iter(['{"text": "a"}\n'] * 9)
-    assert next(stream_documents(given, "a", ReadOptions(needs_labels=False), REGISTRY)).text == "a"
-    assert len(list(given)) == 8
 
 
 def test_pubtator():

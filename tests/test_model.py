@@ -44,13 +44,20 @@ def test_the_file_is_json_and_arrays_and_saves_again_unchanged(run, model, tmp_p
 
 def test_results_do_not_depend_on_where_a_batch_ends(run):
     engine, sentences = Engine.load(run.folder), list(toy_corpus(25, seed=9).sentences())
-    whole, *others = (list(engine.tag(sentences, 0, batch)) for batch in (10**6, 1, 37))
+    whole, *others = (
+        [
+            s
+            for each in engine.tag(map(voteens.Document.of_sentence, sentences), batch_tokens=batch)
+            for s in each.sentences()
+        ]
+        for batch in (10**6, 1, 37)
+    )
     assert others == [whole, whole]
 
 
 def test_tagging_reads_no_further_ahead_than_a_batch(run):
-    lines = iter(["dr kamoji went ."] * 1000)
-    next(Engine.load(run.folder).tag_lines(lines, 0, batch=40))
+    lines = iter([voteens.Document("dr kamoji went .")] * 1000)
+    next(Engine.load(run.folder).tag(lines, batch_tokens=40))
     assert len(list(lines)) > 980
 
 

@@ -277,7 +277,7 @@ def test_in_the_tokens_task_every_label_is_taken_as_it_is():
         ("a\tO\nJosé\tO\n".encode("cp1252"), "a.txt:2: this is not utf-8 text.*--encoding"),
         (CLEAN.encode("utf-16"), "a.txt:1: this is not utf-8 text.*--encoding"),
         ("a\tO\n".encode("utf-16-le"), "a.txt:1: .*UTF-16.*--encoding"),
-        (b"PK\x03\x04\x14", "a.txt: this is a workbook"),
+        (b"PK\x03\x04\x14\0", "a.txt:1: this is not utf-8 text.*workbook"),
     ],
 )
 def test_bytes_that_are_not_text_in_the_named_encoding_get_one_message(content, message):

@@ -1,13 +1,15 @@
 """Input to `tag`: every format is recognised and needs no labels, and prose is never a table."""
 
+import io
 import json
-from itertools import chain, cycle, islice
+from itertools import cycle, islice
+from types import SimpleNamespace
 
 import pytest
 
-from voteens import Entity, ReadOptions, Sentence, VoteensError
-from voteens.formats.untagged import Untagged
-from voteens.formats.writing import write_sentences
+from voteens import Entity, InputFile, ReadOptions, Sentence, VoteensError
+from voteens.formats.destination import Destination
+from voteens.formats.reading import Reader
 from voteens.plugins.registry import Registry
 
 REGISTRY = Registry.discover()
@@ -15,19 +17,27 @@ TOKENS = [("Mira", ",", "left"), ("Puri", "waits")]
 LABELLED = [Sentence(tokens, (Entity("PER", 0, 1),)) for tokens in TOKENS]
 
 
-def opened(text, name="in", given=None, **options):
-    lines = text.splitlines(keepends=True) if isinstance(text, str) else text
-    return Untagged.open(name, lines, given, ReadOptions(**options), REGISTRY)
+def read(text, name="in", given=None, **options):
+    reader = Reader(ReadOptions(given, needs_labels=False, **options), REGISTRY)
+    return list(reader.documents(InputFile(name, text.encode()))), reader.notices()
+
+
+class Endless(io.RawIOBase):
+    def __init__(self, piece):
+        self.bytes = cycle(piece.encode())
+
+    def read1(self, size):
+        return bytes(islice(self.bytes, size))
 
 
 @pytest.mark.parametrize("format", ["conll", "csv", "jsonl", "conllu", "ssf"])
 @pytest.mark.parametrize("given", [None, "conll", "own"])
 @pytest.mark.parametrize("task", ["entities", "tokens"])
 def test_every_format_is_read_by_content_or_by_name(format, given, task):
-    text = "".join(write_sentences(LABELLED, format, REGISTRY))
-    source = opened(text, given=format if given == "own" else given, task=task)
-    assert [(each.tokens, each.entities) for each in source.sentences()] == [(tokens, ()) for tokens in TOKENS]
-    assert (source.kind, len(source.notices())) == (format, given == "conll" != format)
+    text = "".join(Destination.open(format, None, REGISTRY).pieces(LABELLED))
+    documents, notices = read(text, given=format if given == "own" else given, task=task)
+    assert [(each.tokenized.tokens, each.entities) for each in documents] == [(tokens, ()) for tokens in TOKENS]
+    assert len(notices) == (given == "conll" != format)
 
 
 @pytest.mark.parametrize(
@@ -45,7 +55,7 @@ def test_every_format_is_read_by_content_or_by_name(format, given, task):
     ],
 )
 def test_labels_may_be_missing_or_unreadable(name, text):
-    assert [each.tokens for each in opened(text, name).sentences()] == TOKENS
+    assert [each.tokenized.tokens for each in read(text, name)[0]] == TOKENS
 
 
 @pytest.mark.parametrize(
@@ -71,23 +81,31 @@ def test_labels_may_be_missing_or_unreadable(name, text):
     ids=lambda text: text[:20],
 )
 def test_prose_is_raw_text_and_loses_no_line(text):
-    source = opened(text)
-    assert (source.kind, "".join(source.lines)) == ("text", text)
+    assert [(each.text, each.is_line) for each in read(text)[0]] == [(line, True) for line in text.split("\n")[:-1]]
 
 
 @pytest.mark.parametrize(
-    "lines", [["Mira B-PER\n", "left O\n", "\n"], ["1\tMira" + "\t_" * 8 + "\n", "\n"]], ids=["conll", "conllu"]
+    "piece",
+    [
+        "Mira B-PER\nleft O\n\n",
+        "1\tMira" + "\t_" * 8 + "\n\n",
+        "Mira left.\n",
+        '{"text": "Mira"}\n',
+        '{"tokens": ["Mira"]}\n',
+    ],
+    ids=["conll", "conllu", "text", "spans", "jsonl"],
 )
-def test_endless_input_is_read_as_it_comes(lines):
-    assert [each.tokens[0] for each in islice(opened(cycle(lines)).sentences(), 3)] == ["Mira"] * 3
-    assert next(iter(opened(chain(["Mira left.\n"], cycle(["It rained.\n"]))).lines)) == "Mira left.\n"
+def test_endless_input_is_read_as_it_comes(piece, monkeypatch):
+    monkeypatch.setattr("sys.stdin", SimpleNamespace(buffer=Endless(piece)))
+    documents = Reader(ReadOptions(needs_labels=False), REGISTRY).documents("-")
+    assert [each.text[:4] for each in islice(documents, 3)] == ["Mira"] * 3
 
 
 def test_repairs_are_reported_and_an_error_says_how_to_read_raw_text():
-    source = opened("Mira\tB-PER\n\tO\nleft\tO\nit\tO\n")
-    assert [each.tokens for each in source.sentences()] == [("Mira", "left", "it")]
-    assert [notice.place for notice in source.notices()] == ["in:2"]
+    documents, notices = read("Mira\tB-PER\n\tO\nleft\tO\nit\tO\n")
+    assert [each.tokenized.tokens for each in documents] == [("Mira", "left", "it")]
+    assert [notice.place for notice in notices] == ["in:2"]
     with pytest.raises(VoteensError, match=r"in:1: .*--from text"):
-        list(opened('{"tokens": ["Mira"] is how a line opens.\n').sentences())
+        read('{"tokens": ["Mira"] is how a line opens.\n')
     with pytest.raises(VoteensError, match="Did you mean 'conll'"):
-        opened("", given="conl")
+        read("", given="conl")

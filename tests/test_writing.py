@@ -13,7 +13,7 @@ from seqeval.scheme import BILOU, IOB1, IOB2, IOBES, Entities
 from support import toy_corpus
 from typed_corpora import entities_of, installed, read_text
 from voteens import Entity, InputFile, ReadOptions, Sentence, VoteensError, read_corpus
-from voteens.formats.writing import write_sentences
+from voteens.formats.destination import Destination
 
 FORMATS = ["conll", "conllu", "csv", "jsonl", "ssf"]
 NESTING = ["jsonl", "ssf"]
@@ -50,7 +50,7 @@ def corpora(draw, depth=0, apart=False, by_token=False):
 
 
 def written(sentences, format, **options):
-    return "".join(write_sentences(sentences, format, installed(), **options))
+    return "".join(Destination.open(format, None, installed(), **options).pieces(sentences))
 
 
 @pytest.mark.parametrize("scheme", ["bio", "iob1", "io", "bioes", "bilou"])
@@ -116,7 +116,7 @@ def test_jsonl_gives_what_a_model_adds_and_stays_on_one_line():
 @pytest.mark.parametrize("format", FORMATS)
 def test_writing_does_not_wait_for_the_last_sentence(format):
     endless = (Sentence((f"w{n}",)) for n in count())
-    assert "w1" in "".join(islice(write_sentences(endless, format, installed()), 3))
+    assert "w1" in "".join(islice(Destination.open(format, None, installed()).pieces(endless), 3))
 
 
 PIECES = [

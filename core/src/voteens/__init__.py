@@ -17,7 +17,7 @@ from voteens.corpus.sentences import Entity, Sentence
 from voteens.corpus.spans import Spans
 from voteens.corpus.text import Text
 from voteens.corpus.type_map import TypeMap
-from voteens.formats.reading import read_corpus
+from voteens.formats.reading import read_corpus, read_documents
 from voteens.interfaces.ballots import Ballots, VoteRule
 from voteens.interfaces.classifier import Batch, Classifier, OutsideClassifier, Prediction, Tagger
 from voteens.interfaces.combiner import Combiner
@@ -106,6 +106,7 @@ __all__ = [
     "other_fields",
     "pareto_front",
     "read_corpus",
+    "read_documents",
     "recipe",
     "run",
     "score",

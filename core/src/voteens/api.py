@@ -3,26 +3,22 @@
 Each imports its machinery when called, so that `import voteens` stays quick.
 """
 
-import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from os import PathLike
 from pathlib import Path
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 from voteens.base.backups import keeping_inputs
-from voteens.base.errors import Notice, VoteensError, VoteensWarning
+from voteens.base.errors import Notice, give_notices
 from voteens.corpus.corpus import Corpus
 from voteens.corpus.documents import Document
 from voteens.corpus.labels import Task
 from voteens.corpus.type_map import parse_type_maps
-from voteens.formats.label_lists import LabelLists, read_values
+from voteens.formats.reading import AnyPath, Readable
 from voteens.interfaces.results import Run
 from voteens.interfaces.source import ReadOptions
 from voteens.models.model import Model
 from voteens.plugins.registry import Registry
 from voteens.running.listener import Listener
-
-AnyPath: TypeAlias = str | PathLike[str]
 
 
 def run(
@@ -55,7 +51,7 @@ def run(
 
 
 def combine(
-    gold: AnyPath | None,
+    gold: Readable | None,
     predictions: Sequence[AnyPath],
     output: AnyPath,
     *,
@@ -64,7 +60,7 @@ def combine(
     optimizer: str = "lbfgs",
     seed: int = 0,
     map: Mapping[str, str] | Sequence[str] = (),
-    text: AnyPath | None = None,
+    text: Readable | None = None,
     on_notice: Callable[[Notice], None] | None = None,
     on_progress: Callable[[str, int, int], None] | None = None,
 ) -> Run:
@@ -79,39 +75,30 @@ def combine(
     paths, options = name_outputs(predictions, [VOTE_NAME]), options or ReadOptions()
     listener = Listener(on_notice, on_progress)
     job = CombineJob(options.task, align, parse_type_maps(map, paths), optimizer, seed, Registry.discover(), listener)
-    gold_path, text_path = (None if path is None else Path(path) for path in (gold, text))
     with keeping_inputs(on_notice):
-        return job.run_on_files(gold_path, paths, text_path, options, Path(output))
+        return job.run_on_files(gold, paths, text, options, Path(output))
 
 
 def learn_vote(
-    gold: LabelLists | Iterable[Document] | None,
-    outputs: Mapping[str, LabelLists | Iterable[Document]],
+    gold: Readable | None,
+    outputs: Mapping[str, Readable],
     *,
     task: Task = "entities",
     optimizer: str = "lbfgs",
     seed: int = 0,
     map: Mapping[str, str] | Sequence[str] = (),
 ) -> Model:
-    """As `combine`, over lists of labels by sentence or over documents.
+    """As `combine`, over lists of labels by sentence, documents, corpora or files.
 
     Apply the result with `Model.vote` or `Model.vote_documents`.
     """
     from voteens.models.engine import Engine
     from voteens.running.combining import CombineJob
 
-    truth = None if gold is None else read_values("gold", gold, task)
-    found = {name: read_values(name, each, task) for name, each in outputs.items()}
-    if len({corpus.raw is None for corpus in (*found.values(), *([truth] if truth else []))}) > 1:
-        raise VoteensError("give the gold and every output alike: all as lists of labels, or all as documents.")
-    alignment: Literal["characters", "position"] = "characters" if any(c.raw for c in found.values()) else "position"
-    notices: list[Notice] = []
-    job = CombineJob(
-        task, alignment, parse_type_maps(map, found), optimizer, seed, Registry.discover(), Listener(notices.append)
-    )
-    contents = job.learn_from_corpora(truth, found)
-    for notice in notices:
-        warnings.warn(str(notice), VoteensWarning, stacklevel=2)
+    listener = Listener()
+    job = CombineJob(task, "characters", parse_type_maps(map, outputs), optimizer, seed, Registry.discover(), listener)
+    contents = job.learn(gold, outputs)
+    give_notices(listener.notices, None)
     return Model(Engine(contents, {}, job.registry))
 
 

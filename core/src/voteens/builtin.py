@@ -9,6 +9,7 @@ from voteens.features.shape import Shape
 from voteens.formats.conll import Conll
 from voteens.formats.conllu import Conllu
 from voteens.formats.jsonl import Jsonl
+from voteens.formats.plain_text import RawTextFormat, TokensFormat
 from voteens.formats.spans import SpansFormat
 from voteens.formats.spreadsheet import Spreadsheet
 from voteens.interfaces.hooks import hookimpl
@@ -48,4 +49,12 @@ def voteens_encodings() -> dict[str, type]:
 
 @hookimpl
 def voteens_formats() -> dict[str, type]:
-    return {"conll": Conll, "conllu": Conllu, "csv": Spreadsheet, "jsonl": Jsonl, "spans": SpansFormat}
+    return {
+        "conll": Conll,
+        "conllu": Conllu,
+        "csv": Spreadsheet,
+        "jsonl": Jsonl,
+        "spans": SpansFormat,
+        "text": RawTextFormat,
+        "tokens": TokensFormat,
+    }

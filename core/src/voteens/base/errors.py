@@ -1,7 +1,8 @@
 """What voteens tells a user: errors stop the work, notices do not."""
 
 import difflib
-from collections.abc import Iterable
+import warnings
+from collections.abc import Callable, Iterable
 
 import attrs
 
@@ -28,6 +29,15 @@ class Notice:
 
     def __str__(self) -> str:
         return f"{self.place}: {self.message}" if self.place else self.message
+
+
+def give_notices(notices: Iterable[Notice], on_notice: Callable[[Notice], None] | None) -> None:
+    """To the caller's function or, with none, as Python warnings."""
+    for notice in notices:
+        if on_notice:
+            on_notice(notice)
+        else:
+            warnings.warn(str(notice), VoteensWarning, stacklevel=3)
 
 
 def nearest_hint(name: str, valid: Iterable[str]) -> str:

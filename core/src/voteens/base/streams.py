@@ -6,7 +6,7 @@ import sys
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -15,7 +15,10 @@ import attrs
 from voteens.base.backups import note_input
 from voteens.base.errors import VoteensError
 
-ENCODING_REMEDY = "Save the file as UTF-8, or name its encoding (--encoding, or data.encoding in an experiment)."
+ENCODING_REMEDY = (
+    "Save the file as UTF-8 (a workbook as CSV), or name its encoding, such as UTF-16 (--encoding, or data.encoding in "
+    "an experiment)."
+)
 
 
 @attrs.frozen(eq=False)
@@ -32,7 +35,7 @@ class Stream:
     def of_path(cls, path: Path) -> Self:
         """`-` is standard input, and a name that ends in `.gz` is unpacked."""
         if str(path) == "-":
-            pipe = _Pipe("standard input", sys.stdin.buffer)
+            pipe = _shared_pipe(sys.stdin.buffer)
             return cls(pipe.name, pipe.reader, pipe)
         note_input(path)
         if path.is_fifo() or path.is_char_device():
@@ -113,6 +116,12 @@ class _Pipe:
         if self.keeps:
             self.kept += piece
         return piece
+
+
+@cache
+def _shared_pipe(standard_input: Any) -> _Pipe:
+    """A command may read standard input twice: for gold and for predicted labels, say."""
+    return _Pipe("standard input", standard_input)
 
 
 class _PipeReader(io.RawIOBase):

@@ -28,6 +28,7 @@ from voteens.cli.score import score
 from voteens.cli.tag import tag
 from voteens.cli.terminal import discard, tell
 from voteens.cli.vote import vote
+from voteens.plugins.reading_options import with_reading_options
 
 USER_MISTAKE = 2
 
@@ -41,14 +42,14 @@ app = typer.Typer(
 )
 app.command(cls=InitCommand)(init)
 app.command()(run)
-app.command()(tag)
-app.command()(evaluate)
-app.command()(combine)
-app.command()(vote)
-app.command()(check)
+app.command()(with_reading_options(tag))
+app.command()(with_reading_options(evaluate, without=["task"]))
+app.command()(with_reading_options(combine))
+app.command()(with_reading_options(vote, without=["task"]))
+app.command()(with_reading_options(check))
 app.command()(plugins)
-app.command()(score)
-app.command()(convert)
+app.command()(with_reading_options(score))
+app.command()(with_reading_options(convert))
 app.command()(cache)
 
 

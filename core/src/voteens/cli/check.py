@@ -10,9 +10,9 @@ import typer
 from voteens.base.errors import Notice, VoteensError
 from voteens.cli import options
 from voteens.cli.terminal import say, say_table
-from voteens.formats.reading import read_texts
+from voteens.formats.outputs import read_text
 from voteens.interfaces.results import SplitSummary
-from voteens.interfaces.source import ReadOptions
+from voteens.interfaces.source import DEFAULT_OPTIONS, ReadOptions
 from voteens.plugins.registry import Registry
 
 
@@ -28,19 +28,12 @@ def check(
         list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Override a key of the experiment.")
     ] = None,
     text: options.TextOption = None,
-    format: options.FormatOption = None,
-    scheme: options.SchemeOption = None,
-    columns: options.ColumnsOption = None,
-    label_names: options.LabelNamesOption = None,
-    encoding: options.EncodingOption = "utf-8",
-    strict: options.StrictOption = False,
-    task: options.TaskOption = "entities",
+    reading: ReadOptions = DEFAULT_OPTIONS,
 ) -> None:
     """Describe a corpus or an experiment's data, and say what is wrong with it."""
     from voteens.checks.inspection import inspect_corpus, inspect_experiment
     from voteens.experiment.file import parse_override
 
-    reading = options.read_options(format, scheme, columns, encoding, strict, task, label_names)
     registry = Registry.discover()
     if path.suffix.lower() == ".toml":
         if text:
@@ -52,9 +45,8 @@ def check(
     elif assignments:
         raise VoteensError(f"--set is for an experiment, and {path} does not end in .toml.")
     else:
-        if text:
-            reading = attrs.evolve(reading, texts=read_texts(options.path_or_input(text), encoding, registry))
-        inspection = inspect_corpus(options.path_or_input(path), reading, language, registry)
+        _, reading = read_text(text, reading, registry)
+        inspection = inspect_corpus(path, reading, language, registry)
 
     _say_sizes(inspection.summaries, "Entities" if inspection.task == "entities" else "Labels")
     _say_list(

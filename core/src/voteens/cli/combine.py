@@ -9,6 +9,7 @@ from voteens import api
 from voteens.cli import options
 from voteens.cli.progress import progress_bars, show_notice
 from voteens.cli.summary import say_summary
+from voteens.interfaces.source import DEFAULT_OPTIONS, ReadOptions
 
 
 def combine(
@@ -26,13 +27,7 @@ def combine(
     align: options.AlignOption = "characters",
     optimizer: Annotated[str, typer.Option(metavar="NAME", help="What tunes the span vote.")] = "lbfgs",
     seed: Annotated[int, typer.Option(min=0, metavar="N", help="Decides the folds of the cross-validation.")] = 0,
-    format: options.FormatOption = None,
-    scheme: options.SchemeOption = None,
-    columns: options.ColumnsOption = None,
-    label_names: options.LabelNamesOption = None,
-    encoding: options.EncodingOption = "utf-8",
-    strict: options.StrictOption = False,
-    task: options.TaskOption = "entities",
+    reading: ReadOptions = DEFAULT_OPTIONS,
 ) -> None:
     """Learn a vote over other taggers' outputs."""
     with progress_bars() as show_progress:
@@ -41,7 +36,7 @@ def combine(
             predictions,
             output,
             align=options.alignment(align),
-            options=options.read_options(format, scheme, columns, encoding, strict, task, label_names),
+            options=reading,
             optimizer=optimizer,
             seed=seed,
             map=renames or (),

@@ -13,7 +13,8 @@ from voteens.cli.scores import say_score
 from voteens.cli.streams import ConfidenceOption
 from voteens.cli.terminal import tell, warn
 from voteens.corpus.type_map import parse_type_maps
-from voteens.formats.reading import read_corpus
+from voteens.formats.outputs import read_gold
+from voteens.interfaces.source import DEFAULT_OPTIONS, ReadOptions
 
 
 def evaluate(
@@ -28,12 +29,7 @@ def evaluate(
     renames: Annotated[
         list[str] | None, typer.Option("--map", metavar="FROM=TO", help="Rename a type of the model. O drops it.")
     ] = None,
-    format: options.FormatOption = None,
-    scheme: options.SchemeOption = None,
-    columns: options.ColumnsOption = None,
-    label_names: options.LabelNamesOption = None,
-    encoding: options.EncodingOption = "utf-8",
-    strict: options.StrictOption = False,
+    reading: ReadOptions = DEFAULT_OPTIONS,
 ) -> None:
     """Tag a labelled file with a saved model, and score it with an interval."""
     from voteens.models.engine import Engine
@@ -44,10 +40,8 @@ def evaluate(
     page = engine.registry.find("report", "html").value() if report else None
     if report and (report.is_dir() or not report.parent.is_dir()):
         raise VoteensError(f"{report}: --report takes a file's name, in a folder that exists.")
-    reading = options.read_options(format, scheme, columns, encoding, strict, engine.task, label_names)
-    corpus = read_corpus(
-        options.path_or_input(gold), attrs.evolve(reading, side="gold"), engine.registry, split=engine.splitter
-    )
+    reading = attrs.evolve(reading, task=engine.task)
+    corpus = read_gold(gold, reading, engine.registry, engine.splitter)
     evaluation = ModelEvaluation.of(engine, corpus, type_map, min_confidence)
     warn(evaluation.outputs.notices)
     standings = evaluation.outputs.standings(compared)

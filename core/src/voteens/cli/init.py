@@ -13,8 +13,8 @@ from typer.core import TyperCommand
 from voteens.base.errors import VoteensError, nearest_hint
 from voteens.base.files import write_output
 from voteens.base.paths import find_files
-from voteens.cli.options import EncodingOption, TaskOption, choice
 from voteens.cli.terminal import say, warn
+from voteens.plugins.reading_options import choice
 from voteens.plugins.registry import Registry
 
 _SHARE = re.compile(r"0|0?\.[0-9]+")
@@ -38,8 +38,10 @@ def init(
     test: Annotated[list[str] | None, typer.Option(metavar="PATH", help="Likewise. Default: none.")] = None,
     language: Annotated[str | None, typer.Option(metavar="NAME", help="A language plugin, such as hindi.")] = None,
     tagset: Annotated[str | None, typer.Option(metavar="NAME", help="One of the language's mappings.")] = None,
-    task: TaskOption = "entities",
-    encoding: EncodingOption = "utf-8",
+    task: Annotated[
+        str, typer.Option(metavar="entities|tokens", help="With tokens, each token has a label.")
+    ] = "entities",
+    encoding: Annotated[str, typer.Option(metavar="NAME", help="Such as utf-16 or cp1252.")] = "utf-8",
     drop_serial_numbers: Annotated[
         bool, typer.Option("--drop-serial-numbers", help="Drop a running number that opens each sentence.")
     ] = False,

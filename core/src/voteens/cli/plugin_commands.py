@@ -12,9 +12,10 @@ from typer.core import TyperGroup
 
 from voteens.base.backups import note_input
 from voteens.base.errors import Notice, VoteensError
+from voteens.base.streams import Stream
 from voteens.cli.destination import Destination
 from voteens.cli.progress import progress_bars
-from voteens.cli.streams import input_lines, write_stream
+from voteens.cli.streams import write_stream
 from voteens.cli.terminal import say, say_table, tell, warn
 from voteens.corpus.corpus import Corpus
 from voteens.corpus.documents import Document
@@ -84,8 +85,7 @@ class _Terminal:
         self._show(stage, done, total)
 
     def lines(self, path: Path, encoding: str = "utf-8") -> Iterator[str]:
-        with input_lines(path, encoding) as (_, lines, _):
-            yield from lines
+        return Stream.of_path(path).lines(encoding)
 
     def write(self, pieces: Iterable[str], output: Path | None = None) -> None:
         if output is None:

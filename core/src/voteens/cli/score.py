@@ -3,15 +3,14 @@
 from pathlib import Path
 from typing import Annotated
 
-import attrs
 import typer
 
 from voteens.cli import options
 from voteens.cli.scores import say_score, say_standings
 from voteens.cli.terminal import warn
 from voteens.corpus.type_map import parse_type_maps
-from voteens.formats.outputs import name_outputs, read_outputs, read_text
-from voteens.formats.reading import read_corpus, read_pair
+from voteens.formats.outputs import name_outputs, read_gold, read_outputs, read_pair, read_text
+from voteens.interfaces.source import DEFAULT_OPTIONS, ReadOptions
 from voteens.plugins.registry import Registry
 from voteens.running.comparing import AlignedOutputs
 
@@ -32,29 +31,18 @@ def score(
     ] = None,
     text: options.TextOption = None,
     align_by: options.AlignOption = "characters",
-    format: options.FormatOption = None,
-    scheme: options.SchemeOption = None,
-    columns: options.ColumnsOption = None,
-    label_names: options.LabelNamesOption = None,
-    encoding: options.EncodingOption = "utf-8",
-    strict: options.StrictOption = False,
-    task: options.TaskOption = "entities",
+    reading: ReadOptions = DEFAULT_OPTIONS,
 ) -> None:
     """Give precision, recall and F1 in percent, overall and for each type. Several outputs are compared."""
-    reading = options.read_options(format, scheme, columns, encoding, strict, task, label_names)
     compared, mode = options.match(match), options.alignment(align_by)
     registry = Registry.discover()
     files = name_outputs(outputs or [gold])
     type_maps = parse_type_maps(renames or (), files)
     if outputs:
-        right = read_corpus(options.path_or_input(gold), attrs.evolve(reading, side="gold"), registry)
-        if text:
-            reading = attrs.evolve(reading, texts=read_text(text, reading, registry).documents())
-        found = read_outputs(
-            {name: options.path_or_input(path) for name, path in files.items()}, reading, registry, right
-        )
+        right = read_gold(gold, reading, registry)
+        found = read_outputs(files, read_text(text, reading, registry)[1], registry, right)
     else:
-        right, guessed = read_pair(options.path_or_input(gold), reading, registry)
+        right, guessed = read_pair(gold, reading, registry)
         found = dict.fromkeys(files, guessed)
     aligned_outputs = AlignedOutputs.of(right, found, mode, type_maps, reading.task)
     warn(aligned_outputs.notices)

@@ -12,6 +12,7 @@ from voteens.cli.destination import Destination
 from voteens.cli.streams import ConfidenceOption, OutputOption
 from voteens.cli.terminal import tell, warn
 from voteens.formats.outputs import read_outputs, read_text, split_name
+from voteens.interfaces.source import DEFAULT_OPTIONS, ReadOptions
 
 
 def vote(
@@ -27,31 +28,22 @@ def vote(
     align: options.AlignOption = "characters",
     min_confidence: ConfidenceOption = 0.0,
     output: OutputOption = None,
-    format: options.FormatOption = None,
-    scheme: options.SchemeOption = None,
-    columns: options.ColumnsOption = None,
-    label_names: options.LabelNamesOption = None,
-    encoding: options.EncodingOption = "utf-8",
-    strict: options.StrictOption = False,
+    reading: ReadOptions = DEFAULT_OPTIONS,
 ) -> None:
     """Apply a learned vote to new outputs of the same taggers."""
     from voteens.models.engine import Engine
+    from voteens.models.outside_votes import vote_over
 
     engine = Engine.load(model)
     registry = engine.registry
-    reading = options.read_options(format, scheme, columns, encoding, strict, engine.task, label_names)
+    reading = attrs.evolve(reading, task=engine.task)
     destination = Destination.open(to, output, registry, task=engine.task) if to else None
     files = match_files(engine.contents.inputs, [split_name(each) for each in predictions])
     if renamed := [f"{path} as {name}" for name, path in files.items() if path.stem != name]:
         tell(f"Reading {', '.join(renamed)}.")
-    given = read_text(text, reading, registry, engine.splitter) if text else None
-    reading = attrs.evolve(reading, texts=given.documents()) if given else reading
+    given, reading = read_text(text, reading, registry, engine.splitter)
     outputs = read_outputs(files, reading, registry, split=engine.splitter)
-    voted = engine.vote(outputs, options.alignment(align), min_confidence, given)
+    voted = vote_over(engine, outputs, options.alignment(align), min_confidence, given)
     warn(voted.notices)
     usual = "spans" if voted.raw else "conll"
-    destination = destination or Destination.open(usual, output, registry, task=engine.task)
-    if voted.has_offsets_alone:
-        destination.write_documents(voted.documents())
-    else:
-        destination.write_corpus(voted)
+    (destination or Destination.open(usual, output, registry, task=engine.task)).write(voted)

@@ -102,9 +102,10 @@ class Corpus:
             for owner in () if self.abstains is None else np.unique(self.text.documents[self.abstains]).tolist():
                 documents[owner] = attrs.evolve(documents[owner], abstains=True)
         if not with_sentences:
-            return documents
+            return documents if self.raw else [attrs.evolve(each, tokenized=None) for each in documents]
         cuts = self.raw.sentence_places(self.text) if self.raw else [each.given_sentences() for each in documents]
-        return [attrs.evolve(each, sentences=places) for each, places in zip(documents, cuts, strict=True)]
+        # One empty sentence says that a document was cut, and has no token.
+        return [attrs.evolve(each, sentences=places or [()]) for each, places in zip(documents, cuts, strict=True)]
 
     @property
     def ids(self) -> list[int | str | None]:

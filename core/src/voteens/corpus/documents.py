@@ -68,13 +68,15 @@ class Document:
             file=sentence.file,
             line=sentence.lines[0] if sentence.lines else 0,
             fields=sentence.fields,
-            tokenized=attrs.evolve(sentence, entities=()) if entities else sentence,
+            tokenized=attrs.evolve(sentence, entities=(), abstains=False)
+            if entities or sentence.abstains
+            else sentence,
         )
 
     def as_sentence(self) -> Sentence:
         """The sentence in `tokenized`, with this document's entities. Each takes all of any token that it touches."""
         assert self.tokenized, "only a document that was read as tokens is one sentence"
-        if not (self.entities or self.abstains or self.tokenized.abstains):
+        if not (self.entities or self.abstains):
             return self.tokenized
         starts, ends = zip(*joined_places(self.tokenized.tokens), strict=True)
         entities = tuple(

@@ -74,11 +74,15 @@ class RawText:
     @classmethod
     def joining(cls, text: Text, files: Sequence[str], lines: Ints) -> Self:
         """Each sentence as a document, with a space between its tokens."""
+        origins = zip(text.sentences(), files, lines[text.offsets[:-1]].tolist(), strict=True)
+        return cls.of_joined(text, [Document(" ".join(tokens), file=file, line=line) for tokens, file, line in origins])
+
+    @classmethod
+    def of_joined(cls, text: Text, documents: Sequence[Document]) -> Self:
+        """Each document is a sentence of the text, with a space between its tokens."""
         lengths = np.fromiter(map(len, text.tokens), np.int64, len(text))
         starts = offsets_of(lengths + 1)[:-1] - text.sentence_ids
-        origins = zip(text.sentences(), files, lines[text.offsets[:-1]].tolist(), strict=True)
-        documents = tuple(Document(" ".join(tokens), file=file, line=line) for tokens, file, line in origins)
-        return cls(documents, starts, starts + lengths)
+        return cls(tuple(documents), starts, starts + lengths)
 
     @cached_property
     def bases(self) -> Ints:
@@ -102,11 +106,13 @@ class RawText:
 
     def sentence_places(self, text: Text) -> list[list[Places]]:
         """For each document, its sentences as their tokens' places in it."""
-        bases = self.bases[text.documents[text.sentence_ids]]
-        places = list(zip((self.starts - bases).tolist(), (self.ends - bases).tolist(), strict=True))
+        owners = np.searchsorted(self.bases, self.starts, side="right") - 1
+        places = list(
+            zip((self.starts - self.bases[owners]).tolist(), (self.ends - self.bases[owners]).tolist(), strict=True)
+        )
         found: list[list[Places]] = [[] for _ in self.documents]
-        for owner, (start, end) in zip(text.documents.tolist(), pairwise(text.offsets.tolist()), strict=True):
-            found[owner].append(places[start:end])
+        for start, end in pairwise(text.offsets.tolist()):
+            found[owners[start]].append(places[start:end])
         return found
 
     def in_characters(self, mentions: Iterable[Iterable[Mention]]) -> Spans:

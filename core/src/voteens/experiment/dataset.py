@@ -21,6 +21,7 @@ from voteens.interfaces.language import Language
 from voteens.interfaces.source import ReadOptions
 from voteens.plugins.registry import Registry
 
+_READING_KEYS = attrs.fields_dict(ReadOptions)
 CROSS_VALIDATED = "cross_validated"
 """The one split of `combine`, on which votes are both tuned and scored."""
 
@@ -51,9 +52,7 @@ def load_dataset(experiment: Experiment, registry: Registry) -> Dataset:
     def prepared(corpus: Corpus, kept_types: Iterable[str] = ()) -> Corpus:
         return type_map.keeping(kept_types).apply(drop_serial_numbers(corpus) if data.drop_serial_numbers else corpus)
 
-    options = ReadOptions(
-        data.format, data.scheme, data.columns, data.encoding, data.strict, data.task, label_names=data.label_names
-    )
+    options = ReadOptions(**{key: value for key, value in attrs.asdict(data).items() if key in _READING_KEYS})
     cut = load_splitter(UNTRAINED, language.split)
     raw = {split: read_corpus(paths, options, registry, split=cut) for split, paths in experiment.files.items()}
     splits = {split: prepared(corpus.labelled()) for split, corpus in raw.items()}

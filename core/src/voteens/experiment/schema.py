@@ -6,6 +6,7 @@ import attrs
 from attrs.validators import and_, ge, le
 
 from voteens.corpus.labels import Scheme, Task
+from voteens.interfaces.source import OffsetUnit
 from voteens.voting.search import Objective, Pick
 
 MAX_FOLDS = 20
@@ -44,6 +45,9 @@ class DataSettings:
     columns: tuple[str, ...] | None = None
     label_names: tuple[str, ...] | None = None
     strict: bool = False
+    text_column: str | None = None
+    id_column: str | None = None
+    offset_unit: OffsetUnit | None = None
 
 
 @attrs.frozen

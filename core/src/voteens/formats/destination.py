@@ -1,108 +1,142 @@
-"""Where a corpus goes: any format, to a file or a folder. The commands' subclass can also print it."""
+"""The one way out: documents in any format, to a file or a folder. The commands' subclass can also print them."""
 
 import shutil
 import sys
 import uuid
-import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any, Self
 
 import attrs
 
-from voteens.base.errors import Notice, VoteensError, VoteensWarning
+from voteens.base.errors import Notice, VoteensError, give_notices
 from voteens.base.files import InputFile, write_output
 from voteens.base.repairs import Repairs
 from voteens.corpus.corpus import Corpus
 from voteens.corpus.documents import Document
 from voteens.corpus.labels import Scheme, Task
 from voteens.corpus.sentences import Sentence
-from voteens.corpus.splitter import UNTRAINED, load_splitter
-from voteens.corpus.tokenizing import split_plainly
-from voteens.formats.flattening import flattened
-from voteens.formats.reading import documents_of
-from voteens.formats.writing import find_writer, losses, write_documents, write_sentences
+from voteens.formats.flattening import as_sentences
+from voteens.interfaces.format import Binary, DocumentWriter, Folder, Format, Lossy
 from voteens.plugins.registry import Registry
+
+_HAS: dict[str, Callable[[Any], object]] = {
+    "ids": lambda item: item.id is not None,
+    "fields": lambda item: item.fields,
+    "scores": lambda item: any(each.confidence is not None for each in item.entities),
+    "abstentions": lambda item: item.abstains,
+    "edge spaces": lambda item: any(item.text[at].isspace() for e in item.entities for at in (e.start, e.end - 1)),
+}
 
 
 @attrs.frozen
 class Destination:
-    """Each method writes all that it is given, and warns of what the format cannot hold."""
-
     format: str
     output: Path | None
-    registry: Registry
     task: Task
     scheme: Scheme
     _writer: Any
+    _lost: Repairs = attrs.field(factory=Repairs, init=False)
 
     @classmethod
     def open(
         cls, format: str, output: Path | None, registry: Registry, *, task: Task = "entities", scheme: Scheme = "bio"
     ) -> Self:
         """Refuses, before any work, a format or a place that cannot be written."""
-        writer = find_writer(format := format.lower(), registry)
-        if getattr(writer, "is_folder", False):
+        writer = registry.find("format", format := format.lower()).value()
+        if not isinstance(writer, Format | DocumentWriter):
+            installed = registry.of_kind("format").items()
+            names = [name for name, plugin in installed if isinstance(plugin.value(), Format | DocumentWriter)]
+            raise VoteensError(f"the {format} format can be read, but not written. Choose from: {', '.join(names)}.")
+        opened = cls(format, output, task, scheme, writer)
+        if opened._is_folder:
             if output is None or (output.exists() and (not output.is_dir() or any(output.iterdir()))):
                 raise VoteensError(f"the {format} format is a folder. Name a new or an empty one with --output.")
-        elif getattr(writer, "is_binary", False) and output is None and sys.stdout.isatty():
+        elif opened._is_binary and output is None and sys.stdout.isatty():
             raise VoteensError(f"the {format} format is not text. Name a file with --output.")
-        return cls(format, output, registry, task, scheme, writer)
+        return opened
 
     @property
     def takes_documents(self) -> bool:
-        return hasattr(self._writer, "write_documents")
+        return isinstance(self._writer, DocumentWriter)
 
-    def write(self, corpus: Corpus | Iterable[Document]) -> None:
-        if isinstance(corpus, Corpus):
-            self.write_corpus(corpus)
-        else:
-            self.write_documents(corpus)
+    @property
+    def _is_folder(self) -> bool:
+        return isinstance(self._writer, Folder) and self._writer.is_folder
 
-    def write_documents(self, documents: Iterable[Document]) -> None:
-        """As they come, if the format takes documents. For one of tokens they are cut so that no entity is lost."""
-        lost = Repairs()
-        if not self.takes_documents:
-            self.write_corpus(
-                Corpus.from_sentences(flattened(documents, load_splitter(UNTRAINED, split_plainly), lost))
-            )
-        else:
-            pieces = write_documents(documents, self.format, self.registry, lost)
-            if self.output and getattr(self._writer, "is_folder", False):
-                _write_folder(self.output, pieces)
-            elif not getattr(self._writer, "is_binary", False):
-                self._write_text(pieces)
-            elif self.output:
-                write_output(self.output, pieces)
-            else:
-                sys.stdout.buffer.writelines(pieces)
-        self._warn(lost.notices())
+    @property
+    def _is_binary(self) -> bool:
+        return isinstance(self._writer, Binary) and self._writer.is_binary
 
-    def write_corpus(self, corpus: Corpus) -> None:
-        if self.takes_documents:
-            self.write_documents(documents_of(corpus))
-            return
-        task, scheme = self.task, self.scheme
-        # Whole, so that a token which the format cannot hold leaves no half of a corpus behind.
-        text = "".join(write_sentences(corpus.sentences(), self.format, self.registry, task=task, scheme=scheme))
-        self._warn(losses(corpus, self.format, self.registry, task=task, scheme=scheme))
-        self._write_text([text])
-
-    def write_sentences(self, sentences: Iterable[Sentence]) -> None:
-        """As they come. In a format of documents each is its tokens, joined by spaces."""
-        if self.takes_documents:
-            self.write_documents(each for one in sentences for each in documents_of(Corpus.from_sentences([one])))
-        else:
-            pieces = write_sentences(sentences, self.format, self.registry, task=self.task, scheme=self.scheme)
+    def write(self, items: Corpus | Iterable[Document | Sentence]) -> None:
+        """Write them as they come, and then warn of what the format could not hold."""
+        pieces: Iterable[Any] = self.pieces(items)
+        if isinstance(items, Corpus | list):
+            pieces = list(pieces)  # A token that the format cannot hold then leaves no half of a corpus behind.
+        if self.output and self._is_folder:
+            _write_folder(self.output, pieces)
+        elif not self._is_binary:
             self._write_text(pieces)
+        elif self.output:
+            write_output(self.output, pieces)
+        else:
+            sys.stdout.buffer.writelines(pieces)
+        self._warn(self._lost.notices())
+
+    def pieces(self, items: Corpus | Iterable[Document | Sentence]) -> Iterator[Any]:
+        """What the format makes of them: text, bytes, or the files of a folder."""
+        if isinstance(items, Corpus):
+            items = items.documents() if items.raw else items.sentences()
+        if isinstance(self._writer, DocumentWriter):
+            return self._writer.write_documents(self._counting_losses(map(_as_document, items)))
+        sentences: Iterable[Sentence] = as_sentences(self._counting_losses(items), self._lost)
+        if self.task == "entities" and not self._writer.keeps_nesting:
+            sentences = map(self._flat, sentences)
+        pieces: Iterator[str] = self._writer.write(sentences, "plain" if self.task == "tokens" else self.scheme)
+        return pieces
+
+    def _counting_losses(self, items: Iterable[Any]) -> Iterator[Any]:
+        usual = () if self.takes_documents else ("ids", "fields")
+        kinds = self._writer.cannot_hold if isinstance(self._writer, Lossy) else usual
+        for item in items:
+            for kind in (kind for kind in kinds if _HAS[kind](item)):
+                line = item.line if isinstance(item, Document) else next(iter(item.lines), 0)
+                message = f"the {self.format} format cannot hold {kind}, so a document's are lost; spans keeps them"
+                self._lost.add(message, item.file or "the output", line, "")
+            yield item
+
+    def _flat(self, sentence: Sentence) -> Sentence:
+        """With its outermost entities alone."""
+
+        def lose(message: str, token: int) -> None:
+            line = next(chain(sentence.lines[token:], [0]))
+            self._lost.add(message, sentence.file or "the output", line, "")
+
+        kept, reach, last_type = [], 0, None
+        for entity in sorted(sentence.entities, key=lambda entity: (entity.token_start, -entity.token_end)):
+            if entity.token_start < reach:
+                fault = f"the {self.format} format cannot hold nested entities, as jsonl and ssf can"
+                lose(f"{fault}; only the outermost are written", entity.token_start)
+                continue
+            if self.scheme == "io" and (entity.token_start, entity.type) == (reach, last_type):
+                lose("the io scheme cannot part neighbours of one type, as any other can; they are joined", reach)
+            kept.append(entity)
+            reach, last_type = entity.token_end, entity.type
+        return sentence if tuple(kept) == sentence.entities else attrs.evolve(sentence, entities=tuple(kept))
 
     def _warn(self, notices: Iterable[Notice]) -> None:
-        for notice in notices:
-            warnings.warn(str(notice), VoteensWarning, stacklevel=4)
+        give_notices(notices, None)
 
     def _write_text(self, pieces: Iterable[str]) -> None:
         assert self.output is not None, "only commands print"
         write_output(self.output, (piece.encode() for piece in pieces))
+
+
+def _as_document(item: Document | Sentence) -> Document:
+    """One that was read as tokens keeps them, as its `sentences`."""
+    document = item if isinstance(item, Document) else Document.of_sentence(item)
+    return attrs.evolve(document, sentences=document.given_sentences()) if document.tokenized else document
 
 
 def _write_folder(path: Path, files: Iterable[InputFile]) -> None:

@@ -6,6 +6,7 @@ import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from numbers import Integral
 from typing import Any
 
 import attrs
@@ -22,28 +23,25 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 _WHOLE_NUMBER = re.compile(r"\s*-?[0-9]{1,18}\s*")
 
 
-def checked_documents(source: Source, documents: Iterable[Document], types: set[str]) -> Iterator[Document]:
-    """Each with the file's name, and its entities in order and with their text. `types` gathers those seen so far."""
-    if source.options.task == "tokens" and source.options.needs_labels:
+def checked_document(source: Source, document: Document, types: set[str]) -> Document:
+    """With the file's name, and its entities in order and with their text. `types` gathers those seen so far."""
+    line, options = document.line or 1, source.options
+    if options.task == "tokens" and options.needs_labels and not document.tokenized:
         raise source.error(1, "this file has entities by offsets, and the tokens task needs a label for every token.")
-    for document in documents:
-        line = document.line or 1
-        text = _string(source, line, "the text", document.text)
-        if len(text) > MAX_DOCUMENT_CHARACTERS:
-            raise source.error(
-                line, f"this text is over the limit of {MAX_DOCUMENT_CHARACTERS:,} characters. Split it."
-            )
-        is_labelled = source.options.needs_labels and not document.abstains
-        mentions = [_typed(source, line, each) for each in document.entities] if is_labelled else []
-        yield Document(
-            text,
-            tuple(_placed(source, line, text, recounted(source, line, text, mentions), types)),
-            _id(source, line, document.id),
-            abstains=not is_labelled,
-            sentences=document.sentences and _sentences(source, line, text, document.sentences),
-            file=source.name,
-            line=line,
-        )
+    text = _string(source, line, "the text", document.text)
+    if len(text) > MAX_DOCUMENT_CHARACTERS:
+        raise source.error(line, f"this text is over the limit of {MAX_DOCUMENT_CHARACTERS:,} characters. Split it.")
+    is_labelled = options.needs_labels and not document.abstains
+    mentions = [_typed(source, each.line or line, each) for each in document.entities] if is_labelled else []
+    return attrs.evolve(
+        document,
+        entities=tuple(_placed(source, line, text, recounted(source, line, text, mentions), types)) if mentions else (),
+        id=checked_id(source, line, document.id),
+        abstains=not is_labelled,
+        sentences=document.sentences and _sentences(source, line, text, document.sentences),
+        file=source.name,
+        line=line,
+    )
 
 
 def _brief(value: Any) -> str:
@@ -58,17 +56,19 @@ def _string(source: Source, line: int, what: str, value: Any) -> str:
     return value
 
 
-def _id(source: Source, line: int, value: Any) -> int | str | None:
-    if isinstance(value, float) and value.is_integer():
+def checked_id(source: Source, line: int, value: Any) -> int | str | None:
+    if _is_whole(value):
         return int(value)
-    return value if value is None or type(value) is int else _string(source, line, "an id that is no integer", value)
+    return None if value is None else _string(source, line, "an id that is no integer", value)
+
+
+def _is_whole(value: Any) -> bool:
+    return value.is_integer() if isinstance(value, float) else isinstance(value, Integral) and type(value) is not bool
 
 
 def _offset(source: Source, line: int, what: str, value: Any) -> int:
     """Data frames write 4 as 4.0, and language models as "4"."""
-    if type(value) is int:
-        return value
-    if (isinstance(value, float) and value.is_integer()) or (isinstance(value, str) and _WHOLE_NUMBER.fullmatch(value)):
+    if _is_whole(value) or (isinstance(value, str) and _WHOLE_NUMBER.fullmatch(value)):
         return int(value)
     raise source.error(
         line, f"{what} must be a whole number, and it is {'missing' if value is None else _brief(value)}."
@@ -92,14 +92,16 @@ def _typed(source: Source, line: int, mention: Mention) -> Mention:
         _offset(source, line, "an entity's end", mention.end),
         mention.text if isinstance(mention.text, str) else "",
         _score(source, line, mention.confidence),
+        line=mention.line,
     )
 
 
-def _placed(source: Source, line: int, text: str, mentions: Iterable[Mention], types: set[str]) -> Iterator[Mention]:
+def _placed(source: Source, first: int, text: str, mentions: Iterable[Mention], types: set[str]) -> Iterator[Mention]:
     open_ends: list[int] = []
     seen: set[tuple[str, int, int]] = set()
     for mention in sorted(mentions, key=lambda each: (each.start, -each.end)):
         name, start, end = key = mention.type, mention.start, mention.end
+        line = mention.line or first
         while open_ends and open_ends[0] <= start:
             heapq.heappop(open_ends)
         types.add(name)
@@ -113,7 +115,7 @@ def _placed(source: Source, line: int, text: str, mentions: Iterable[Mention], t
             problem += "" if text.isascii() else ", not UTF-16 units or bytes"
         elif len(open_ends) >= MAX_NESTING:
             problem = f"is nested deeper than the limit of {MAX_NESTING}"
-        elif name in ("", OUTSIDE):
+        elif not name or (name == OUTSIDE and source.options.task != "tokens"):
             problem = "has no type. Give it one, or remove it"
         elif len(types) > MAX_TYPES:
             problem = f"takes the types past the limit of {MAX_TYPES}"

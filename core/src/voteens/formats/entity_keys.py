@@ -5,28 +5,28 @@
 3. An output with a second list of entities under a name that says nothing is refused, as either may be gold.
 """
 
-import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Any
 
 import attrs
 
+from voteens.base.errors import nearest_hint
 from voteens.formats.column_names import COLUMNS_OPTION, TEXT_KEYS, hinted_side, plain_name, side_of
-from voteens.interfaces.source import Source
+from voteens.interfaces.source import Source, lists_entities
 
 _PLAIN = ("entities", "ents", "spans", "label", "labels", "annotations", "ner", "mentions")
 _OTHER_THINGS = re.compile("tokens|words|sent(ence)?s|relations?|events|comments|options|versions|meta|.*chunks")
-_TYPE_KEY = re.compile("type|labels?|tag|category|entity(group|type)?")
 _OPENS_JSON = re.compile(r"\s*(```\w*\s*)?[\[{]")
 
 
-def with_wanted_entities(source: Source) -> Source:
-    """The file as it is or, where there was a choice, with each record's wanted list alone, under `entities`."""
-    source = _unwrapped(source)
+def with_wanted_keys(source: Source) -> Source:
+    """The file as it is or, where there was a choice, with what is wanted under `id`, `text` and `entities`."""
+    source = _with_named_keys(_unwrapped(source))
     records = [each for each in source.sample if isinstance(each, dict) and not isinstance(each.get("data"), dict)]
     keys = list(dict.fromkeys(key for record in records for key, value in record.items() if _may_list(key, value)))
-    filled = [key for key in keys if any(_has_entities(record.get(key)) for record in records)]
+    filled = [key for key in keys if any(lists_entities(record.get(key)) for record in records)]
     given = source.options.columns or ()
     text = next((name for name in given[:1] if any(isinstance(each.get(name), str) for each in records)), None)
     if named := [name for name in given[1:] if name in keys and (text or filled)]:
@@ -44,7 +44,7 @@ def with_wanted_entities(source: Source) -> Source:
         renamed = {new: record[old] for new, old in (("text", text), ("entities", wanted)) if old in record}
         return rest | renamed
 
-    rewritten = _with_records(source, ((line, chosen(record)) for line, record in source.records()))
+    rewritten = source.with_records(lambda: ((line, chosen(record)) for line, record in source.records()))
     return attrs.evolve(rewritten, paired=source.paired and not is_pair)
 
 
@@ -82,41 +82,43 @@ def _may_list(key: str, value: Any) -> bool:
     return value is None or (isinstance(value, list) and all(isinstance(each, list | dict) for each in value))
 
 
-def _has_entities(value: Any) -> bool:
-    match value:
-        case [dict(first), *_]:
-            return any(_TYPE_KEY.fullmatch(plain_name(key)) for key in first)
-        case [list(first), *_]:
-            return 2 <= len(first) <= 5 and any(isinstance(each, str) for each in first)
-    return False
+def _with_named_keys(source: Source) -> Source:
+    """With the keys that `--text-column` and `--id-column` name as `text` and `id`. A null text is an empty one."""
+    named = {"text": source.options.text_column, "id": source.options.id_column}
+    if not (any(named.values()) and source.sample and isinstance(source.sample[0], dict)):
+        return source
+
+    def records() -> Iterator[tuple[int, Any]]:
+        for line, record in source.records():
+            given = record if isinstance(record, dict) else {}
+            if lacking := [key for key in named.values() if key and key not in given]:
+                raise source.error(line, f"this record has no key '{lacking[0]}'. {nearest_hint(lacking[0], given)}")
+            rest = {key: value for key, value in given.items() if key not in named.values()}
+            renamed = {new: given[old] for new, old in named.items() if old}
+            yield line, rest | renamed | ({"text": ""} if renamed.get("text", "") is None else {})
+
+    next(records())  # Detection passes over faults.
+    return source.with_records(records)
 
 
 def _unwrapped(source: Source) -> Source:
     """A file that is one object round a list of documents, as `{"documents": [...]}` is."""
     match source.sample:
         case [dict(whole)] if not any(isinstance(whole.get(key), str) for key in TEXT_KEYS):
-            lists = [value for value in whole.values() if isinstance(value, list) and any(map(_is_document, value))]
-            if len(lists) == 1 and len(records := list(source.records())) == 1:
-                return _with_records(source, ((records[0][0], each) for each in lists[0] if each is not None))
+            lists = [
+                value
+                for key, value in whole.items()
+                if isinstance(value, list) and any(_is_document(source, key, each) for each in value)
+            ]
+            if len(lists) == 1 and len(records := list(islice(source.records(), 2))) == 1:
+                return source.with_records(lambda: ((records[0][0], each) for each in lists[0] if each is not None))
     return source
 
 
-def _is_document(value: Any) -> bool:
+def _is_document(source: Source, key: str, value: Any) -> bool:
     match value:
         case [str(), {"entities": list()}]:
             return True
-        case {"text": str()}:
-            return any(map(_has_entities, value.values()))
+        case dict() if isinstance(value.get(source.options.text_column or "text"), str):
+            return any(map(lists_entities, value.values())) or not (lists_entities([value]) or key in _PLAIN)
     return False
-
-
-def _with_records(source: Source, records: Iterable[tuple[int, Any]]) -> Source:
-    """Each stays on its line."""
-
-    def pieces() -> Iterator[str]:
-        reached = 1
-        for line, record in records:
-            yield "\n" * (line - reached) + json.dumps(record) + " "
-            reached = line
-
-    return attrs.evolve(source, text="".join(pieces()))

@@ -2,29 +2,33 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
+from functools import cache, partial
 from itertools import pairwise
 
 from voteens.base.repairs import Repairs
 from voteens.corpus.documents import Document
 from voteens.corpus.raw_text import cut_into_sentences
 from voteens.corpus.sentences import Entity, Sentence
-from voteens.corpus.splitter import LineSplitter
+from voteens.corpus.splitter import UNTRAINED, LineSplitter, load_splitter
+from voteens.corpus.tokenizing import split_plainly
 
 
-def flattened(documents: Iterable[Document], split: LineSplitter, lost: Repairs) -> Iterator[Sentence]:
+def as_sentences(items: Iterable[Document | Sentence], lost: Repairs) -> Iterator[Sentence]:
     """Tokens are cut where an entity starts or ends, and sentences that one spans are joined."""
-    is_first = True
-    for document in documents:
+    split, is_first = cache(partial(load_splitter, UNTRAINED, split_plainly)), True
+    for document in items:
+        if isinstance(document, Sentence) or document.tokenized:
+            is_first = False
+            yield document if isinstance(document, Sentence) else document.as_sentence()
+            continue
 
         def lose(what: str, example: str = "", document: Document = document) -> None:
             lost.add(what, document.file or "the output", document.line, example)
 
-        if document.id is not None or any(each.confidence is not None for each in document.entities):
-            lose("tokens do not keep a document's id or scores; the spans format does")
         if document.abstains or not document.text.strip():
             lose("a document that is empty or unlabelled has no labels to write; it is left out")
             continue
-        tokens, breaks = _tokens(document, split)
+        tokens, breaks = _tokens(document, split())
         starts, ends = [start for start, _ in tokens], [end for _, end in tokens]
         entities: list[Entity] = []
         open_ends: list[int] = []
@@ -40,13 +44,15 @@ def flattened(documents: Iterable[Document], split: LineSplitter, lost: Repairs)
             entities.append(Entity(each.type, first, last, each.confidence))
         firsts = [each.token_start for each in entities]
         for start, end in pairwise(sorted(breaks)):
-            own = entities[bisect_left(firsts, start) : bisect_left(firsts, end)]
+            inside = entities[bisect_left(firsts, start) : bisect_left(firsts, end)]
             yield Sentence(
                 tuple(document.text[first:last] for first, last in tokens[start:end]),
-                tuple(Entity(e.type, e.token_start - start, e.token_end - start, e.confidence) for e in own),
-                starts_document=start == 0 and not is_first,
+                tuple(Entity(e.type, e.token_start - start, e.token_end - start, e.confidence) for e in inside),
+                starts_document=start == 0 and not (is_first or document.is_line),
                 file=document.file,
                 lines=(document.line,) * (end - start),
+                id=document.id,
+                fields=document.fields,
             )
         is_first = False
 

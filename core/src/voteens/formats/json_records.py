@@ -21,17 +21,19 @@ from voteens.formats.column_names import (
     plain_name,
     side_of,
 )
+from voteens.formats.document_checks import checked_id
 from voteens.formats.label_columns import Candidates
 from voteens.formats.label_parsing import trimmed_type
 from voteens.formats.layout import chosen_labels
 from voteens.formats.table import too_long
 from voteens.formats.tags import Labelled, abstaining, with_entities
-from voteens.interfaces.source import Source
+from voteens.interfaces.source import Source, other_fields
 
 Record: TypeAlias = dict[str, Any]
 
 SHAPE = '{"tokens": ["Patna"], "entities": [{"type": "LOC", "token_start": 0, "token_end": 1}]}'
 _ENTITIES = "entities"
+_OWN_KEYS = ("columns", "starts_document", "line", "text_offset")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -56,7 +58,9 @@ def _token_key(source: Source, line: int, record: Record) -> str:
     lists = [key for key, value in record.items() if isinstance(value, list)]
     given = [plain_name(name) for name in (source.options.columns or ())[:1]]
     if (at := find_name(lists, [*given, *TOKEN_NAMES])) is None:
-        raise source.error(line, f"this object has no list of tokens. A line is like {SHAPE}")
+        keys = ", ".join(map(shown, list(record)[:12]))
+        fix = f"If one of its keys holds a text, name it with --text-column: {keys}."
+        raise source.error(line, f"this object has no list of tokens. A line is like {SHAPE} {fix}")
     return lists[at]
 
 
@@ -76,7 +80,25 @@ def _unlabelled(source: Source, line: int, record: Record) -> tuple[Sentence, Re
     rest = {key: value for key, value in record.items() if key != token_key and _is_text(key)}
     if not options.needs_labels:
         columns |= _extras(rest, len(tokens), [key for key in rest if names_labels(key, options.task)])
-    return Sentence(tokens, (), columns, record.get("starts_document") is True, lines=(line,) * len(tokens)), rest
+    by_token = [
+        key for key, value in rest.items() if isinstance(value, list) and _is_by_token(source, key, value, tokens)
+    ]
+    sentence = Sentence(
+        tokens,
+        (),
+        columns,
+        record.get("starts_document") is True,
+        file=source.name,
+        lines=(line,) * len(tokens),
+        id=checked_id(source, line, record.get(options.id_column or "id")),
+        fields=other_fields(rest, [*_OWN_KEYS, *by_token, options.id_column or "id"]),
+    )
+    return sentence, rest
+
+
+def _is_by_token(source: Source, key: str, values: Sequence[Any], tokens: Sequence[str]) -> bool:
+    """Whether a list holds labels or an extra column, and so is no field of the record."""
+    return len(values) == len(tokens) or names_labels(key, source.options.task)
 
 
 def _extras(record: Record, length: int, but: Sequence[str | None]) -> dict[str, tuple[str, ...]]:
@@ -92,10 +114,14 @@ def _label_keys(
 ) -> tuple[list[str], str | None]:
     """The keys to read, and that of the other side's labels. Each record comes with its number of tokens."""
     options, task = source.options, source.options.task
+
+    def is_for_labels(key: str) -> bool:
+        return key == _ENTITIES or side_of(key, task) is not None
+
     found = (key for _, record in records for key, value in record.items() if isinstance(value, list))
     keys = list(dict.fromkeys(found))
     # A tagger that failed on every sentence still has its key.
-    keys += {key for _, record in records for key, x in record.items() if x is None and side_of(key, task)} - {*keys}
+    keys += {key for _, record in records for key, x in record.items() if x is None and is_for_labels(key)} - {*keys}
     if len(keys) > MAX_COLUMNS:
         raise source.error(line, f"the objects have more keys with lists than the limit of {MAX_COLUMNS}.")
     given = [
@@ -106,7 +132,7 @@ def _label_keys(
     elif given and options.columns and plain_name(given[-1]) == plain_name(options.columns[-1]) and not source.paired:
         return given[-1:], None
     elif _ENTITIES in keys:
-        keys = [key for key in keys if key == _ENTITIES or side_of(key, task)]
+        keys = [key for key in keys if is_for_labels(key)]
     if not any(key == _ENTITIES or names_labels(key, task) for key in keys):
         raise _no_labels(source, line)
     names = [_token_key(source, line, first), *("entity" if key == _ENTITIES else key for key in keys)]
@@ -146,6 +172,8 @@ def _labelled(
         at = find_name(lists, (_ENTITIES, *label_names(source.options.task)))
         read = read if at is None else [lists[at]]
     if not isinstance(outer := record.get(read[0]), list):
+        if read[0] == _ENTITIES and record.get(_ENTITIES, []) is None:
+            return attrs.evolve(sentence, abstains=True), ()
         if outer is None and may_abstain:
             return abstaining(source, sentence, is_begun=False)
         raise _no_labels(source, line)

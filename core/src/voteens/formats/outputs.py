@@ -7,12 +7,11 @@ from pathlib import Path
 import attrs
 
 from voteens.base.errors import MissingTextError, VoteensError
-from voteens.base.files import InputFile
 from voteens.base.names import BASELINE_NAMES, NAME_RULE, is_valid_name, names_of_files
 from voteens.corpus.corpus import Corpus
 from voteens.corpus.documents import Document
 from voteens.corpus.splitter import LineSplitter
-from voteens.formats.reading import read_corpus, read_texts
+from voteens.formats.reading import Readable, Reader
 from voteens.interfaces.source import ReadOptions
 from voteens.plugins.registry import Registry
 
@@ -41,7 +40,7 @@ def name_outputs(typed: Iterable[str | os.PathLike[str]], taken: Sequence[str] =
 
 
 def read_outputs(
-    files: Mapping[str, Path | InputFile],
+    files: Mapping[str, Readable],
     options: ReadOptions,
     registry: Registry,
     gold: Corpus | None = None,
@@ -55,7 +54,7 @@ def read_outputs(
         for name in names:
             try:
                 reading = attrs.evolve(options, side="predicted", texts=texts)
-                outputs[name] = read_corpus(files[name], reading, registry, split=split)
+                outputs[name] = Reader(reading, registry, name).corpus(files[name], split)
                 faults.pop(name, None)
             except VoteensError as error:
                 faults[name] = error
@@ -71,9 +70,23 @@ def read_outputs(
     return {name: outputs[name] for name in files}
 
 
-def read_text(path: Path, options: ReadOptions, registry: Registry, split: LineSplitter | None = None) -> Corpus:
-    """What was tagged: a document to a line, or any format. Its labels are not read."""
-    documents = (
-        attrs.evolve(each, entities=(), abstains=False) for each in read_texts(path, options.encoding, registry)
-    )
-    return Corpus.from_documents(documents, split=split)
+def read_text(
+    given: Readable | None, options: ReadOptions, registry: Registry, split: LineSplitter | None = None
+) -> tuple[Corpus | None, ReadOptions]:
+    """What was tagged, if that is given, read as `tag` reads it; and the options for outputs that lack it."""
+    if given is None:
+        return None, options
+    reading = ReadOptions(encoding=options.encoding, needs_labels=False)
+    documents = [attrs.evolve(each, abstains=False) for each in Reader(reading, registry, "text").documents(given)]
+    return Corpus.from_documents(documents, split=split), attrs.evolve(options, texts=documents)
+
+
+def read_gold(given: Readable, options: ReadOptions, registry: Registry, split: LineSplitter | None = None) -> Corpus:
+    return Reader(attrs.evolve(options, side="gold"), registry, "gold").corpus(given, split)
+
+
+def read_pair(given: Readable, options: ReadOptions, registry: Registry) -> tuple[Corpus, Corpus]:
+    """The gold and the predicted labels of a file that has both: in a table, the last two columns unless named."""
+    sides = (attrs.evolve(options, side="gold"), attrs.evolve(options, side="predicted"))
+    gold, predicted = (Reader(side, registry, paired=True).corpus(given) for side in sides)
+    return gold, predicted

@@ -8,7 +8,7 @@ import attrs
 from voteens.base.json_records import json_line
 from voteens.corpus.documents import Document, Mention
 from voteens.formats.column_names import COLUMNS_OPTION
-from voteens.interfaces.source import Source
+from voteens.interfaces.source import Source, other_fields
 
 _SHAPE = '{"text": "Mira left.", "entities": [{"type": "PER", "start": 0, "end": 4}]}'
 
@@ -51,7 +51,14 @@ class SpansFormat:
                 )
                 for item in items or ()
             )
-            yield Document(record["text"], entities, record.get("id"), abstains=items is None, line=line)
+            yield Document(
+                record["text"],
+                entities,
+                record.get("id"),
+                abstains=items is None,
+                line=line,
+                fields=other_fields(record),
+            )
 
     def write_documents(self, documents: Iterable[Document]) -> Iterator[str]:
         return (json_line(document.to_dict()) for document in documents)

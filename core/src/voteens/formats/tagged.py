@@ -11,7 +11,6 @@ from voteens.interfaces.source import Source
 
 # Of white space between two sentences of a line.
 _LONGEST_GAP = 1_000
-_NO_RECORD: tuple[int, Any] = 0, {}
 
 
 @attrs.define
@@ -24,9 +23,12 @@ class _Line:
     """Where the last piece starts. A very long line comes a sentence at a time."""
     sentences: list[Places] = attrs.field(factory=list)
     entities: list[Mention] = attrs.field(factory=list)
+    abstains: bool = False
 
-    def add(self, sentence: Sentence, text: str, offset: int, scores: dict[tuple[Any, ...], Any]) -> bool:
+    def add(self, sentence: Sentence, text: str, offset: int) -> bool:
         """False if the sentence does not come next in this line."""
+        if not all(0 <= each.token_start < each.token_end <= len(sentence.tokens) for each in sentence.entities):
+            return False
         is_repeated = bool(self.pieces) and (offset, text) == (self.offset, self.pieces[-1])
         if not is_repeated and not 0 <= offset - self.length <= _LONGEST_GAP:
             return False
@@ -41,36 +43,37 @@ class _Line:
             self.offset, self.length = offset, offset + len(text)
         self.sentences.append(places)
         for each in sentence.entities:
-            score = scores.get((each.type, each.token_start, each.token_end))
-            self.entities.append(
-                Mention(each.type, places[each.token_start][0], places[each.token_end - 1][1], "", score)
-            )
+            start, end = places[each.token_start][0], places[each.token_end - 1][1]
+            self.entities.append(Mention(each.type, start, end, "", each.confidence))
+        self.abstains |= sentence.abstains
         return True
 
 
-def tagged_documents(source: Source, sentences: Sequence[Sentence]) -> list[Document] | None:
+def tagged_documents(
+    source: Source, records: Sequence[tuple[int, dict[str, Any]]], sentences: Sequence[Sentence]
+) -> list[Document] | None:
     """None unless every record is `tag`'s. The tokens say where an entity is, as they are what people correct."""
-    first = source.sample[0] if source.sample else None
-    if source.options.task != "entities" or not (isinstance(first, dict) and first.keys() >= {"text", "line"}):
+    if source.options.task != "entities":
         return None
     lines: list[_Line] = []
-    records = (each for each in source.records() if isinstance(each[1], dict) and each[1].get("tokens"))
-    for sentence in sentences:
-        record_line, record = next(records, _NO_RECORD)
+    for (record_line, record), sentence in zip(records, sentences, strict=True):
         match record, record.get("text_offset", 0):
-            case {"text": str(text), "line": int(number), "entities": list(items)}, int(offset) if not sentence.columns:
-                scores = {
-                    (item.get("type"), item.get("token_start"), item.get("token_end")): item.get("confidence")
-                    for item in items
-                    if isinstance(item, dict)
-                }
+            case {"text": str(text), "line": int(number), "entities": _}, int(offset) if not sentence.columns:
+                pass
             case _:
                 return None
-        if not (lines and lines[-1].number == number and lines[-1].add(sentence, text, offset, scores)):
+        if not (lines and lines[-1].number == number and lines[-1].add(sentence, text, offset)):
             lines.append(_Line(number, record_line))
-            if not lines[-1].add(sentence, text, offset, scores):
+            if not lines[-1].add(sentence, text, offset):
                 return None
     return [
-        Document("".join(each.pieces), tuple(each.entities), sentences=each.sentences, line=each.record_line)
+        Document(
+            "".join(each.pieces),
+            tuple(each.entities),
+            abstains=each.abstains,
+            sentences=each.sentences,
+            line=each.record_line,
+            is_line=True,
+        )
         for each in lines
     ]

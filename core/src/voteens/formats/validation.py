@@ -1,10 +1,7 @@
 """What must hold of sentences, whichever format gave them."""
 
-from collections.abc import Iterable, Sequence
-
 import attrs
 
-from voteens.base.errors import VoteensError
 from voteens.base.limits import MAX_NESTING, MAX_SENTENCE_TOKENS, MAX_TYPES
 from voteens.base.repairs import shown
 from voteens.corpus.sentences import Sentence
@@ -17,28 +14,29 @@ _LONGEST_LIKELY_SENTENCE = 2_000
 _MOST_LIKELY_SINGLE_WORDS = 50
 
 
-def checked_sentences(source: Source, sentences: Iterable[Sentence], types: set[str]) -> list[Sentence]:
-    """One file's sentences, with its name, the first starting a document. `types` gathers those seen so far."""
-    kept: list[Sentence] = []
-    for sentence in sentences:
-        if sentence.tokens or sentence.entities:
-            _check_sentence(source, sentence, types)
-            kept.append(attrs.evolve(sentence, file=source.name, starts_document=sentence.starts_document or not kept))
-    _check_breaks(source, kept)
-    return kept
+@attrs.define
+class SentenceBreaks:
+    """Watches a file's sentences for signs that its breaks were lost, or doubled."""
+
+    source: Source
+    count: int = 0
+    longest: int = 0
+    first_line: int = 0
+
+    def add(self, sentence: Sentence) -> None:
+        self.count, self.longest = self.count + 1, max(self.longest, len(sentence.tokens))
+        self.first_line = self.first_line or next(iter(sentence.lines), 1)
+
+    def report(self) -> None:
+        if self.count == 1 and self.longest > _LONGEST_LIKELY_SENTENCE:
+            self.source.repair(self.first_line, "a file has no sentence breaks", "it is read as one sentence")
+        if self.count > _MOST_LIKELY_SINGLE_WORDS and self.longest == 1:
+            fault = "a file has a sentence break after every token"
+            self.source.repair(self.first_line, fault, "each token is read as a sentence")
 
 
-def _check_breaks(source: Source, sentences: Sequence[Sentence]) -> None:
-    if not sentences:
-        raise VoteensError(f"{source.name}: there is no sentence in it.")
-    longest, line = max(len(sentence.tokens) for sentence in sentences), next(iter(sentences[0].lines), 1)
-    if len(sentences) == 1 and longest > _LONGEST_LIKELY_SENTENCE:
-        source.repair(line, "a file has no sentence breaks", "it is read as one sentence")
-    if len(sentences) > _MOST_LIKELY_SINGLE_WORDS and longest == 1:
-        source.repair(line, "a file has a sentence break after every token", "each token is read as a sentence")
-
-
-def _check_sentence(source: Source, sentence: Sentence, types: set[str]) -> None:
+def check_sentence(source: Source, sentence: Sentence, types: set[str]) -> None:
+    """`types` gathers those seen so far."""
     length = len(sentence.tokens)
 
     def line_of(token: int) -> int:

@@ -99,6 +99,10 @@ class Source:
         """Without a BOM. Every line ends in a line feed alone."""
         return "".join(self.lines()) if self._text is None else self._text
 
+    def text_as_typed(self) -> str:
+        """With the file's own line ends and any BOM, for offsets that must point into the file."""
+        return "".join(self._stream.lines_as_typed(self.options.encoding)) if self._stream else self.text
+
     @cached_property
     def content(self) -> bytes:
         """The file as it is."""

@@ -1,24 +1,20 @@
-"""A model's contents at work: tagging text in batches, and voting over other taggers' outputs."""
+"""A model's contents at work: tagging documents in batches."""
 
+import sys
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cached_property
-from itertools import accumulate, groupby
+from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self
 
 import attrs
-import numpy as np
 
-from voteens.base.errors import Notice, VoteensError, VoteensWarning
-from voteens.corpus.alignment import Aligned, Alignment, align_outputs
-from voteens.corpus.common_text import common_text
-from voteens.corpus.corpus import Corpus
-from voteens.corpus.documents import Document, Mention, Places
+from voteens.base.errors import VoteensError, VoteensWarning
+from voteens.corpus.alignment import Aligned
+from voteens.corpus.documents import Document
 from voteens.corpus.labels import Task
-from voteens.corpus.raw_text import RawText, cut_into_sentences
-from voteens.corpus.sentences import Entity, Sentence, text_of
 from voteens.corpus.spans import Spans
 from voteens.corpus.splitter import LineSplitter, load_splitter
 from voteens.corpus.text import Text
@@ -26,15 +22,14 @@ from voteens.features.recognized import with_answers
 from voteens.interfaces.language import Language
 from voteens.models.contents import MODEL_FILE, ModelContents
 from voteens.models.fit import Fit, linear_fits
-from voteens.models.lines import split_lines
 from voteens.models.recognizers import Recognize, ask, check_given, open_recognizer, over_tokens
 from voteens.models.system import MemberOrigin, apply_rules
+from voteens.models.tagged import CutDocuments, Tagged
 from voteens.plugins.registry import Registry
 
 if TYPE_CHECKING:
     from voteens.models.linear_fits import LinearFits
 
-T = TypeVar("T")
 
 # Large enough that most words repeat within a batch, and small enough that memory stays flat.
 BATCH_TOKENS = 100_000
@@ -71,7 +66,7 @@ class Engine:
         contents = self.contents
         if not (contents.recognizers or contents.inputs) and all(fit.is_linear for fit in self.fits.values()):
             with suppress(VoteensError):  # It may need columns. Any other fault is met again by the caller's text.
-                list(self.tag_lines([_WARMING_TEXT], 0))
+                next(self.tag([Document(_WARMING_TEXT)])).sentences()
         return self
 
     @property
@@ -96,92 +91,29 @@ class Engine:
         return linear_fits(linear) if linear else None
 
     def tag(
-        self, sentences: Iterable[Sentence], min_confidence: float, batch: int = BATCH_TOKENS
-    ) -> Iterator[Sentence]:
-        self._check_can_tag(min_confidence)
-        for group in _batches(sentences, lambda sentence: len(sentence.tokens), batch):
-            text = text_of(group)
-            yield from self._annotated(group, text, self._decide(text, None, {}, min_confidence), None)
-
-    def tag_lines(
         self,
-        lines: Iterable[str],
-        min_confidence: float,
-        batch: int = BATCH_TOKENS,
-        splitter: LineSplitter | None = None,
-    ) -> Iterator[Sentence]:
-        self._check_can_tag(min_confidence)
-        for group in _batches(split_lines(lines, splitter or self.splitter), lambda pair: len(pair[1]), batch):
-            text, raw = RawText.cut(list(_lines_as_documents(group)), self.splitter)
-            entities = self._decide(text, raw, {}, min_confidence)
-            yield from self._annotated([sentence for sentence, _ in group], text, entities, raw)
+        documents: Iterable[Document],
+        min_confidence: float = 0.0,
+        *,
+        batch_tokens: int | None = None,
+        outputs: Mapping[str, Aligned] | None = None,
+    ) -> Iterator[Tagged]:
+        """The one way to tag: a batch of whole documents at a time. Their own entities are never read.
 
-    def tag_documents(
-        self, documents: Iterable[Document], min_confidence: float, batch: int = BATCH_TOKENS
-    ) -> Iterator[Document]:
-        self._check_can_tag(min_confidence)
-        for group in _batches(documents, lambda document: len(document.text) // _CHARACTERS_A_TOKEN + 1, batch):
-            text, raw = RawText.cut(group, self.splitter)
-            entities = self._decide(text, raw, {}, min_confidence)
-            yield from raw.with_entities(entities, self._confidences(entities))
-
-    def candidates(self, documents: Iterable[Document]) -> Iterator[tuple[Document, tuple[Mention, ...]]]:
-        self._check_can_tag(0)
-        system = self.contents.system
-        for group in _batches(documents, lambda each: len(each.text) // _CHARACTERS_A_TOKEN + 1, BATCH_TOKENS):
-            cut = [
-                attrs.evolve(each, sentences=list(each.sentences or cut_into_sentences(each.text, self.splitter)))
-                for each in group
-            ]
-            text, raw = RawText.cut(cut, self.splitter)
-            kept = proposed = Spans.from_triples([])
-            if len(text):
-                with _blaming(f"{self.origin} failed on this text"):
-                    answers = self._answers(text, raw, {})
-                    kept = system.decide(answers, text)
-                    proposed = system.candidates(answers, text, kept)
-                    kept = self._finished(kept, text, 0)
-            weighed = raw.with_entities(proposed, proposed.scores.round(4).tolist())
-            tagged = raw.with_entities(kept, self._confidences(kept))
-            yield from zip(tagged, (each.entities for each in weighed), strict=True)
-
-    def tag_corpus(self, corpus: Corpus, min_confidence: float) -> Spans:
-        """Over its own tokens. It is given none of the labels."""
-        self._check_can_tag(min_confidence)
-        return self._decide(corpus.text, corpus.raw, {}, min_confidence)
-
-    def vote(
-        self, outputs: Mapping[str, Corpus], alignment: Alignment, min_confidence: float, text: Corpus | None = None
-    ) -> Corpus:
-        """The result is over `text`, or else over the outputs' own. Its notices are those of all the outputs."""
-        contents = self.contents
-        if set(outputs) != set(contents.inputs):
-            raise VoteensError(
-                f"{self.origin} needs the outputs of {', '.join(contents.inputs) or 'no outside tagger'}."
-            )
+        `outputs` are outside taggers' answers, over the tokens of all the documents. Threads may call this together.
+        """
+        if outputs is None:
+            self._check_can_tag()
         self._check_min_confidence(min_confidence)
-        prepared = {name: contents.prepared(each, each.entities.types) for name, each in outputs.items()}
-        text = text or common_text(list(prepared.values()), alignment, self.splitter)
-        answers = align_outputs(text, prepared, alignment, self.task)
-        notices = [notice for answer in answers.values() for notice in answer.notices]
-        for name, corpus in prepared.items():
-            if strange := contents.system.unknown_types(name, corpus.entities):
-                message = (
-                    f"{name} has types that the vote was not tuned on, which are ignored: {', '.join(strange[:12])}."
-                )
-                notices.append(Notice(message, corpus.place(corpus.entities.with_types(strange).starts[0])))
-        entities = self._decide(text.text, text.raw, answers, min_confidence)
-        if not contents.system.calibration:
-            entities = attrs.evolve(entities, scores=np.zeros(len(entities)))
-        return attrs.evolve(text, text=attrs.evolve(text.text, columns={}), entities=entities, notices=tuple(notices))
+        batches = _batches(documents, sys.maxsize if outputs else batch_tokens or BATCH_TOKENS)
+        return (self._tagged(CutDocuments.of(each, self.splitter), outputs or {}, min_confidence) for each in batches)
 
-    def _check_can_tag(self, min_confidence: float) -> None:
+    def _check_can_tag(self) -> None:
         if any(origin.name in self.contents.inputs for origin in self.contents.system.origins):
             raise VoteensError(
                 f"{self.origin} votes over the outputs of {', '.join(self.contents.inputs)}, so it cannot tag text by "
                 "itself. Use `voteens vote` with their files."
             )
-        self._check_min_confidence(min_confidence)
 
     def _check_min_confidence(self, least: float) -> None:
         if not 0 <= least <= 1:
@@ -191,20 +123,29 @@ class Engine:
         if least and not self.contents.system.calibration:
             raise VoteensError(f"{self.origin} was trained with no dev set or folds, so it has no confidences.")
 
-    def _decide(self, text: Text, raw: RawText | None, outside: Mapping[str, Aligned], least: float) -> Spans:
-        contents = self.contents
+    def _tagged(self, batch: CutDocuments, outside: Mapping[str, Aligned], least: float) -> Tagged:
+        system, text = self.contents.system, batch.text
         if not len(text):
-            return Spans.from_triples([])
-        with _blaming(f"{self.origin} failed on this text: it is damaged, or a plugin that it uses has a fault"):
-            return self._finished(contents.system.decide(self._answers(text, raw, outside), text), text, least)
+            return Tagged(batch, Spans.from_triples([]), False, lambda: Spans.from_triples([]))
+        fault = f"{self.origin} failed on this text: it is damaged, or a plugin that it uses has a fault"
+        with _blaming(fault):
+            answers = self._answers(batch, outside)
+            kept = system.decide(answers, text)
+            entities = self._finished(kept, text, least)
+
+        def proposed() -> Spans:
+            with _blaming(fault):
+                return system.candidates(answers, text, kept)
+
+        return Tagged(batch, entities, system.calibration is not None, proposed)
 
     def _finished(self, entities: Spans, text: Text, least: float) -> Spans:
         """What a rule adds is held to the least confidence too."""
         entities = apply_rules(self._language, self.contents.rules, text, _at_least(entities, least))
         return _at_least(entities, least) if self.contents.rules else entities
 
-    def _answers(self, text: Text, raw: RawText | None, outside: Mapping[str, Aligned]) -> dict[MemberOrigin, Aligned]:
-        recognized = self._recognized(text, raw) if self.contents.recognizers else {}
+    def _answers(self, batch: CutDocuments, outside: Mapping[str, Aligned]) -> dict[MemberOrigin, Aligned]:
+        text, recognized = batch.text, self._recognized(batch) if self.contents.recognizers else {}
         answers = {MemberOrigin(name): answer for name, answer in {**outside, **recognized}.items()}
         seen = with_answers(text, recognized) if self.fits and recognized else text
         linear = self._linear_fits.entities(seen) if self._linear_fits else iter(())
@@ -213,39 +154,15 @@ class Engine:
             answers |= {MemberOrigin(name, variant): Aligned(each) for variant, each in outputs.items()}
         return answers
 
-    def _recognized(self, text: Text, raw: RawText | None) -> dict[str, Aligned]:
-        given = raw or RawText.joining(text, ("",) * text.sentence_count, np.zeros(len(text), dtype=np.int64))
-        texts, answers = [document.text for document in given.documents], {}
+    def _recognized(self, batch: CutDocuments) -> dict[str, Aligned]:
+        texts, answers = [document.text for document in batch.documents], {}
         for name, recognize in self._recognizers.items():
             documents = list(ask(name, recognize, texts))
             if silent := sum(document.abstains for document in documents):
                 message = f"{name} gave no usable answer for {silent:,} of {len(texts):,} texts, and abstains on them."
                 warnings.warn(message, VoteensWarning, stacklevel=2)
-            answers[name] = over_tokens(documents, given, text, exactly=raw is not None)
+            answers[name] = over_tokens(documents, batch.raw, batch.text, exactly=batch.cut is not None)
         return answers
-
-    def _confidences(self, entities: Spans) -> Sequence[float | None]:
-        return list(entities.scores.tolist()) if self.contents.system.calibration else [None] * len(entities)
-
-    def _annotated(
-        self, sentences: Sequence[Sentence], text: Text, entities: Spans, raw: RawText | None
-    ) -> list[Sentence]:
-        if not len(entities):
-            return [_with(each, ()) for each in sentences]
-        firsts = text.offsets[text.offsets.searchsorted(entities.starts, side="right") - 1]
-        within = Spans(entities.starts - firsts, entities.ends - firsts, entities.type_ids, entities.types)
-        confidences = self._confidences(entities)
-        if raw is None:
-            made = [Entity(*triple, confidence) for triple, confidence in zip(within, confidences, strict=True)]
-        else:
-            mentions = (each for document in raw.with_entities(entities, confidences) for each in document.entities)
-            made = [Entity(*t, m.confidence, m.text, m.start, m.end) for t, m in zip(within, mentions, strict=True)]
-        bounds = entities.starts.searchsorted([0, *accumulate(len(each.tokens) for each in sentences)]).tolist()
-        return [_with(each, tuple(made[bounds[i] : bounds[i + 1]])) for i, each in enumerate(sentences)]
-
-
-def _with(sentence: Sentence, entities: tuple[Entity, ...]) -> Sentence:
-    return attrs.evolve(sentence, entities=entities) if entities or sentence.entities else sentence
 
 
 def _at_least(entities: Spans, least: float) -> Spans:
@@ -255,20 +172,18 @@ def _at_least(entities: Spans, least: float) -> Spans:
     return entities[entities.scores >= least] if least else entities
 
 
-def _lines_as_documents(sentences: Iterable[tuple[Sentence, Places]]) -> Iterator[Document]:
-    for (_, _, text), pairs in groupby(sentences, lambda pair: (pair[0].lines[0], pair[0].text_offset, pair[0].text)):
-        yield Document(text or "", sentences=[places for _, places in pairs])
-
-
-def _batches(items: Iterable[T], size_of: Callable[[T], int], limit: int) -> Iterator[list[T]]:
-    batch, size = [], 0
-    for item in items:
-        batch.append(item)
-        if (size := size + size_of(item)) >= limit:
+def _batches(documents: Iterable[Document], limit: int) -> Iterator[list[Document]]:
+    """Sentences of tokens, lines and other documents are kept apart, as each is cut and shown in its own way."""
+    for _, alike in groupby(documents, lambda each: (each.tokenized is None, each.is_line)):
+        batch, size = [], 0
+        for each in alike:
+            batch.append(each)
+            size += len(each.tokenized.tokens) if each.tokenized else len(each.text) // _CHARACTERS_A_TOKEN + 1
+            if size >= limit:
+                yield batch
+                batch, size = [], 0
+        if batch:
             yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
 
 
 @contextmanager

@@ -2,32 +2,36 @@
 
 import io
 import reprlib
-import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import suppress
 from itertools import starmap
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
 import attrs
 
 from voteens.base.arrays import offsets_of
-from voteens.base.errors import VoteensError, VoteensWarning
+from voteens.base.errors import VoteensError, give_notices
 from voteens.base.files import write_output
 from voteens.base.limits import MAX_DOCUMENT_CHARACTERS
 from voteens.corpus.corpus import Corpus
 from voteens.corpus.documents import Document, Mention
 from voteens.corpus.labels import Task
 from voteens.corpus.sentences import Sentence
+from voteens.corpus.text import has_words
 from voteens.corpus.type_map import TypeMap
-from voteens.formats.label_lists import LabelLists, read_labels, read_values, write_labels
+from voteens.formats.label_lists import LabelLists, write_labels
+from voteens.formats.outputs import read_outputs
+from voteens.formats.reading import Readable, read_documents
+from voteens.interfaces.source import ReadOptions
 
 if TYPE_CHECKING:
     from voteens.models.engine import Engine
 
 T = TypeVar("T")
 
+Texts: TypeAlias = Iterable[str | Document | Sentence] | PathLike[str] | Corpus
 _TAG_INPUT = "Give raw text as one string, or a list of sentences that are each a list of tokens."
 
 
@@ -65,68 +69,69 @@ class Model:
 
     def tag(self, text: str | Iterable[Sequence[str] | Sentence], *, min_confidence: float = 0.0) -> list[Sentence]:
         """Tag raw text, or sentences that are already tokens. A `Sentence` can bring extra columns."""
+        documents: Iterable[Document]
         if isinstance(text, str):
-            return list(self._engine.tag_lines(io.StringIO(text, newline=None), min_confidence))
-        return list(self._engine.tag(map(_as_sentence, _in_order(text)), min_confidence))
+            lines = enumerate(io.StringIO(text, newline=None), 1)
+            documents = (Document(line.removesuffix("\n"), line=number, is_line=True) for number, line in lines)
+        else:
+            documents = map(Document.of_sentence, map(_as_sentence, _in_order(text)))
+        return [each for tagged in self._engine.tag(documents, min_confidence) for each in tagged.sentences()]
 
-    def tag_documents(self, texts: Iterable[str | Document], *, min_confidence: float = 0.0) -> Iterator[Document]:
+    def tag_documents(self, texts: Texts, *, min_confidence: float = 0.0) -> Iterator[Document]:
         """A document for each text, in order and in constant memory. Offsets index the very string that was given.
 
-        A `Document` in place of a string keeps its `id`.
+        A `Document` in place of a string keeps its `id` and `fields`. A `Path` or a `Corpus` is read as `tag` reads.
         """
-        return self._engine.tag_documents(_as_documents(texts), min_confidence)
+        return (each for tagged in self._engine.tag(self._read(texts), min_confidence) for each in tagged.documents())
 
-    def candidates(self, texts: Iterable[str | Document]) -> Iterator[tuple[Document, tuple[Mention, ...]]]:
+    def candidates(self, texts: Texts) -> Iterator[tuple[Document, tuple[Mention, ...]]]:
         """Each document as `tag_documents` gives it but with its `sentences`, and all that was proposed in it.
 
         The candidates include those that the vote rejected, may overlap, and have their chance as `confidence`.
         """
-        return self._engine.candidates(_as_documents(texts))
+        return (each for tagged in self._engine.tag(self._read(texts)) for each in tagged.candidates())
 
     def vote(self, outputs: Mapping[str, LabelLists], *, min_confidence: float = 0.0) -> list[list[str]]:
         """One BIO labelling from each named tagger's labels, which may be in any scheme."""
         engine = self._engine
         if engine.fits or engine.contents.recognizers:
             raise VoteensError(f"{engine.origin} has trained members, which need the tokens. Use `voteens vote`.")
-        corpora = {name: read_labels(name, labels, engine.task) for name, labels in outputs.items()}
-        voted = _warned(engine.vote(corpora, "position", min_confidence))
-        offsets = offsets_of([len(labels) for labels in next(iter(outputs.values()))])
+        voted, first = self._voted(outputs, min_confidence), next(iter(outputs.values()))
+        # A list of labels may be empty, as no sentence of a corpus is.
+        is_listed = not has_words(voted.text)
+        offsets = offsets_of([len(labels) for labels in first]) if is_listed else voted.text.offsets
         return write_labels(voted.entities, offsets, engine.task)
 
-    def vote_documents(
-        self, outputs: Mapping[str, Iterable[Document]], *, min_confidence: float = 0.0
-    ) -> list[Document]:
-        """One answer, with confidences, from each named tagger's documents."""
-        engine, listed = self._engine, {name: list(documents) for name, documents in outputs.items()}
-        if not all(isinstance(each, Document) for documents in listed.values() for each in documents):
+    def vote_documents(self, outputs: Mapping[str, Readable], *, min_confidence: float = 0.0) -> list[Document]:
+        """One answer, with confidences, from each named tagger's documents, corpus or file."""
+        voted = self._voted(outputs, min_confidence)
+        if len(voted.text) and not has_words(voted.text):
             raise VoteensError("give each tagger's output as voteens.Document values. For labels, use Model.vote.")
-        if listed and not any(listed.values()):
-            return []
-        corpora = {
-            name: read_values(name, documents, engine.task, engine.splitter) if documents else Corpus.from_documents([])
-            for name, documents in listed.items()
-        }
-        return _warned(engine.vote(corpora, "characters", min_confidence)).documents()
+        return voted.documents()
+
+    def _voted(self, outputs: Mapping[str, Readable], min_confidence: float) -> Corpus:
+        from voteens.models.outside_votes import vote_over
+
+        engine = self._engine
+        corpora = read_outputs(outputs, ReadOptions(task=engine.task), engine.registry, split=engine.splitter)
+        voted = vote_over(engine, corpora, "characters", min_confidence)
+        give_notices(voted.notices, None)
+        return voted
+
+    def _read(self, texts: Texts) -> Iterator[Document]:
+        if isinstance(texts, PathLike | Corpus):
+            return read_documents(texts, ReadOptions(task=self.task, needs_labels=False))
+        if isinstance(texts, str | bytes | Mapping) or not isinstance(texts, Iterable) or hasattr(texts, "columns"):
+            raise VoteensError(f"give a list, a generator or a column of strings, not {reprlib.repr(texts)}.")
+        return starmap(_as_document, enumerate(texts))
 
     def save(self, path: str | PathLike[str]) -> None:
         write_output(Path(path), self._engine.contents.pack())
 
 
-def _warned(corpus: Corpus) -> Corpus:
-    for notice in corpus.notices:
-        warnings.warn(str(notice), VoteensWarning, stacklevel=3)
-    return corpus
-
-
-def _as_documents(texts: Iterable[str | Document]) -> Iterator[Document]:
-    if isinstance(texts, str | bytes | Mapping) or not isinstance(texts, Iterable) or hasattr(texts, "columns"):
-        raise VoteensError(f"give a list, a generator or a column of strings, not {reprlib.repr(texts)}.")
-    return starmap(_as_document, enumerate(texts))
-
-
-def _as_document(number: int, text: str | Document) -> Document:
-    if isinstance(text, Document):
-        return text
+def _as_document(number: int, text: str | Document | Sentence) -> Document:
+    if isinstance(text, Document | Sentence):
+        return text if isinstance(text, Document) else Document.of_sentence(text)
     if not isinstance(text, str):
         raise VoteensError(f"text {number} (from 0) is {reprlib.repr(text)}, not a string. In pandas, use fillna('').")
     if len(text) > MAX_DOCUMENT_CHARACTERS:

@@ -1,6 +1,7 @@
 """`voteens combine`: a run with nothing to train."""
 
 from collections.abc import Mapping, Sequence
+from os import PathLike
 from pathlib import Path
 
 import attrs
@@ -17,8 +18,8 @@ from voteens.corpus.type_map import TypeMap, unused_renames
 from voteens.experiment.dataset import CROSS_VALIDATED, Dataset
 from voteens.experiment.ensembles import resolve_ensembles
 from voteens.experiment.schema import TuningSettings
-from voteens.formats.outputs import read_outputs, read_text
-from voteens.formats.reading import read_corpus
+from voteens.formats.outputs import read_gold, read_outputs, read_text
+from voteens.formats.reading import Readable
 from voteens.interfaces.results import Run
 from voteens.interfaces.source import ReadOptions
 from voteens.models.contents import ModelContents
@@ -50,32 +51,27 @@ class CombineJob:
 
     def run_on_files(
         self,
-        gold_path: Path | None,
+        gold: Readable | None,
         paths: Mapping[str, Path],
-        text_path: Path | None,
+        text: Readable | None,
         options: ReadOptions,
         folder: Path,
     ) -> Run:
-        plan = self._plan(list(paths), has_gold=gold_path is not None)
+        plan = self._plan(list(paths), has_gold=gold is not None)
         for path in paths.values():
-            if gold_path and path.resolve() == gold_path.resolve():
+            if isinstance(gold, str | PathLike) and path.resolve() == Path(gold).resolve():
                 raise VoteensError(f"{path}: this is the gold file, so it cannot vote. Leave it out of the outputs.")
-        gold = read_corpus(gold_path, attrs.evolve(options, side="gold"), self.registry) if gold_path else None
-        given = read_text(text_path, options, self.registry) if text_path else None
-        options = attrs.evolve(options, texts=given.documents()) if given else options
-        outputs = read_outputs(paths, options, self.registry, gold)
-        settings = {name: {"file": str(path)} for name, path in paths.items()}
-        dataset, members = self._members(gold, given, outputs, settings)
+        dataset, members = self._members(gold, paths, text, options)
         claim(folder)
         # These votes take less time than workers take to start.
         selection = select(dataset, members, plan, self.registry, None, self.listener)
         return publish(selection, {}, dataset, plan, folder, self.registry, self.listener)
 
-    def learn_from_corpora(self, gold: Corpus | None, outputs: Mapping[str, Corpus]) -> ModelContents:
+    def learn(self, gold: Readable | None, outputs: Mapping[str, Readable]) -> ModelContents:
         if taken := sorted(set(outputs) & {VOTE_NAME, *BASELINE_NAMES}):
             raise VoteensError(f"'{taken[0]}' is the name of a vote. Give that tagger another.")
         plan = self._plan(list(outputs), has_gold=gold is not None)
-        dataset, members = self._members(gold, None, outputs, {})
+        dataset, members = self._members(gold, outputs, None, ReadOptions(task=self.task))
         selection = select(dataset, members, plan, self.registry, None, self.listener)
         contents = model_of(selection, dataset, plan, self.listener)
         assert contents is not None, "outside members have nothing to save"
@@ -98,19 +94,21 @@ class CombineJob:
         return Plan(self.seed, self.task, ensembles, tuning, plugins, has_gold=has_gold)
 
     def _members(
-        self,
-        gold: Corpus | None,
-        given_text: Corpus | None,
-        outputs: Mapping[str, Corpus],
-        params: Mapping[str, Mapping[str, str]],
+        self, right: Readable | None, given: Mapping[str, Readable], text: Readable | None, options: ReadOptions
     ) -> tuple[Dataset, Members]:
+        gold = None if right is None else read_gold(right, options, self.registry)
+        given_text, options = read_text(text, options, self.registry)
+        outputs = read_outputs(given, options, self.registry, gold)
         corpus = gold.labelled() if gold else given_text or common_text(list(outputs.values()), self.alignment)
         self.listener.notify([*corpus.notices, *unused_renames(self.type_maps, outputs)])
         members = []
         for name, answer in align_outputs(corpus, outputs, self.alignment, self.task).items():
             file = next(iter(outputs[name].files), name)
             self.listener.notify([*answer.notices, *same_as_gold_notices(corpus.entities, answer.entities, file)])
-            settings = {"plugin": "predictions", "params": params.get(name, {})}
+            settings = {
+                "plugin": "predictions",
+                "params": {"file": str(path)} if isinstance(path := given[name], Path) else {},
+            }
             members.append(Member(MemberOrigin(name), settings, {CROSS_VALIDATED: answer}, self.type_maps[name]))
         types = _gold_types(corpus, members) if gold else _all_types(members)
         return Dataset({CROSS_VALIDATED: corpus}), Members(members, LabelSet.for_task(sorted(types), self.task))

@@ -30,7 +30,11 @@ class ModelEvaluation:
         system = engine.contents.system
         # The model's own types are kept, as the file may have been mapped already.
         gold = engine.contents.prepared(gold.labelled(), system.label_set.types)
-        tagged = attrs.evolve(gold, entities=engine.tag_corpus(gold, min_confidence))
+        found, shifts = [], [0]
+        for each in engine.tag(gold.documents(with_sentences=True), min_confidence):
+            found.append(each.entities)
+            shifts.append(shifts[-1] + len(each.batch.text))
+        tagged = attrs.evolve(gold, entities=Spans.join(found, shifts[:-1]))
         outputs = AlignedOutputs.of(gold, {system.name: tagged}, "characters", {system.name: type_map}, engine.task)
         perfect = same_as_gold_notices(gold.entities, outputs.outputs[system.name], system.name)
         suspect = Notice("the model makes no mistake here. Was it trained on these sentences?", gold.files[0])

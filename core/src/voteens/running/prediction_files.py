@@ -20,8 +20,8 @@ from voteens.corpus.documents import Document, Mention
 from voteens.corpus.labels import LabelSet, Task
 from voteens.corpus.sentences import Sentence
 from voteens.corpus.spans import OUTSIDE, Spans
+from voteens.formats.destination import Destination
 from voteens.formats.reading import read_corpus
-from voteens.formats.writing import write_sentences
 from voteens.interfaces.results import Run
 from voteens.interfaces.source import ReadOptions
 from voteens.plugins.registry import Registry
@@ -58,7 +58,7 @@ def combined_file(corpus: Corpus, task: Task, registry: Registry) -> tuple[str, 
     if corpus.raw:
         return "combined.jsonl", _spans(corpus)
     try:
-        return "combined.conll", "".join(write_sentences(corpus.sentences(), "conll", registry, task=task)).encode()
+        return "combined.conll", "".join(Destination.open("conll", None, registry, task=task).pieces(corpus)).encode()
     except VoteensError:  # A token that columns cannot hold.
         return "combined.jsonl", _jsonl(corpus, registry)
 
@@ -125,7 +125,7 @@ def _over(gold: Corpus, path: Path) -> Spans:
 
 
 def _jsonl(corpus: Corpus, registry: Registry) -> bytes:
-    return "".join(write_sentences(corpus.sentences(), "jsonl", registry)).encode()
+    return "".join(Destination.open("jsonl", None, registry).pieces(corpus.sentences())).encode()
 
 
 def _entities(nested: Path, labels: Sequence[str], offsets: Ints, task: Task) -> Spans:

@@ -12,7 +12,7 @@ import attrs
 from voteens.base.errors import VoteensError
 from voteens.base.files import InputFile, read_file
 from voteens.corpus.documents import Document, Mention
-from voteens.formats.document_checks import checked_documents
+from voteens.formats.document_checks import checked_document
 from voteens.interfaces.format import DocumentFormat
 from voteens.interfaces.source import Source
 from voteens.testing.common import describes_itself
@@ -31,7 +31,7 @@ def _source(format: Any, file: InputFile) -> Source:
 
 
 def _read(format: Any, source: Source) -> list[Document]:
-    return list(checked_documents(source, format.read_documents(source), set()))
+    return [checked_document(source, each, set()) for each in format.read_documents(source)]
 
 
 @contextmanager

@@ -1,0 +1,39 @@
+"""A model's vote over the outputs of taggers that were run elsewhere."""
+
+from collections.abc import Mapping
+
+import attrs
+import numpy as np
+
+from voteens.base.errors import Notice, VoteensError
+from voteens.corpus.alignment import Alignment, align_outputs
+from voteens.corpus.common_text import common_text
+from voteens.corpus.corpus import Corpus
+from voteens.corpus.spans import Spans
+from voteens.models.engine import Engine
+
+
+def vote_over(
+    engine: Engine,
+    outputs: Mapping[str, Corpus],
+    alignment: Alignment,
+    min_confidence: float,
+    text: Corpus | None = None,
+) -> Corpus:
+    """The result is over `text`, or else over the outputs' own. Its notices are those of all the outputs."""
+    contents = engine.contents
+    if set(outputs) != set(contents.inputs):
+        raise VoteensError(f"{engine.origin} needs the outputs of {', '.join(contents.inputs) or 'no outside tagger'}.")
+    prepared = {name: contents.prepared(each, each.entities.types) for name, each in outputs.items()}
+    text = text or common_text(list(prepared.values()), alignment, engine.splitter)
+    answers = align_outputs(text, prepared, alignment, engine.task)
+    notices = [notice for answer in answers.values() for notice in answer.notices]
+    for name, corpus in prepared.items():
+        if strange := contents.system.unknown_types(name, corpus.entities):
+            message = f"{name} has types that the vote was not tuned on, which are ignored: {', '.join(strange[:12])}."
+            notices.append(Notice(message, corpus.place(corpus.entities.with_types(strange).starts[0])))
+    tagged = engine.tag(text.documents(with_sentences=True), min_confidence, outputs=answers)
+    entities = Spans.join([each.entities for each in tagged])
+    if not contents.system.calibration:
+        entities = attrs.evolve(entities, scores=np.zeros(len(entities)))
+    return attrs.evolve(text, text=attrs.evolve(text.text, columns={}), entities=entities, notices=tuple(notices))
