@@ -113,7 +113,7 @@ class Destination:
             line = next(chain(sentence.lines[token:], [0]))
             self._lost.add(message, sentence.file or "the output", line, "")
 
-        kept, reach, last_type = [], 0, None
+        kept, reach, last_type = [], 0, ""
         for entity in sorted(sentence.entities, key=lambda entity: (entity.token_start, -entity.token_end)):
             if entity.token_start < reach:
                 fault = f"the {self.format} format cannot hold nested entities, as jsonl and ssf can"

@@ -63,7 +63,7 @@ def checked_id(source: Source, line: int, value: Any) -> int | str | None:
 
 
 def _is_whole(value: Any) -> bool:
-    return value.is_integer() if isinstance(value, float) else isinstance(value, Integral) and type(value) is not bool
+    return value.is_integer() if isinstance(value, float) else type(value) is not bool and isinstance(value, Integral)
 
 
 def _offset(source: Source, line: int, what: str, value: Any) -> int:

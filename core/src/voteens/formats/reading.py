@@ -134,8 +134,10 @@ class Reader:
         for is_found, run in groupby(named, lambda each: isinstance(each, InputFile) or str(each) == "-"):
             if is_found:
                 for each in run:
-                    is_content = isinstance(each, InputFile)
-                    yield Stream.of_bytes(each.name, each.content) if is_content else Stream.of_path(Path("-")), False
+                    if isinstance(each, InputFile):
+                        yield Stream.of_bytes(each.name, each.content), False
+                    else:
+                        yield Stream.of_path(Path("-")), False
                 continue
             typed = [str(each) for each in run]
             by_name = {Path(each).expanduser() for each in typed}

@@ -7,9 +7,10 @@ from typing import Any, Literal
 import attrs
 
 from voteens.base.errors import Notice
-from voteens.corpus.corpus import Corpus, Entity
+from voteens.corpus.corpus import Corpus
 from voteens.corpus.labels import Task
 from voteens.corpus.scoring import NO_SCORE, Score
+from voteens.corpus.sentences import Entity
 from voteens.corpus.significance import Anova, Comparison
 from voteens.corpus.spans import Spans
 

@@ -62,7 +62,7 @@ def _parameter(name: str, usual: ReadOptions) -> inspect.Parameter:
     if name == "format" and not usual.needs_labels:
         flag, help = "--from", _FROM_HELP
     option = typer.Option(flag, metavar=(value if isinstance(value, str) else "|".join(value)) or None, help=help)
-    annotation = Annotated[str | None if value else bool, option]
+    annotation = Annotated[str | None, option] if value else Annotated[bool, option]
     return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=getattr(usual, name), annotation=annotation)
 
 

@@ -1,6 +1,7 @@
 """Checks of a format. They read what it writes."""
 
 from collections.abc import Iterable
+from typing import Any
 from unittest import SkipTest
 
 from voteens.base.errors import VoteensError
@@ -22,7 +23,7 @@ def _bare(sentences: Iterable[Sentence]) -> list[Sentence]:
 
 
 def _read(format: Format, text: str, task: Task = "entities") -> list[Sentence]:
-    sentences = list(format.read(Source("sample", text, ReadOptions(task=task))))
+    sentences: list[Any] = list(format.read(Source("sample", text, ReadOptions(task=task))))
     for sentence in sentences:
         assert isinstance(sentence, Sentence), f"read must yield voteens.Sentence values, not {brief(sentence)}"
     return [each for each in sentences if each.tokens]
