@@ -1,13 +1,15 @@
 """Raw text with entities by character offsets, as ready-made taggers and annotation tools speak of it."""
 
 from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import repeat
 from typing import Any, Self, TypeAlias
 
 import attrs
 
 from voteens.corpus.sentences import Entity, Sentence, with_fields
-from voteens.corpus.words import find_strings, whole_words
+from voteens.corpus.words import find_strings, is_between_syllables, whole_words
 
 Places: TypeAlias = Sequence[tuple[int, int]]
 """The (start, end) of each token of a sentence."""
@@ -97,7 +99,9 @@ class Document:
         groups: list[tuple[int, int, list[Mention]]] = []
         for piece in sorted(self.entities, key=lambda each: each.start):
             start, end = whole_words(self.text, piece.start, piece.end)
-            if start < end and groups and start < groups[-1][1]:
+            # Pieces in Hangul are not widened, so those of one name only touch.
+            may_touch = groups and groups[-1][2][-1].type == piece.type and is_between_syllables(self.text, start)
+            if start < end and groups and (start < groups[-1][1] or (may_touch and start == groups[-1][1])):
                 groups[-1][2].append(piece)
                 groups[-1] = min(start, groups[-1][0]), max(end, groups[-1][1]), groups[-1][2]
             elif start < end:
@@ -114,17 +118,22 @@ class Document:
         """With an entity wherever a (type, string) stands as whole words; and the strings that stand nowhere.
 
         Longer strings go first, and no two entities overlap. Spacing, Unicode form and the style of quotation marks may
-        differ, and case may if the string is not found as it is.
+        differ, and case may if the string is not found as it is. A particle may be written on to it. A string that is
+        given once for each of its places has its types in order, and any other has its first type throughout.
         """
-        taken, entities, missing = bytearray(len(self.text)), [], []
-        pairs = sorted(dict.fromkeys(strings), key=lambda pair: -len(pair[1]))
-        places = find_strings(self.text, [string for _, string in pairs])
-        for kind, string in pairs:
-            missing += [] if places[string] else [string]
+        taken, entities, types = bytearray(len(self.text)), [], defaultdict(list)
+        for kind, string in sorted(strings, key=lambda pair: -len(pair[1])):
+            types[string].append(kind)
+        places = find_strings(self.text, types)
+        for string, kinds in types.items():
+            free = []
             for start, end in places[string]:
                 if taken.find(1, start, end) < 0:
                     taken[start:end] = b"\1" * (end - start)
-                    entities.append(Mention(kind, start, end, self.text[start:end]))
+                    free.append((start, end))
+            for kind, (start, end) in zip(kinds if len(kinds) == len(free) else repeat(kinds[0]), free, strict=False):
+                entities.append(Mention(kind, start, end, self.text[start:end]))
+        missing = [string for string in types if not places[string]]
         return attrs.evolve(self, entities=tuple(sorted(entities, key=lambda each: each.start))), missing
 
     def to_dict(self) -> dict[str, Any]:

@@ -23,14 +23,19 @@ _CLITICS = "[وف]?(?:[بك]?ال|لل|[بلك])?|ו?ש?[בלכמ]?ה?|[የበ�
 _BEFORE_ENDINGS = regex.compile(rf"(?V1)(?<={_LETTER})(?=[\u200c\u200d]?(?:{_ENDINGS}){{1,4}}(?!{_LETTER}))")
 _AFTER_CLITICS = regex.compile(rf"(?V1)(?<=(?<!{_LETTER})(?=\p{{L}})(?:{_CLITICS}))(?=\p{{L}}\p{{M}}*\p{{L}})")
 # Korean taggers label syllables, and a name may be part of any compound.
-_BESIDE_HANGUL = regex.compile(r"(?<=[가-힣])|(?=[가-힣])")
+_BESIDE_HANGUL = regex.compile(rf"(?V1)(?<=[가-힣])(?={_LETTER})|(?<={_LETTER})(?=[가-힣])")
 _PLAIN_MARKS = str.maketrans("‘’“”‐‑", "''\"\"--", "\u200c\u200d")
 # Longer runs of letters are not words, and following them would take quadratic time.
 _LONGEST_WORD = 100
 
 
 def is_inside_a_word(text: str, position: int) -> bool:
-    return _INSIDE_A_WORD.match(text, position) is not None and not _BESIDE_HANGUL.match(text, position)
+    return _INSIDE_A_WORD.match(text, position) is not None and not is_between_syllables(text, position)
+
+
+def is_between_syllables(text: str, position: int) -> bool:
+    """Whether it is inside a Korean word."""
+    return _BESIDE_HANGUL.match(text, position) is not None
 
 
 def whole_words(text: str, start: int, end: int) -> tuple[int, int]:

@@ -85,7 +85,9 @@ def _may_list(key: str, value: Any) -> bool:
 def _with_named_keys(source: Source) -> Source:
     """With the keys that `--text-column` and `--id-column` name as `text` and `id`. A null text is an empty one."""
     named = {"text": source.options.text_column, "id": source.options.id_column}
-    if not (any(named.values()) and source.sample and isinstance(source.sample[0], dict)):
+    first = source.sample[0] if any(named.values()) and source.sample else None
+    # Keys that lie inside "data" are left to the format that knows that shape.
+    if not isinstance(first, dict) or (isinstance(first.get("data"), dict) and first["data"].keys() & named.values()):
         return source
 
     def records() -> Iterator[tuple[int, Any]]:

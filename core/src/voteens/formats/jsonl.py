@@ -25,7 +25,7 @@ class Jsonl:
     cannot_hold: ClassVar[tuple[str, ...]] = ()
 
     def recognise(self, source: Source) -> float:
-        if _OPENS_AN_OBJECT.match(source.opening):
+        if _OPENS_AN_OBJECT.match(source.opening) or (not source.opening and source.sample):  # Rows of a wrapper.
             return 0.8
         return 0.6 if source.extension in ("jsonl", "ndjson", "json") else 0
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
 from typing import ClassVar
@@ -14,6 +15,7 @@ _ENTITY = re.compile(r"T\S*[\t ]+(\S+) +(\d{1,18} +\d{1,18}(?:; ?\d{1,18} +\d{1,
 _OTHER = re.compile(r"[REAMN#*]\S*\s")
 _LINE = re.compile(r"[^\n\r]+")
 _PLAIN_NAME = re.compile(r"\w[\w.-]{0,59}")
+_COLUMNS = re.compile(r"\t| O$", re.MULTILINE)
 _NUMBER = re.compile(r"0|[1-9][0-9]{0,17}")
 
 
@@ -22,9 +24,11 @@ class Brat:
     """A folder of brat's .txt and .ann files. A file's name is its document's id."""
 
     is_folder: ClassVar[bool] = True
-    cannot_hold: ClassVar[tuple[str, ...]] = ("scores", "abstentions")
+    cannot_hold: ClassVar[tuple[str, ...]] = ("scores", "abstentions", "fields")
 
     def recognise(self, source: Source) -> float:
+        if source.extension == "txt":
+            return 0.2 if _is_unannotated_text(source) else 0
         if source.extension not in ("ann", "a1"):
             return 0
         lines = source.opening.split("\n")
@@ -34,23 +38,17 @@ class Brat:
     def choose_files(self, paths: Sequence[Path]) -> Iterable[Path]:
         chosen = dict.fromkeys(map(_annotations_of, paths))
         folders = {path.parent for path in chosen if path.suffix == ".ann" and path.with_suffix(".txt").is_file()}
-        for path in chosen:
-            if path.parent in folders and path.suffix == ".txt":
-                raise VoteensError(f"{path}: it has no .ann file. Add an empty one if it has no entities, or move it.")
         kept = [path for path in chosen if not (folders and path.suffix == ".conf")]
         if folders and all(_NUMBER.fullmatch(path.stem) for path in kept):
             kept.sort(key=lambda path: (path.parent, int(path.stem)))
         return kept
 
     def read_documents(self, source: Source) -> Iterator[Document]:
+        if source.extension == "txt" and source.options.needs_labels:
+            raise source.error(1, "it has no .ann file. Add an empty one if it has no entities, or move it.")
         text, stem = _text(source), Path(source.name).stem
-        entities = []
-        for number, line in enumerate(source.text.split("\n"), 1):
-            if found := _ENTITY.fullmatch(line.lstrip()):
-                entities.append(_mention(source, number, text, found))
-            elif line.strip() and not _OTHER.match(line):
-                raise source.error(number, "this is no annotation. One is like T1, a tab, PER 0 4, a tab, and Mira.")
-        yield Document(text, tuple(entities), int(stem) if _NUMBER.fullmatch(stem) else stem, line=1)
+        entities = tuple(_mentions(source, text)) if source.options.needs_labels else ()
+        yield Document(text, entities, int(stem) if _NUMBER.fullmatch(stem) else stem, line=1)
 
     def write_documents(self, documents: Iterable[Document]) -> Iterator[InputFile]:
         taken: set[str] = set()
@@ -69,6 +67,20 @@ def _annotations_of(path: Path) -> Path:
     return path.with_suffix(".ann") if path.suffix == ".txt" and path.with_suffix(".ann").is_file() else path
 
 
+def _is_unannotated_text(source: Source) -> bool:
+    """Whether this `.txt`, which has no `.ann`, is among others that have."""
+    path = Path(source.name)
+    if not (source.is_one_of_many or (source.options.needs_labels and not _COLUMNS.search(source.opening))):
+        return False
+    return path.is_file() and _has_annotations(path.parent.absolute(), path.parent.stat().st_mtime_ns)
+
+
+@lru_cache(maxsize=16)
+def _has_annotations(folder: Path, changed_at: int) -> bool:
+    """A folder is listed once for all its files, and again only when it has changed."""
+    return any(path.with_suffix(".txt").is_file() for path in folder.glob("*.ann"))
+
+
 def _text(source: Source) -> str:
     """With its line ends and any byte order mark as they are, since brat counts them."""
     try:
@@ -82,6 +94,19 @@ def _text(source: Source) -> str:
         raise source.error(1, problem) from None
 
 
+def _mentions(source: Source, text: str) -> Iterator[Mention]:
+    unsaid: list[str] = []  # Scripts write an entity's words as they are, so a line break in them starts a new line.
+    for number, line in enumerate(source.lines(), 1):
+        if (words := line.split()) == unsaid[: len(words)]:
+            del unsaid[: len(words)]
+        elif found := _ENTITY.fullmatch(line.lstrip().removesuffix("\n")):
+            yield (mention := _mention(source, number, text, found))
+            covered, said = text[mention.start : mention.end].split(), (found[3] or "").split()
+            unsaid = covered[len(said) :] if covered[: len(said)] == said else []
+        elif not _OTHER.match(line):
+            raise source.error(number, "this is no annotation. One is like T1, a tab, PER 0 4, a tab, and Mira.")
+
+
 def _mention(source: Source, line: int, text: str, found: re.Match[str]) -> Mention:
     pieces = sorted((int(start), int(end)) for start, end in map(str.split, found[2].split(";")))
     start, end, stated = pieces[0][0], max(last for _, last in pieces), (found[3] or "").strip("\t")
@@ -91,7 +116,9 @@ def _mention(source: Source, line: int, text: str, found: re.Match[str]) -> Ment
         stated = ""
     if start >= end or (end > len(text) and (not stated or stated.split()[0] not in text or end > 4 * len(text))):
         raise source.error(line, f"the entity from {start} to {end} is not inside the text's {len(text)} characters.")
-    return Mention(found[1], start, end, stated)
+    first_line, *others = _LINE.findall(text, start, end) or [""]
+    is_cut_short = bool(others) and stated.split() == first_line.split()
+    return Mention(found[1], start, end, "" if is_cut_short else stated, line=line)
 
 
 def _line(document: Document, mention: Mention, number: int) -> str:

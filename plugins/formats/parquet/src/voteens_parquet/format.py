@@ -1,4 +1,4 @@
-"""Parquet, as JSON lines for whichever format knows their keys."""
+"""Parquet, as JSON records for whichever format knows their keys."""
 
 import json
 from collections.abc import Iterator
@@ -18,32 +18,36 @@ class Parquet:
     is_binary: ClassVar[bool] = True
 
     def recognise(self, source: Source) -> float:
-        return 1 if source.content.startswith(b"PAR1") and b"\0" in source.content else 0
+        return 1 if source.head.startswith(b"PAR1") and b"\0" in source.head else 0
 
     def unpack(self, source: Source) -> Source:
         try:
             import pyarrow.parquet
         except ImportError:
             raise source.error(1, "Parquet needs pyarrow. From the source folder: pip install '.[parquet]'") from None
-        try:
-            file = pyarrow.parquet.ParquetFile(pyarrow.BufferReader(source.content))
-            groups = map(file.metadata.row_group, range(file.num_row_groups))
-            if sum(group.total_byte_size for group in groups) > MAX_UNPACKED_BYTES:
-                raise source.error(1, f"this unpacks to more than the limit of {MAX_UNPACKED_BYTES:,} bytes. Split it.")
-            features = json.loads((file.schema_arrow.metadata or {}).get(b"huggingface", "{}"))
-            features = {} if source.options.label_names else features.get("info", {}).get("features", {})
-            text = "".join(_lines(file, features))
-        except (pyarrow.ArrowException, OSError, ValueError, AttributeError) as error:
-            raise source.error(1, f"this is not a whole Parquet file: {error}") from None
-        if not text:
+
+        def rows() -> Iterator[tuple[int, Any]]:
+            try:
+                yield from enumerate(
+                    _rows(source, pyarrow.parquet.ParquetFile(pyarrow.BufferReader(source.content))), 1
+                )
+            except (pyarrow.ArrowException, OSError, ValueError, AttributeError) as error:
+                raise source.error(1, f"this is not a whole Parquet file: {error}") from None
+
+        if next(rows(), None) is None:
             raise source.error(1, "there is no row in it.")
-        return attrs.evolve(source, text=text, content=b"")
+        return source.with_records(rows)
 
 
-def _lines(file: Any, features: Any) -> Iterator[str]:
+def _rows(source: Source, file: Any) -> Iterator[Any]:
+    groups = map(file.metadata.row_group, range(file.num_row_groups))
+    if sum(group.total_byte_size for group in groups) > MAX_UNPACKED_BYTES:
+        raise source.error(1, f"this unpacks to more than the limit of {MAX_UNPACKED_BYTES:,} bytes. Split it.")
+    features = json.loads((file.schema_arrow.metadata or {}).get(b"huggingface", "{}"))
+    features = {} if source.options.label_names else features.get("info", {}).get("features", {})
     for batch in file.iter_batches(batch_size=1024):
-        for row in batch.to_pylist():
-            yield json.dumps(_named(row, features), ensure_ascii=False, default=str) + "\n"
+        # By way of JSON, so that dates, decimals and bytes become strings.
+        yield from json.loads(json.dumps([_named(row, features) for row in batch.to_pylist()], default=str))
 
 
 def _named(value: Any, feature: Any) -> Any:
