@@ -139,6 +139,43 @@ def test_only_the_copy_at_the_records_place_is_changed(run, tmp_path, command):
     assert "\t-LOC" in (tmp_path / "new/train.conll").read_text()
 
 
+@pytest.mark.parametrize("form", ["folder", "glob", "array", "documents", "corpus"])
+def test_an_export_may_come_in_any_form(run, tmp_path, form):
+    corpus = run.splits["train"]
+    record = FIX | {"place": corpus.place(corpus.text.offsets[22])}
+    (folder := tmp_path / "exports").mkdir()
+    (path := folder / "a.json").write_text(json.dumps([record], indent=1))
+    forms = {"folder": folder, "glob": f"{folder}/*.json", "array": path}
+    forms |= {"documents": voteens.read_documents(path), "corpus": voteens.read_corpus(path)}
+    merge(run, forms[form], tmp_path / "new")
+    assert list(voteens.read_corpus(tmp_path / "new/train.conll").sentences())[20:23] == [WRONG, RIGHT, RIGHT]
+
+
+def test_an_export_is_read_by_the_reading_options(run, tmp_path, command):
+    (tmp_path / "export").write_text(json.dumps(FIX | {"note": "vérifié"}, ensure_ascii=False), encoding="latin-1")
+    done = command(
+        "review", run.folder, "--merge", tmp_path / "export", "--encoding", "latin-1", "-o", tmp_path / "new"
+    )
+    assert "Changed 1 of the 1 sentences" in done.stdout, done.stderr
+
+
+@pytest.mark.parametrize("format", ["doccano", "label-studio", "prodigy", "spans"])
+def test_a_tool_gets_each_findings_place_and_advice(run, tmp_path, format, command):
+    assert not command("review", run.folder, "--to", format, "--output", tmp_path / "export").stderr
+    notes = [(each.fields["place"], each.fields["advice"]) for each in voteens.read_documents(tmp_path / "export")]
+    assert notes == [(f"{each.file}:{each.line}", each.advice) for each in review(run)]
+
+
+def test_label_studio_gets_the_labels_as_annotations_and_the_fix_as_a_prediction(run, command):
+    [task], [finding] = (
+        json.loads(command("review", run.folder, "--top", 1, "--to", "label-studio").stdout),
+        review(run, top=1),
+    )
+    for key, document in (("annotations", finding.document), ("predictions", finding.suggested_document)):
+        found = [(each["value"]["text"], *each["value"]["labels"]) for each in task[key][0]["result"]]
+        assert found == [(each.text, each.type) for each in document.entities]
+
+
 def test_test_sentences_are_merged_only_when_asked_for(run, tmp_path):
     export = exported(tmp_path, {"text": run.splits["test"].documents()[0].text, "label": []})
     with pytest.raises(VoteensError, match="say --split test"):

@@ -6,7 +6,7 @@ import pytest
 
 import voteens
 from support import ROOT, toy_corpus, write_columns
-from voteens import VoteensError
+from voteens import Corpus, VoteensError
 from voteens_loop import suggest
 
 POOL = [" ".join(tokens) for tokens in toy_corpus(80, seed=5).text.sentences()]
@@ -69,9 +69,57 @@ def test_suggestions_are_written_for_a_tool(run, tmp_path, format, command):
     assert '"annotations"' not in (tmp_path / "out").read_text()
 
 
+RECORDS = [{"id": f"d{at}", "text": text, "source": f"s{at}"} for at, text in enumerate(POOL[:6])]
+LINES = "".join(json.dumps(each) + "\n" for each in RECORDS)
+POOLS = {
+    "JSON lines": ({"a.jsonl": LINES}, ["a.jsonl"]),
+    "a JSON array": ({"a.json": json.dumps(RECORDS, indent=1)}, ["a.json"]),
+    "wrapped": ({"a.json": json.dumps({"documents": RECORDS})}, ["a.json"]),
+    "a glob": ({f"{at}.jsonl": json.dumps(each) for at, each in enumerate(RECORDS)}, ["*.jsonl"]),
+    "a folder": ({f"{at}.jsonl": json.dumps(each) for at, each in enumerate(RECORDS)}, ["."]),
+}
+
+
+def kept(documents):
+    return sorted((each.id, each.text, each.fields["source"]) for each in documents)
+
+
+@pytest.mark.parametrize(("files", "arguments"), POOLS.values(), ids=POOLS)
+def test_every_form_of_pool_keeps_its_ids_and_fields(run, tmp_path, command, files, arguments):
+    for name, content in files.items():
+        (tmp_path / name).write_text(content)
+    done = command("suggest", run.folder, tmp_path / arguments[0], *arguments[1:])
+    records = [json.loads(line) for line in done.stdout.splitlines()]
+    assert sorted(({key: each[key] for key in RECORDS[0]} for each in records), key=str) == RECORDS, done.stderr
+
+
+@pytest.mark.parametrize("format", ["doccano", "label-studio", "prodigy"])
+def test_a_tool_gets_the_pools_ids_and_fields(run, tmp_path, command, format):
+    (tmp_path / "pool").write_text(LINES)
+    assert command("suggest", run.folder, tmp_path / "pool", "--to", format, "-o", tmp_path / "out").returncode == 0
+    assert kept(voteens.read_documents(tmp_path / "out")) == [tuple(each.values()) for each in RECORDS]
+
+
+def test_python_gives_a_corpus_documents_or_lines_of_a_format(run):
+    documents = [voteens.Document(each["text"], id=each["id"], fields={"source": each["source"]}) for each in RECORDS]
+    for pool, format in [(documents, None), (Corpus.from_documents(documents), None), (LINES.splitlines(), "spans")]:
+        chosen = suggest(run.folder, pool, from_=format, on_notice=lambda _: None)
+        assert kept(each.document for each in chosen) == kept(documents)
+
+
+def test_text_files_and_columns_are_pools_too_and_columns_may_be_labelled_already(run, tmp_path):
+    (texts := tmp_path / "texts").mkdir()
+    for at in range(2):
+        (texts / f"{at}.txt").write_text(f"{POOL[at]}\n\n{POOL[at + 2]}\n")
+    columns = write_columns(tmp_path / "more.conll", toy_corpus(3, seed=5))
+    assert sorted(each.document.text for each in suggest(run.folder, columns)) == sorted(POOL[:3])
+    [only] = suggest(run.folder, texts, labelled=[columns], on_notice=lambda _: None)
+    assert (only.document.id, only.offset, only.document.text) == (str(texts / "1.txt"), len(POOL[1]) + 2, POOL[3])
+
+
 def test_memory_does_not_grow_with_the_pool(run, monkeypatch):
     monkeypatch.setattr("voteens.models.engine.BATCH_TOKENS", 500)
-    monkeypatch.setattr("voteens_loop.pool._OPENING_LINES", 10)
+    monkeypatch.setattr("voteens_loop.pool._OPENING_DOCUMENTS", 10)
     model, peaks = voteens.load(run.folder), []
     for size in (10, 400, 2000):
         tracemalloc.start()
@@ -90,8 +138,7 @@ def test_memory_does_not_grow_with_the_pool(run, monkeypatch):
             "नदी के पार एक गाँव है।\n",
             "pool.txt:1: this is mostly in the Devanagari script",
         ),
-        ("near\tO\nkapur\tB-LOC\n", "looks like columns"),
-        ('{"text": "a"}\n{"words": "b"}\n', "pool.txt:2: this is not a JSON object"),
+        ('{"text": "a"}\n{"words": "b"}\n', "pool.txt:2: "),
     ],
 )
 def test_a_pool_that_is_of_no_use_is_refused(run, tmp_path, content, message):

@@ -1,16 +1,14 @@
 """The three commands. Each calls the function of its name, and prints."""
 
 from pathlib import Path
-from typing import Literal
 
 import attrs
 
-from voteens import Console, Doubt, Run, VoteensError
+from voteens import Console, Doubt, ReadOptions, Run, VoteensError
 
 _DOUBTS_IN_REPORT = 12
 _RUN = {"help": "A run folder.", "metavar": "RUN"}
-_FROM = {"help": "Raw text, a sentence of tokens to a line, or JSON lines with a text. Default: text or spans."}
-_ENCODING = {"help": "Of the unlabelled text."}
+_POOL_OPTIONS = ReadOptions(needs_labels=False)
 _TO = {"help": "Any format, such as doccano or label-studio. Default: JSON lines.", "metavar": "FORMAT"}
 
 
@@ -34,6 +32,7 @@ class Review:
     output: Path | None = attrs.field(
         default=None, kw_only=True, metadata={"help": "Write here. With --merge, a new folder."}
     )
+    options: ReadOptions = attrs.field(default=ReadOptions(), kw_only=True, metadata={"help": "How to read EXPORT."})
 
     def run(self, console: Console) -> None:
         from voteens_loop.exporting import write_findings
@@ -49,7 +48,9 @@ class Review:
         elif self.output is None or self.top is not None:
             raise VoteensError("--merge takes no --top, and needs --output, a new folder for the corrected corpus.")
         else:
-            merged = merge(run, self.merge, self.output, split=self.split, to=self.to, on_notice=console.warn)
+            merged = merge(
+                run, self.merge, self.output, split=self.split, to=self.to, options=self.options, on_notice=console.warn
+            )
             console.say(str(merged))
 
     @staticmethod
@@ -68,8 +69,7 @@ class Suggest:
     """Choose the unlabelled sentences that are most worth labelling, and write them pre-annotated."""
 
     model: Path = attrs.field(metadata={"help": "A run folder, or its model.voteens."})
-    pool: Path = attrs.field(metadata={"help": "Unlabelled text; - is standard input."})
-    from_: Literal["text", "tokens", "spans"] | None = attrs.field(default=None, kw_only=True, metadata=_FROM)
+    pool: Path = attrs.field(metadata={"help": "Unlabelled text: a file, a folder or a glob; - is standard input."})
     tokens: int = attrs.field(
         default=5000, kw_only=True, metadata={"help": "The most tokens to suggest.", "metavar": "N"}
     )
@@ -82,19 +82,24 @@ class Suggest:
     output: Path | None = attrs.field(
         default=None, kw_only=True, metadata={"help": "Write here, not to standard output."}
     )
-    encoding: str = attrs.field(default="utf-8", kw_only=True, metadata=_ENCODING)
+    options: ReadOptions = attrs.field(default=_POOL_OPTIONS, kw_only=True, metadata={"help": "How to read the text."})
 
     def run(self, console: Console) -> None:
         from voteens_loop.exporting import check_format, write_suggestions
-        from voteens_loop.pool import Pool
         from voteens_loop.runs import refuse_corpus_as_output, run_beside
         from voteens_loop.suggesting import suggest
 
         check_format(self.to)
         if self.output:
             refuse_corpus_as_output(run_beside(self.model), self.output, self.pool, *(self.labelled or ()))
-        pool = Pool.typed(self.pool, console.lines(self.pool, self.encoding), self.from_)
-        chosen = suggest(self.model, pool, tokens=self.tokens, labelled=self.labelled or (), on_notice=console.warn)
+        chosen = suggest(
+            self.model,
+            self.pool,
+            tokens=self.tokens,
+            options=self.options,
+            labelled=self.labelled or (),
+            on_notice=console.warn,
+        )
         write_suggestions(chosen, self.to, self.output, console)
 
 
@@ -104,22 +109,25 @@ class Distil:
 
     folder: Path = attrs.field(metadata=_RUN)
     unlabelled: Path = attrs.field(kw_only=True, metadata={"help": "Text like the corpus's.", "metavar": "FILE"})
-    from_: Literal["text", "tokens", "spans"] | None = attrs.field(default=None, kw_only=True, metadata=_FROM)
     output: Path = attrs.field(
         kw_only=True, metadata={"help": "The student's run folder. Name it again to resume.", "metavar": "DIR"}
     )
     jobs: int | None = attrs.field(
         default=None, kw_only=True, metadata={"help": "Worker processes for training.", "metavar": "N"}
     )
-    encoding: str = attrs.field(default="utf-8", kw_only=True, metadata=_ENCODING)
+    options: ReadOptions = attrs.field(default=_POOL_OPTIONS, kw_only=True, metadata={"help": "How to read the text."})
 
     def run(self, console: Console) -> None:
         from voteens_loop.distilling import distil
-        from voteens_loop.pool import Pool
 
-        pool = Pool.typed(self.unlabelled, console.lines(self.unlabelled, self.encoding), self.from_)
         done = distil(
-            self.folder, pool, self.output, jobs=self.jobs, on_notice=console.warn, on_progress=console.progress
+            self.folder,
+            self.unlabelled,
+            self.output,
+            options=self.options,
+            jobs=self.jobs,
+            on_notice=console.warn,
+            on_progress=console.progress,
         )
         console.table(
             ["model", "F1" if done.run.results.task == "entities" else "accuracy", "tokens a second", "size, MB"],

@@ -1,22 +1,21 @@
 """An annotation tool's export, matched to the sentences of a run."""
 
-import json
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from pathlib import Path
-from typing import Any, TypeAlias
+from collections.abc import Iterable, Iterator, Sequence
+from os import PathLike
+from typing import TypeAlias
 
 import attrs
 import numpy as np
 
 import voteens
-from voteens import Corpus, Document, Notice, ReadOptions, Run, VoteensError
+from voteens import Corpus, Document, Notice, ReadOptions, Run, Sentence, VoteensError
 from voteens_loop.reviewing import review
-from voteens_loop.runs import Notify
+from voteens_loop.runs import AnyPath, Notify
 from voteens_loop.sentences import came_as_tokens, sentence_documents
 
+Export: TypeAlias = AnyPath | Corpus | Iterable[AnyPath | Document | Sentence]
 Label: TypeAlias = tuple[str, int, int]
 """A type, a start and an end."""
 _Address: TypeAlias = tuple[str, int]
@@ -33,12 +32,18 @@ class Correction:
     added: frozenset[Label]
 
 
-def read_corrections(run: Run, export: Path, names: Sequence[str], notify: Notify) -> tuple[list[Correction], int]:
+def export_name(export: Export) -> str:
+    """What messages call it."""
+    return str(export) if isinstance(export, str | PathLike) else "the export"
+
+
+def read_corrections(
+    run: Run, export: Export, options: ReadOptions, names: Sequence[str], notify: Notify
+) -> tuple[list[Correction], int]:
     """Those that change something, and how many sentences were matched."""
-    corrected = voteens.read_corpus(export, ReadOptions(task=run.results.task))
+    corrected = voteens.read_corpus(export, attrs.evolve(options, task=run.results.task))
     for notice in corrected.notices:
         notify(notice)
-    records = corrected.documents()
     addresses: defaultdict[str, list[_Address]] = defaultdict(list)
     for name, corpus in run.splits.items():
         for number, tokens in enumerate(corpus.text.sentences()):
@@ -46,12 +51,12 @@ def read_corrections(run: Run, export: Path, names: Sequence[str], notify: Notif
     chooser = _CopyChooser(run, names)
     matched: dict[_Address, Document] = {}
     lost: defaultdict[str, list[Document]] = defaultdict(list)
-    for record, place in zip(records, _places(export, len(records)), strict=True):
+    for record in corrected.documents():
         everywhere = addresses.get(_without_spaces(record.text), [])
         if not (copies := [each for each in everywhere if each[0] in names]):
             lost[everywhere[0][0] if everywhere else ""].append(record)
         elif not record.abstains:
-            address = chooser.choose(copies, place, matched)
+            address = chooser.choose(copies, _place_of(record), matched)
             if _labels(earlier := matched.setdefault(address, record)) != _labels(record):
                 raise VoteensError(
                     f"{record.file}:{record.line}: this sentence is also on line {earlier.line}, with other labels. "
@@ -60,7 +65,7 @@ def read_corrections(run: Run, export: Path, names: Sequence[str], notify: Notif
     notices = [_unmatched(split, records) for split, records in lost.items()]
     if not matched:
         causes = " ".join(f"{each.place}: {each.message}" for each in notices) or "Export it with its annotations."
-        raise VoteensError(f"{export}: no correction matches a sentence of {run.folder}. {causes}")
+        raise VoteensError(f"{export_name(export)}: no correction matches a sentence of {run.folder}. {causes}")
     for notice in notices:
         notify(notice)
     found = (
@@ -101,19 +106,10 @@ def _unmatched(split: str, records: list[Document]) -> Notice:
     )
 
 
-def _places(export: Path, count: int) -> Sequence[str | None]:
-    """The `FILE:LINE` that `review` gave each record, if the tool has kept it."""
-    with suppress(OSError, ValueError, RecursionError):
-        text = export.read_text(encoding="utf-8-sig").strip()
-        records = json.loads(text) if text.startswith("[") else [json.loads(x) for x in text.split("\n") if x.strip()]
-        if len(records) == count:
-            return list(map(_place_in, records))
-    return [None] * count
-
-
-def _place_in(record: Any) -> str | None:
-    match record:
-        case {"place": str(place)} | {"data": {"place": str(place)}} | {"meta": {"place": str(place)}}:
+def _place_of(record: Document) -> str | None:
+    """The `FILE:LINE` that `review` gave it, if the tool has kept that."""
+    match record.fields:
+        case {"place": str(place)}:
             return place
         case {"file": file, "line": line}:
             return f"{file}:{line}"
@@ -155,4 +151,4 @@ def _corrections(
 def _document_of_each_sentence(corpus: Corpus) -> list[tuple[Document, int]]:
     """With the place at which the sentence starts there."""
     documents = corpus.documents(with_sentences=True)
-    return [(document, places[0][0]) for document in documents for places in document.sentences or ()]
+    return [(document, places[0][0]) for document in documents for places in filter(None, document.sentences or ())]

@@ -13,10 +13,11 @@ import numpy as np
 import tomli_w
 
 import voteens
-from voteens import Corpus, Document, Notice, Run, VoteensError
+from voteens import Corpus, Document, Notice, ReadOptions, Run, VoteensError
 from voteens_loop.exporting import json_lines
 from voteens_loop.labelling import TrainingFilter, label
-from voteens_loop.pool import Kind, Pool, Unlabelled, main_script
+from voteens_loop.letters import main_script
+from voteens_loop.pool import Unlabelled, pool_name, read_pool
 from voteens_loop.runs import (
     MODEL_FILE,
     MODEL_LABELLED,
@@ -42,7 +43,8 @@ def distil(
     unlabelled: Unlabelled,
     output: AnyPath,
     *,
-    from_: Kind | None = None,
+    from_: str | None = None,
+    options: ReadOptions | None = None,
     jobs: int | None = None,
     recognizers: Mapping[str, Any] | None = None,
     on_notice: Notify | None = None,
@@ -50,7 +52,7 @@ def distil(
 ) -> Distilled:
     """Write a run folder whose model needs nothing pretrained. With the same `output`, labelling resumes.
 
-    `unlabelled` is a UTF-8 file, or strings or documents. `recognizers` are as for `voteens.load`.
+    `unlabelled` and the options that read it are as for `suggest`. `recognizers` are as for `voteens.load`.
     """
     run, folder, notify = as_run(run), Path(output), on_notice or warn
     progress = on_progress or (lambda *_: None)
@@ -58,8 +60,8 @@ def distil(
     teacher, splits = voteens.load(run.folder, recognizers=recognizers), gold_splits(run)
     teacher.tag([])  # One that votes over other taggers' files is refused here.
     script = teacher.script or main_script(token for each in splits.values() for token in each.text.tokens)
-    source, student = Pool.of(unlabelled, from_), student_experiment()
-    documents, dropped = source.documents(script), Counter[str]()
+    source, student = pool_name(unlabelled), student_experiment()
+    documents, dropped = read_pool(unlabelled, from_, options, script, notify), Counter[str]()
     if "train" not in splits:
         splits["train"] = _reread_training_set(run, student, notify)
     if "dev" not in splits:
@@ -76,9 +78,9 @@ def distil(
         if not sentences:
             raise _nothing_left(source, dropped)
         if dropped:
-            notify(Notice(f"sentences are left out: {_listed(dropped)}.", source.name))
+            notify(Notice(f"sentences are left out: {_listed(dropped)}.", source))
         if not any(each.entities for each in sentences):
-            notify(Notice("the teacher finds no entity in this, so the student will learn to miss them.", source.name))
+            notify(Notice("the teacher finds no entity in this, so the student will learn to miss them.", source))
         trainer.write(splits, sentences)
         plain = trainer.train(voteens.recipe(), folder / _PLAIN, [], "Plain recipe", lambda _: None)
         runs = {
@@ -107,8 +109,8 @@ def _listed(dropped: Counter[str]) -> str:
     return "; ".join(f"{count:,} {reason}" for reason, count in dropped.items())
 
 
-def _nothing_left(pool: Pool, dropped: Counter[str]) -> VoteensError:
-    return VoteensError(f"{pool.name}: no sentence is left to label: {_listed(dropped)}. Give other text.")
+def _nothing_left(pool: str, dropped: Counter[str]) -> VoteensError:
+    return VoteensError(f"{pool}: no sentence is left to label: {_listed(dropped)}. Give other text.")
 
 
 def _reread_training_set(run: Run, experiment: dict[str, Any], notify: Notify) -> Corpus:
@@ -182,7 +184,7 @@ def _in_tokens(sentence: Document) -> dict[str, Any]:
     record = as_record(sentence)
     extents = {(each["token_start"], each["token_end"], each["type"]): None for each in record["entities"]}
     entities = [{"type": kind, "token_start": start, "token_end": end} for start, end, kind in extents]
-    return {"tokens": record["tokens"], "entities": entities}
+    return {key: record[key] for key in ("id", "tokens") if key in record} | {"entities": entities}
 
 
 def _replace(path: Path, pieces: Iterable[str]) -> None:

@@ -37,7 +37,8 @@ def write_suggestions(chosen: Sequence["Suggestion"], to: str | None, output: Pa
         return
     # As annotations, labels that nobody has checked would pass for finished work.
     to = _PREDICTIONS if to == "label-studio" else to
-    documents = [attrs.evolve(each.document, id=each.document.line) for each in chosen]
+    documents = [each.document for each in chosen]
+    documents = [attrs.evolve(each, id=each.line) if each.id is None else each for each in documents]
     if to != _PREDICTIONS:
         documents = [
             attrs.evolve(each, entities=tuple(attrs.evolve(m, confidence=None) for m in each.entities))
@@ -53,23 +54,12 @@ def write_findings(
     if to is None or (to := to.lower()) == "jsonl":
         console.write(json_lines(each.to_dict() for each in findings), output)
         return
-    labelled, suggested = [each.document for each in findings], [each.suggested_document for each in findings]
-    notes = [{"place": f"{each.file}:{each.line}", "advice": each.advice} for each in findings]
-    if to in ("doccano", "spans"):
-        console.write(json_lines(each | note for each, note in zip(_records(labelled, to), notes, strict=True)), output)
-    elif to == "label-studio":
-        tasks = [
-            task | {"data": task["data"] | note, "predictions": other["predictions"]}
-            for task, other, note in zip(_records(labelled, to), _records(suggested, _PREDICTIONS), notes, strict=True)
-        ]
-        console.write([json.dumps(tasks, ensure_ascii=False, indent=1), "\n"], output)
-    else:
-        documents = suggested if to == _PREDICTIONS else labelled
-        console.write_corpus(Corpus.from_documents(documents) if documents else [], output, to, task=task)
+    documents = [_for_annotator(each, shows_fix=to == _PREDICTIONS) for each in findings]
+    console.write_corpus(Corpus.from_documents(documents) if documents else [], output, to, task=task)
 
 
-def _records(documents: list[Document], format: str) -> list[dict[str, Any]]:
-    with tempfile.TemporaryDirectory() as folder:
-        voteens.write_corpus(documents, path := Path(folder, "records"), format)
-        content = path.read_bytes()
-    return list(json.loads(content) if content.startswith(b"[") else map(json.loads, content.splitlines()))
+def _for_annotator(finding: "Finding", *, shows_fix: bool) -> Document:
+    """With its place and the advice as fields, and the fix as a suggestion."""
+    notes = {"place": f"{finding.file}:{finding.line}", "advice": finding.advice}
+    document = finding.suggested_document if shows_fix else finding.document
+    return attrs.evolve(document, fields=notes, suggested=finding.suggested_document.entities, tokenized=None)

@@ -13,7 +13,7 @@ import attrs
 
 from voteens import Corpus, Document, Mention, Model
 from voteens_loop.exporting import json_lines
-from voteens_loop.pool import script_of, sentence_key
+from voteens_loop.letters import script_of, sentence_key
 from voteens_loop.sentences import split_document
 
 STAGE = "Labelling"
@@ -79,7 +79,9 @@ def label(
     teacher: Model, documents: Sequence[Document], journal: Path, progress: Callable[[str, int, int], None]
 ) -> list[Document]:
     """Each document with the teacher's entities and its sentences. The journal must be this teacher's own."""
-    keys = [hashlib.sha256(json.dumps([each.text, each.sentences]).encode()).hexdigest()[:32] for each in documents]
+    keys = [
+        hashlib.sha256(json.dumps([each.text, each.given_sentences()]).encode()).hexdigest()[:32] for each in documents
+    ]
     answers = _read(journal)
     waiting = [(key, each) for key, each in zip(keys, documents, strict=True) if key not in answers]
     waiting.sort(key=lambda pair: len(pair[1].text))  # A network reads texts of one length together faster.
@@ -105,7 +107,7 @@ def label(
             size *= 2 if time.monotonic() - started < _BATCH_SECONDS else 1
             progress(stage, len(keys) - len(waiting), len(keys))
     pairs = zip(keys, documents, strict=True)
-    return [attrs.evolve(answers[key], text=each.text, line=each.line) for key, each in pairs]
+    return [attrs.evolve(answers[key], text=each.text, id=each.id, line=each.line) for key, each in pairs]
 
 
 def _read(journal: Path) -> dict[str, Document]:

@@ -12,7 +12,7 @@ import attrs
 
 import voteens
 from voteens import Corpus, Document, InputFile, Mention, Notice, ReadOptions, Run, TypeMap, VoteensError
-from voteens_loop.corrections import Correction, Label, read_corrections
+from voteens_loop.corrections import Correction, Export, Label, export_name, read_corrections
 from voteens_loop.patching import patched
 from voteens_loop.runs import (
     MODEL_LABELLED,
@@ -25,8 +25,6 @@ from voteens_loop.runs import (
     why_corpus_is_unknown,
 )
 from voteens_loop.sentences import came_as_tokens
-
-_READING_KEYS = "format", "scheme", "columns", "encoding", "label_names"
 
 
 @attrs.frozen
@@ -50,16 +48,18 @@ class Merged:
 
 def merge(
     run: Run | AnyPath,
-    export: AnyPath,
+    export: Export,
     output: AnyPath,
     *,
     split: str | None = None,
     to: str | None = None,
+    options: ReadOptions | None = None,
     on_notice: Notify | None = None,
 ) -> Merged:
     """Copy the corpus into a new folder, with the labels that `export` gives the sentences which it holds.
 
-    Files of columns or JSON keep every other byte. Others, or all if `to` names a format, are written anew.
+    Files of columns or JSON keep every other byte. Others, or all if `to` names a format, are written anew. `options`
+    say how to read the export.
     """
     run, folder, notify = as_run(run), Path(output), on_notice or warn
     names = chosen_splits(run, split, notify)
@@ -67,15 +67,11 @@ def merge(
         raise VoteensError(f"{run.folder}: {reason}. Run it again, and merge the same corrections into that run.")
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise VoteensError(f"{folder}: a corpus is never changed in place. Name a new or empty --output folder.")
-    corrections, matched = read_corrections(run, Path(export), names, notify)
-    data = run.results.experiment.get("data", {})
-    given: dict[str, Any] = {
-        key: tuple(data[key]) if isinstance(data[key], list) else data[key] for key in data.keys() & _READING_KEYS
-    }
-    options = ReadOptions(task=run.results.task, **given)
+    corrections, matched = read_corrections(run, export, options or ReadOptions(), names, notify)
+    corpus_options = _options_of_corpus(run)
     known = dict.fromkeys(name for corpus in run.splits.values() for name in corpus.files)
     files = {
-        name: _CorpusFile.read(locate_data_file(run, name), options)
+        name: _CorpusFile.read(locate_data_file(run, name), corpus_options)
         for name in known
         if Path(name).name != MODEL_LABELLED
     }
@@ -83,11 +79,19 @@ def merge(
     for each in corrections:
         if each.document.file in files:
             files[each.document.file].correct(each, types)
-    for notice in types.notices(str(export)):
+    for notice in types.notices(export_name(export)):
         notify(notice)
-    written = _write(list(files.values()), folder, options, to, notify)
+    written = _write(list(files.values()), folder, corpus_options, to, notify)
     added, removed = (sum(len(getattr(each, side)) for each in corrections) for side in ("added", "removed"))
     return Merged(written, matched, len(corrections), added, removed)
+
+
+def _options_of_corpus(run: Run) -> ReadOptions:
+    """As the run read it."""
+    data = run.results.experiment.get("data", {})
+    keys = data.keys() & attrs.fields_dict(ReadOptions).keys()
+    given: dict[str, Any] = {key: tuple(data[key]) if isinstance(data[key], list) else data[key] for key in keys}
+    return attrs.evolve(ReadOptions(**given), task=run.results.task)
 
 
 @attrs.define

@@ -23,7 +23,8 @@ def split_document(
         )
         moved_places = [(first - start, last - start) for first, last in places] if start else places
         text = document.text[start:end]
-        yield start, Document(text, tuple(entities), document.id, sentences=[moved_places], line=document.line), others
+        sentence = attrs.evolve(document, text=text, entities=tuple(entities), sentences=[moved_places], tokenized=None)
+        yield start, sentence, others
 
 
 def _moved(mentions: Sequence[Mention], start: int, end: int) -> Sequence[Mention]:
@@ -47,7 +48,7 @@ def as_record(sentence: Document) -> dict[str, Any]:
 def came_as_tokens(corpus: Corpus) -> bool:
     """Whether it was read from a format of tokens, and so has no text of its own."""
     first = corpus.select(np.arange(min(1, corpus.text.sentence_count)))
-    return any(each.tokenized for each in first.documents())
+    return any(each.tokenized for each in first.documents(with_sentences=True))
 
 
 def sentence_documents(corpus: Corpus, numbers: Ints) -> list[Document]:

@@ -10,7 +10,8 @@ import attrs
 
 import voteens
 from voteens import Corpus, Document, Model, Notice, ReadOptions, VoteensError
-from voteens_loop.pool import Kind, Pool, Unlabelled, main_script, script_of, sentence_key
+from voteens_loop.letters import main_script, script_of, sentence_key
+from voteens_loop.pool import Unlabelled, pool_name, read_pool
 from voteens_loop.runs import AnyPath, Notify, gold_splits, run_beside, warn, why_corpus_is_unknown
 from voteens_loop.sentences import as_record, places_of, split_document
 
@@ -27,14 +28,15 @@ class Suggestion:
     """A sentence of the pool."""
 
     document: Document
-    """Its text and the model's entities, with the `line` and any `id` that it has in the pool."""
+    """Its text and the model's entities, with the `file`, `line`, `id` and `fields` of its record in the pool."""
     offset: int
     """Where it starts in its line or record."""
     usefulness: float
 
     def to_dict(self) -> dict[str, Any]:
         place = {"line": self.document.line, "offset": self.offset, "usefulness": round(self.usefulness, 4)}
-        return place | as_record(self.document)
+        others = {"file": self.document.file} | as_record(self.document)
+        return place | {key: value for key, value in others.items() if key not in place}
 
 
 @attrs.frozen
@@ -58,34 +60,34 @@ def suggest(
     pool: Unlabelled,
     *,
     tokens: int = 5000,
-    from_: Kind | None = None,
+    from_: str | None = None,
+    options: ReadOptions | None = None,
     labelled: Iterable[Corpus | AnyPath] = (),
     on_notice: Notify | None = None,
 ) -> list[Suggestion]:
     """The sentences most worth labelling, best first, with at most `tokens` in all. Memory follows that, not the pool.
 
-    `pool` is a UTF-8 file, or strings or documents. The sentences of `labelled` are skipped, as are those of the run
-    if `model` is a path into its folder.
+    `pool` is a file, a folder or a glob, read by `options` and in the format `from_`; or a corpus, strings or
+    documents. The sentences of `labelled` are skipped, as are those of the run if `model` is a path into its folder.
     """
     notify = on_notice or warn
     if tokens < 1:
         raise VoteensError(f"--tokens must be at least 1, not {tokens}.")
-    options = ReadOptions(needs_labels=False)
-    corpora = [each if isinstance(each, Corpus) else voteens.read_corpus(Path(each), options) for each in labelled]
+    corpora = [voteens.read_corpus(each, ReadOptions(needs_labels=False)) for each in labelled]
     if not isinstance(model, Model):
         path, model = Path(model), voteens.load(model)
         corpora += _labelled_in_run(path, notify, has_other_corpora=bool(corpora))
     script = model.script or main_script(token for each in corpora for token in each.text.tokens[:20_000])
-    source, skipped = Pool.of(pool, from_), Counter[str]()
-    fresh = _scored_sentences(model, source.documents(script), _sentence_keys(corpora), script, tokens, skipped)
+    documents, skipped = read_pool(pool, from_, options, script, notify), Counter[str]()
+    fresh = _scored_sentences(model, documents, _sentence_keys(corpora), script, tokens, skipped)
     chosen = _choose_varied(_shortlist(fresh, _SHORTLIST * tokens), tokens)
     reasons = "; ".join(f"{count:,} {reason}" for reason, count in skipped.items())
     if not chosen:
-        raise VoteensError(f"{source.name}: no sentence is left to suggest, as all are skipped: {reasons}.")
+        raise VoteensError(f"{pool_name(pool)}: no sentence is left to suggest, as all are skipped: {reasons}.")
     if skipped:
-        notify(Notice(f"sentences are skipped: {reasons}.", source.name))
+        notify(Notice(f"sentences are skipped: {reasons}.", pool_name(pool)))
     if not chosen[0].usefulness:
-        notify(Notice("the model doubts nothing here, so these are merely the first sentences.", source.name))
+        notify(Notice("the model doubts nothing here, so these are merely the first sentences.", pool_name(pool)))
     return chosen
 
 
