@@ -11,7 +11,7 @@ import numpy as np
 
 from voteens import Spans, Text
 from voteens.corpus.scoring import f1_terms
-from voteens.corpus.significance import ALPHA, RESAMPLES, f1_interval, paired_bootstrap
+from voteens.corpus.significance import ALPHA, RESAMPLES, Bootstrap, paired_bootstrap
 
 TOKENS = 8
 """In a sentence. Each may be an entity."""
@@ -74,7 +74,7 @@ def trial(setting: Setting, rng: np.random.Generator) -> Iterator[bool]:
     yield low <= gap <= high
     found = paired_bootstrap(gold, text, ("first", outputs[0]), ("second", outputs[1]), rng)
     yield found.low <= gap <= found.high
-    low, high = f1_interval(gold, text, outputs[0], rng)
+    low, high = Bootstrap.of(gold, text, outputs[:1], rng).interval(0)
     yield low <= 100 * ACCURACIES[0] <= high
 
 

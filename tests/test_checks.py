@@ -69,6 +69,18 @@ def test_alike_types_that_are_known_or_common_or_parts_of_speech_are_no_misspell
     assert findings(train=prose(200, 0, ["NEP", "NEB"])) == []
 
 
+@pytest.mark.parametrize(
+    ("rare", "common", "is_slip"),
+    [
+        *((*pair.split(), False) for pair in ("GPE PER", "ORDINAL CARDINAL", "RNA DNA", "ARG2 ARG1", "TIME TITLE")),
+        *((*pair.split(), True) for pair in ("PRE PER", "PERSON PER", "ER PER", "ORGANISATON ORGANIZATION")),
+    ],
+)
+def test_types_that_merely_share_letters_are_no_misspellings(rare, common, is_slip):
+    found = findings(train=prose(200, 0, [common]) + prose(6, 1, [rare]))
+    assert any("misspelling" in each for each in found) == is_slip
+
+
 def test_rare_types_are_listed():
     (rare,) = findings(train=prose(100, 0) + prose(2, 1, ["EVENT"]))
     assert "EVENT (2)" in rare

@@ -76,9 +76,9 @@ def test_workers_start_and_stop_in_silence_with_neither_pgrep_nor_psutil(tmp_pat
     (tmp_path / "psutil.py").write_text("raise ImportError")
     code = """
 from voteens.testing.common import in_worker
-from voteens.work.executor import Job, open_executor
-with open_executor(1, None, []) as executor:
-    print(list(executor.run(max, 0, [Job("one", 1)])), in_worker(abs, -2))
+from voteens import open_workers
+with open_workers(1) as executor:
+    print(list(executor.run(max, 0, [("one", 1)])), in_worker(abs, -2))
 """
     slim = os.environ | {"PATH": str(tmp_path), "PYTHONPATH": str(tmp_path)}
     done = subprocess.run([sys.executable, "-c", code], env=slim, capture_output=True, text=True)

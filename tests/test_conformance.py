@@ -13,7 +13,7 @@ REGISTRY = Registry.discover()
 # These need a pretrained model. The transformer plugin's own tests make a tiny one and run the same checks.
 CHECKED_ELSEWHERE = {"encoder", "hf", "pretrained"}
 # These need a server or a pipeline, which their own tests make.
-CHECKED_ELSEWHERE |= {"llm", "spacy"}
+CHECKED_ELSEWHERE |= {"dask", "llm", "spacy"}
 OUTPUT = InputFile("output.txt", b"Amala\tB-PER\nleft\tO\n")
 PARAMETERS = {
     "amosa": {"evaluations": 600},

@@ -8,16 +8,18 @@ import subprocess
 import sys
 import threading
 import time
+from contextlib import nullcontext
 
 import psutil
 import pytest
 from distributed import Client
 
 from clusters import local_cluster
-from voteens import VoteensError
-from voteens.plugins.registry import Plugin
-from voteens.work import cluster as cluster_module
-from voteens.work.executor import Job, open_executor
+from voteens import VoteensError, open_workers
+from voteens.plugins.registry import Plugin, Registry
+from voteens.testing import EXECUTOR_CHECKS
+from voteens_dask import Dask
+from voteens_dask import cluster as cluster_module
 
 
 @pytest.fixture(scope="module")
@@ -29,12 +31,12 @@ def cluster(tmp_path_factory):
 @pytest.fixture(scope="module", params=["local", "dask"])
 def executor(request):
     address = request.getfixturevalue("cluster").scheduler_address if request.param == "dask" else None
-    with open_executor(2, address, []) as opened:
+    with open_workers(2, address) as opened:
         yield opened
 
 
 def jobs_named(*names):
-    return [Job(name, name) for name in names]
+    return [(name, name) for name in names]
 
 
 def results_and_error(results):
@@ -65,7 +67,7 @@ def test_a_job_has_its_process_and_one_thread_to_itself(executor):
         time.sleep(0.05)
         return os.environ["RUNNING_JOB"], {pool["num_threads"] for pool in threadpool_info()}
 
-    results = dict(executor.run(mark, None, [Job("mark", number) for number in range(6)]))
+    results = dict(executor.run(mark, None, [("mark", number) for number in range(6)]))
     assert results == {number: (str(number), {1}) for number in range(6)}
 
 
@@ -113,7 +115,7 @@ def test_with_one_worker_a_death_is_named_and_one_between_jobs_is_not():
     def act(_, name):
         return os.kill(os.getpid(), signal.SIGKILL) if name == "hungry" else os.getpid()
 
-    with open_executor(1, None, []) as executor:
+    with open_workers(1, None) as executor:
         found, message = results_and_error(executor.run(act, None, jobs_named("hungry", "ok")))
         assert message.startswith("hungry failed: ")
         assert "memory" in message
@@ -129,10 +131,10 @@ def test_no_more_workers_start_than_there_are_jobs():
         return {child for child in psutil.Process().children() if "LokyProcess" in " ".join(child.cmdline())}
 
     before = workers()
-    with open_executor(4, None, []) as executor:
+    with open_workers(4, None) as executor:
         assert list(executor.run(max, 0, [])) == []
         assert workers() == before
-        assert list(executor.run(max, 0, [Job("one", 1)])) == [(0, 1)]
+        assert list(executor.run(max, 0, [("one", 1)])) == [(0, 1)]
         assert len(workers() - before) == 1
     assert workers() == before
 
@@ -150,14 +152,14 @@ def has_ended(process):
 
 UNGUARDED_SCRIPT = """
 import ctypes, os, sys
-from voteens.work.executor import Job, open_executor
+from voteens import open_workers
 
 def hold_the_gil(shared, argument):
     print(os.getpid(), flush=True)
     ctypes.PyDLL(None).sleep(60)
 
-with open_executor(1, None, []) as executor:
-    list(executor.run(hold_the_gil, None, [Job("stuck", None)]))
+with open_workers(1, None) as executor:
+    list(executor.run(hold_the_gil, None, [("stuck", None)]))
 """
 
 
@@ -179,8 +181,8 @@ def test_every_listener_of_the_test_cluster_is_on_the_loopback_address(cluster):
 
 def test_a_worker_that_lacks_a_plugin_or_has_loaded_older_code_is_reported_at_once(cluster, tmp_path, monkeypatch):
     def open_with_plugin():
-        with open_executor(
-            None, cluster.scheduler_address, [Plugin("classifier", "mine", None, "mine", "my-kit", "1")]
+        with open_workers(
+            None, cluster.scheduler_address, {"mine": Plugin("classifier", "mine", None, "mine", "my-kit", "1").label}
         ):
             pass
 
@@ -199,8 +201,8 @@ def test_a_worker_that_lacks_a_plugin_or_has_loaded_older_code_is_reported_at_on
 
 def test_a_cluster_with_no_worker_is_not_waited_on_for_ever(tmp_path, monkeypatch):
     monkeypatch.setattr(cluster_module, "WORKER_WAIT_SECONDS", 0)
-    with local_cluster(tmp_path, workers=0) as empty, open_executor(None, empty.scheduler_address, []) as executor:
-        assert "has had no worker" in results_and_error(executor.run(max, 0, [Job("one", 1)]))[1]
+    with local_cluster(tmp_path, workers=0) as empty, open_workers(None, empty.scheduler_address) as executor:
+        assert "has had no worker" in results_and_error(executor.run(max, 0, [("one", 1)]))[1]
 
 
 def test_an_unreachable_scheduler_is_named(monkeypatch):
@@ -208,18 +210,45 @@ def test_an_unreachable_scheduler_is_named(monkeypatch):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         for address in (f"tcp://127.0.0.1:{deaf.getsockname()[1]}", "nonsense://127.0.0.1", ""):
-            with pytest.raises(VoteensError, match=f"scheduler at '{address}'"), open_executor(None, address, []):
+            with pytest.raises(VoteensError, match=f"scheduler at '{address}'"), open_workers(None, address):
                 pass
+
+
+@pytest.mark.parametrize("check", EXECUTOR_CHECKS)
+def test_the_dask_executor_conforms(cluster, check):
+    check(Dask(cluster.scheduler_address))
+
+
+def test_without_the_plugin_its_install_command_is_given(monkeypatch):
+    monkeypatch.setattr(Registry, "discover", lambda: Registry(()))
+    with pytest.raises(VoteensError, match=r"pip install \./plugins/executors/dask"), open_workers(None, "nonsense://"):
+        pass
+
+
+def test_an_address_goes_to_the_executor_that_its_scheme_names(monkeypatch):
+    class InPlace:
+        def __init__(self, address):
+            self.address = address
+
+        def connect(self, find_faults):
+            assert find_faults() == []
+            return nullcontext(lambda task, arguments: [(0, task(arguments[0])), (1, VoteensError(self.address))])
+
+    registry = Registry((Plugin("executor", "here", InPlace, "voteens", "mine", "1"),))
+    monkeypatch.setattr(Registry, "discover", lambda: registry)
+    monkeypatch.setattr(os, "environ", dict(os.environ))
+    with open_workers(None, "here://x") as workers:
+        assert results_and_error(workers.run(max, 3, [("a", 5), ("b", 1)])) == ({0: 5}, "b failed: here://x")
 
 
 def test_without_dask_the_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(VoteensError, match=r"\[dask\]"), open_executor(None, "nonsense://", []):
+    with pytest.raises(VoteensError, match=r"\[dask\]"), open_workers(None, "nonsense://"):
         pass
 
 
 def test_a_scheduler_that_is_lost_during_a_run_is_named(tmp_path, monkeypatch):
     monkeypatch.setattr(cluster_module, "CONNECT_SECONDS", 1)
-    with local_cluster(tmp_path, workers=0) as lost, open_executor(None, lost.scheduler_address, []) as executor:
+    with local_cluster(tmp_path, workers=0) as lost, open_workers(None, lost.scheduler_address) as executor:
         threading.Timer(0.2, lost.close).start()
-        assert "was lost" in results_and_error(executor.run(max, 0, [Job("one", 1)]))[1]
+        assert "was lost" in results_and_error(executor.run(max, 0, [("one", 1)]))[1]

@@ -7,8 +7,8 @@ import pytest
 from typed_corpora import read_text
 from voteens import InputFile, Language
 from voteens.checks.features import feature_notices
-from voteens.features.columns import Columns
-from voteens.features.gazetteer import Gazetteer
+from voteens_columns import Columns
+from voteens_gazetteer import Gazetteer
 
 ROWS = "Mira NN B-NP B-person-actor 7 ann B-PER\nsaw VB B-VP O 0 - O\nrain NN B-NP O 0 - O\n\n"
 TRAIN = read_text("word pos chunk fine fine_ner_tags by ner\n" + ROWS * 20)

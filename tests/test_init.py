@@ -7,11 +7,11 @@ import pytest
 from typer.testing import CliRunner
 
 from support import toy_corpus, voteens_command, write_columns
-from voteens import VoteensError
+from voteens import RecipePart, VoteensError
 from voteens.cli import app
 from voteens.experiment.loading import load_experiment
-from voteens.experiment.recipe import recipe
-from voteens.plugins.registry import Registry
+from voteens.experiment.recipe import recipe, recommended_combiners
+from voteens.plugins.registry import Plugin, Registry
 
 TRAIN = 'my "data" [1].txt'
 
@@ -117,6 +117,33 @@ def test_what_is_not_installed_is_left_out_with_its_install_command(tmp_path, in
     assert {member.classifier.name for member in experiment.members} == {installed[0]}
     assert [ensemble.settings["optimizer"] for ensemble in experiment.ensembles] == optimizers
     assert set(missing) <= {notice.message.rpartition("/")[2] for notice in notices}
+
+
+def with_stranger(kind, recommend, **members):
+    offered = Plugin(kind, "mine", type("Mine", (), {"recommend": recommend, **members}), "mine", "my-kit", "1")
+    return Registry((*Registry.discover().plugins, offered))
+
+
+def test_a_plugin_adds_its_own_part_by_what_it_is_told_of_the_data():
+    def recommend(request):
+        return [RecipePart("Mine.", "params = { size = 2 }", order=15)] if request.data["task"] == "tokens" else []
+
+    def classifiers(task):
+        return tomllib.loads(recipe({"task": task}, with_stranger("classifier", recommend))[0])["classifiers"]
+
+    usual = classifiers("entities")
+    assert [each["name"] for each in usual] == ["crf-ngrams", "svm-ngrams", "svm-history"]
+    assert classifiers("tokens") == [usual[0], {"plugin": "mine", "params": {"size": 2}}, *usual[1:]]
+    with pytest.raises(VoteensError, match=r"the classifier 'mine' \(my-kit\) failed .*KeyError"):
+        recipe({}, with_stranger("classifier", recommend))
+
+
+def test_a_combiner_that_needs_gold_is_recommended_only_where_there_is_some():
+    registry = with_stranger("combiner", lambda request: [RecipePart("Mine.")], needs_gold=True)
+    assert [each["combiner"] for each in recommended_combiners(registry, has_gold=True)] == ["stacker", "mine"]
+    assert [each["combiner"] for each in recommended_combiners(registry, has_gold=False)] == ["consensus"]
+    with pytest.raises(VoteensError, match=r"pip install \./plugins/combiners/consensus"):
+        recommended_combiners(with_only("stacker"), has_gold=False)
 
 
 def test_with_no_classifier_it_says_what_to_install():

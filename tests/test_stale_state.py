@@ -10,7 +10,7 @@ import voteens
 from support import toy_corpus, write_columns
 from voteens.models.fit import Fit
 from voteens.plugins.registry import Plugin, Registry
-from voteens.work.local import LocalExecutor
+from voteens.work.executor import Workers
 
 FITS = []
 SEARCH = """
@@ -61,7 +61,7 @@ def run(tmp_path, monkeypatch):
     installed = [each for each in Registry.discover().plugins if each.kind != "report"]
     registry = Registry((*installed, *(Plugin(*each, "support", "mine", "1") for each in kinds)))
     monkeypatch.setattr(Registry, "discover", lambda: registry)
-    monkeypatch.setattr(LocalExecutor, "run", lambda _, do, data, jobs: enumerate(do(data, j.argument) for j in jobs))
+    monkeypatch.setattr(Workers, "run", lambda _, do, data, jobs: enumerate(do(data, each) for _, each in jobs))
     monkeypatch.chdir(tmp_path)
     write_columns(Path("a.conll"), toy_corpus(40))
     Path("outside.txt").write_text("1")

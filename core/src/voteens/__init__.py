@@ -17,18 +17,21 @@ from voteens.corpus.sentences import Entity, Sentence
 from voteens.corpus.spans import Spans
 from voteens.corpus.text import Text
 from voteens.corpus.type_map import TypeMap
+from voteens.features.window import check_window
 from voteens.formats.reading import read_corpus, read_documents
 from voteens.interfaces.ballots import Ballots, VoteRule
 from voteens.interfaces.classifier import Batch, Classifier, OutsideClassifier, Prediction, Tagger
 from voteens.interfaces.combiner import Combiner
 from voteens.interfaces.command import Command, Console
 from voteens.interfaces.encoding import Encoding, VoteSpace
+from voteens.interfaces.executor import Dispatch, Executor
 from voteens.interfaces.feature_set import FeatureSet, TokenFeature, WordFeature
 from voteens.interfaces.features import Features
 from voteens.interfaces.format import DocumentFormat, Format
 from voteens.interfaces.hooks import hookimpl
 from voteens.interfaces.language import Language
 from voteens.interfaces.optimizer import Optimizer, Problem, Search
+from voteens.interfaces.recipe import RecipePart, RecipeRequest
 from voteens.interfaces.recognizer import Recognizer
 from voteens.interfaces.report import Report
 from voteens.interfaces.results import Doubt, Results, Run, System
@@ -39,6 +42,7 @@ from voteens.scorer import compare, score
 from voteens.toolkit.breeding import Breeder, pareto_front
 from voteens.toolkit.estimators import EstimatorClassifier
 from voteens.toolkit.linear import Decoder, LinearTagger
+from voteens.work.executor import Workers, open_workers
 
 __all__ = [
     "Ballots",
@@ -50,12 +54,14 @@ __all__ = [
     "Console",
     "Corpus",
     "Decoder",
+    "Dispatch",
     "Document",
     "DocumentFormat",
     "Doubt",
     "Encoding",
     "Entity",
     "EstimatorClassifier",
+    "Executor",
     "FeatureSet",
     "Features",
     "Floats",
@@ -74,6 +80,8 @@ __all__ = [
     "Prediction",
     "Problem",
     "ReadOptions",
+    "RecipePart",
+    "RecipeRequest",
     "Recognizer",
     "Report",
     "Results",
@@ -96,6 +104,8 @@ __all__ = [
     "VoteSpace",
     "VoteensError",
     "WordFeature",
+    "Workers",
+    "check_window",
     "combine",
     "compare",
     "compiled",
@@ -103,6 +113,7 @@ __all__ = [
     "learn_vote",
     "load",
     "open_run",
+    "open_workers",
     "other_fields",
     "pareto_front",
     "read_corpus",

@@ -1,7 +1,5 @@
 """What core ships, offered through the same hooks as any other plugin."""
 
-from voteens.features.columns import Columns
-from voteens.features.gazetteer import Gazetteer
 from voteens.features.ngrams import Ngrams
 from voteens.features.paper import PaperFeatures
 from voteens.features.recognized import Recognized
@@ -25,8 +23,6 @@ def voteens_feature_sets() -> dict[str, type]:
         "paper": PaperFeatures,
         "ngrams": Ngrams,
         "shape": Shape,
-        "gazetteer": Gazetteer,
-        "columns": Columns,
         "recognizers": Recognized,
     }
 

@@ -5,14 +5,17 @@ import io
 import json
 import zipfile
 import zlib
+from functools import cache
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, TypeVar
 
 import numpy as np
 
-from voteens.base.arrays import State
+from voteens.base.arrays import Floats, Ints, State
 from voteens.base.backups import note_input
 from voteens.base.errors import VoteensError
+
+T = TypeVar("T")
 
 MAX_UNPACKED_BYTES = 4 * 2**30
 MAX_MANIFEST_BYTES = 256 * 2**20
@@ -66,6 +69,21 @@ def unpack(source: Path | bytes, *, newest_format: int | None = None) -> State:
         raise ArchiveError("it is truncated or damaged, or it is another kind of file") from None
 
 
+def restore(unpacked: Any, kind: type[T]) -> T:
+    """An attrs value from its unpacked `attrs.asdict`, with the tuples and integer keys that JSON lacks."""
+    restored: T = _converter().structure(unpacked, kind)
+    return restored
+
+
+@cache
+def _converter() -> Any:
+    from cattrs import Converter
+
+    converter = Converter(detailed_validation=False)
+    converter.register_structure_hook_func(lambda kind: kind in (Ints, Floats), lambda array, _: array)
+    return converter
+
+
 def _read(archive: zipfile.ZipFile, newest_format: int | None) -> State:
     sizes = {entry.filename: entry.file_size for entry in archive.infolist()}
     if sum(sizes.values()) > MAX_UNPACKED_BYTES or max(sizes[_MANIFEST], sizes[_CHECKSUM]) > MAX_MANIFEST_BYTES:
@@ -87,14 +105,14 @@ def _read(archive: zipfile.ZipFile, newest_format: int | None) -> State:
         raise ArchiveError(f"it has format {found}, newer than this version's {newest_format}. Upgrade voteens")
     arrays: dict[str, Any] = {}
 
-    def restore(value: dict[str, Any]) -> Any:
+    def with_arrays(value: dict[str, Any]) -> Any:
         if value.keys() != {_ARRAY_KEY}:
             return value
         if (digest := value[_ARRAY_KEY]) not in arrays:
             arrays[digest] = np.lib.format.read_array(io.BytesIO(read(f"arrays/{digest}.npy", digest)))
         return arrays[digest]
 
-    return dict(json.loads(read(_MANIFEST, str(json.loads(read(_CHECKSUM))["sha256"])), object_hook=restore))
+    return dict(json.loads(read(_MANIFEST, str(json.loads(read(_CHECKSUM))["sha256"])), object_hook=with_arrays))
 
 
 def _digest(content: bytes) -> str:

@@ -22,7 +22,7 @@ def is_valid_name(name: str) -> bool:
 
 def names_of_files(paths: Sequence[Path], taken: Sequence[str] = ()) -> list[str]:
     """A distinct, valid name for each file: its stem, with as much of its path as tells it from the others."""
-    whole = [regex.sub(r"[^\w+-]+", "-", _telling_stem(path, paths)).strip("+-") or "output" for path in paths]
+    whole = [regex.sub(r"[^\w+-]+", "-", _distinguishing_stem(path, paths)).strip("+-") or "output" for path in paths]
     used = {name.casefold() for name in (*BASELINE_NAMES, *taken)}
     names = []
     for base in (_shortened(name, whole) for name in whole):
@@ -35,7 +35,7 @@ def names_of_files(paths: Sequence[Path], taken: Sequence[str] = ()) -> list[str
     return names
 
 
-def _telling_stem(path: Path, paths: Sequence[Path]) -> str:
+def _distinguishing_stem(path: Path, paths: Sequence[Path]) -> str:
     twins = [other for other in paths if other.stem == path.stem and other != path]
     own = path.name if any(other.parent == path.parent for other in twins) else path.stem
     folders = [other.resolve().parent.parts[::-1] for other in twins if other.parent != path.parent]
@@ -54,8 +54,8 @@ def _shortened(name: str, names: Sequence[str]) -> str:
     words = dict.fromkeys(
         regex.search(r"[^-_+]{0,4}$", name[:at])[0] + regex.match(r".?[^-_+]{0,8}", name[at:])[0] for at in forks
     )
-    telling = "-".join(words)[: _MADE_LENGTH - 10]
-    return f"{name[: _MADE_LENGTH - len(telling) - 1]}-{telling}".strip("+-")
+    difference = "-".join(words)[: _MADE_LENGTH - 10]
+    return f"{name[: _MADE_LENGTH - len(difference) - 1]}-{difference}".strip("+-")
 
 
 def match_files(names: Sequence[str], outputs: Sequence[tuple[str | None, Path]]) -> dict[str, Path]:
@@ -74,10 +74,10 @@ def match_files(names: Sequence[str], outputs: Sequence[tuple[str | None, Path]]
 
 def _owners(names: Sequence[str], paths: Sequence[Path]) -> list[str]:
     # `spacy-dev` was tuned on, and `spacy-test` is now given: what tells them apart is what the others lack.
-    wanted, given = _telling_words(names), _telling_words(names_of_files(paths))
+    wanted, given = _unshared_words(names), _unshared_words(names_of_files(paths))
     if sorted(wanted) == sorted(given) and len(set(given)) == len(given):
         return [names[wanted.index(words)] for words in given]
-    likeliest = [_likeliest(words, wanted) for words in _telling_words([str(path.resolve()) for path in paths])]
+    likeliest = [_likeliest(words, wanted) for words in _unshared_words([str(path.resolve()) for path in paths])]
     if set(likeliest) == set(range(len(names))):
         return [names[place] for place in likeliest if place is not None]
     for name, place, path in zip(names, likeliest, paths, strict=True):
@@ -95,6 +95,6 @@ def _likeliest(words: Sequence[str], wanted: Sequence[Sequence[str]]) -> int | N
     return shared.index(max(shared)) if max(shared) and shared.count(max(shared)) == 1 else None
 
 
-def _telling_words(names: Sequence[str]) -> list[tuple[str, ...]]:
+def _unshared_words(names: Sequence[str]) -> list[tuple[str, ...]]:
     words = [regex.findall(r"[^\W_]+", name.casefold()) for name in names]
     return [tuple(word for word in own if not all(word in other for other in words)) for own in words]

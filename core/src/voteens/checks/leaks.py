@@ -12,7 +12,7 @@ from voteens.corpus.corpus import Corpus
 from voteens.corpus.text import Text
 
 # Separate texts share short sentences, such as headings, and a few set phrases by chance.
-_SHORTEST_TELLING_SENTENCE = 4
+_SHORTEST_LEAKED_SENTENCE = 4
 _SENTENCE_SHARE = 0.01
 _GRAM = 8
 _GRAM_SHARE = 0.25
@@ -36,12 +36,12 @@ def leak_notices(splits: Mapping[str, Corpus]) -> Iterator[Notice]:
         text, known = corpus.text, set(prints[source].sentences)
         advice = f"so scores on {name} will be too high. Remove the shared text from {source}, or split by document."
         shared = np.array([sentence in known for sentence in own.sentences], dtype=bool)
-        telling = np.flatnonzero(shared & (np.diff(text.offsets) >= _SHORTEST_TELLING_SENTENCE))
-        if leaked := len(telling) >= max(1, _SENTENCE_SHARE * text.sentence_count):
+        long_and_shared = np.flatnonzero(shared & (np.diff(text.offsets) >= _SHORTEST_LEAKED_SENTENCE))
+        if leaked := len(long_and_shared) >= max(1, _SENTENCE_SHARE * text.sentence_count):
             yield Notice(
                 f"a leak: {shared.sum():,} of the {text.sentence_count:,} sentences of {name} are also in {source}, "
                 + advice,
-                corpus.place(text.offsets[telling[0]]),
+                corpus.place(text.offsets[long_and_shared[0]]),
             )
         copied = np.isin(own.grams, prints[source].grams)
         unreported = ~(shared & leaked)[text.sentence_ids[own.gram_starts]]

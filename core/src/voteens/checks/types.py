@@ -1,8 +1,10 @@
 """Entity types that are misspelt, too rare to learn, or far commoner in one split than in another."""
 
-import difflib
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from string import digits
+
+from rapidfuzz.distance import OSA
 
 from voteens.base.errors import Notice
 from voteens.corpus.corpus import Corpus
@@ -10,7 +12,7 @@ from voteens.corpus.labels import Task
 
 _RARE_BELOW = 5
 _MISSPELLING_RATIO = 10
-_LEAST_LIKENESS = 0.66  # Two letters of three.
+_LETTERS_FOR_A_SLIP = 5
 _LOOKALIKES = str.maketrans("01l", "oii", "-_ .")
 # Entities come in bursts, so parts of one corpus differ by more than sampling alone would make them.
 _SHIFT_RATIO = 4
@@ -27,7 +29,7 @@ def misspelt_type_notices(splits: Mapping[str, Corpus], known: Collection[str], 
     for name in sorted(counts, key=lambda name: (name not in known, -counts[name])):
         twin = usual.setdefault(name.casefold().translate(_LOOKALIKES), name)
         # Parts of speech are short and alike by design: NN, NNS, NNP.
-        meant = [twin] if twin != name else _nearest_commoner(name, counts) if task == "entities" else []
+        meant = [twin] if twin != name else _likely_meant(name, counts) if task == "entities" else []
         if meant and name not in known:
             options = " or ".join(f"'{other}' ({counts[other]:,})" for other in meant)
             yield Notice(
@@ -68,15 +70,20 @@ def shift_notices(splits: Mapping[str, Corpus]) -> Iterator[Notice]:
             )
 
 
-def _nearest_commoner(name: str, counts: Counter[str]) -> list[str]:
-    """The far commoner types that are spelt most like this one, if any is close."""
-    likeness = {
-        other: difflib.SequenceMatcher(None, name.casefold(), other.casefold()).ratio()
-        for other, count in counts.most_common()
-        if count >= _MISSPELLING_RATIO * counts[name]
-    }
-    best = max([_LEAST_LIKENESS, *likeness.values()])
-    return [other for other, value in likeness.items() if value == best][:3]
+def _likely_meant(name: str, counts: Counter[str]) -> list[str]:
+    """The far commoner types of which this one may be a slip, the commonest first."""
+    commoner = (other for other, count in counts.most_common() if count >= _MISSPELLING_RATIO * counts[name])
+    return [other for other in commoner if _is_slip(name.casefold(), other.casefold())][:3]
+
+
+def _is_slip(typed: str, meant: str) -> bool:
+    """Whether one is the other cut short, or they are one keystroke apart. Sharing letters is not enough."""
+    short, long = sorted((typed, meant), key=len)
+    if long.startswith(short) and len(long) <= 2 * len(short):
+        return True
+    # Types that differ in their first letter or in a number are siblings: DNA and RNA, ARG1 and ARG2.
+    are_siblings = typed[1:] == meant[1:] or typed.rstrip(digits) == meant.rstrip(digits)
+    return not are_siblings and OSA.distance(typed, meant) <= max(1, len(short) // _LETTERS_FOR_A_SLIP)
 
 
 def _first_place(corpora: Iterable[Corpus], kind: str) -> str:

@@ -1,4 +1,4 @@
-"""A line into sentences and tokens, by a corpus's habits."""
+"""A line into sentences and tokens, by a corpus's conventions."""
 
 import unicodedata
 import warnings
@@ -9,8 +9,8 @@ from operator import itemgetter
 import regex
 
 from voteens.base.errors import VoteensWarning
+from voteens.corpus.conventions import NEEDS_DICTIONARY, NO_SPACES, TokenConventions
 from voteens.corpus.documents import Places
-from voteens.corpus.habits import NEEDS_DICTIONARY, NO_SPACES, Habits
 from voteens.corpus.token_pattern import token_pattern
 
 _ENDING = regex.compile(
@@ -29,14 +29,14 @@ def warn_of_script(character: str, consequence: str) -> None:
 class Cutter:
     """Gives the sentences of a line, each as its tokens' (start, end). It never changes the line."""
 
-    def __init__(self, habits: Habits) -> None:
-        self._dots_apart = habits.dots_apart
-        self._exceptions = frozenset(habits.exceptions)
-        self._pattern = token_pattern(habits)
-        self._words = frozenset(habits.unspaced_words)
+    def __init__(self, conventions: TokenConventions) -> None:
+        self._dots_apart = conventions.dots_apart
+        self._exceptions = frozenset(conventions.exceptions)
+        self._pattern = token_pattern(conventions)
+        self._words = frozenset(conventions.unspaced_words)
         self._beginnings = frozenset(word[:length] for word in self._words for length in range(1, len(word)))
         guessed = NO_SPACES if self._words else NEEDS_DICTIONARY
-        self._to_warn_of = None if habits.singly else regex.compile(guessed + "{2}", regex.V1)
+        self._to_warn_of = None if conventions.singly else regex.compile(guessed + "{2}", regex.V1)
 
     def __call__(self, line: str) -> Iterator[Places]:
         if self._to_warn_of and not line.isascii() and (found := self._to_warn_of.search(line)):

@@ -1,4 +1,4 @@
-"""A corpus's habits, from its tokens alone. Where they show nothing, the default holds."""
+"""A corpus's conventions, from its tokens alone. Where they show nothing, the default holds."""
 
 from collections import Counter
 from collections.abc import Callable, Mapping
@@ -7,11 +7,18 @@ from itertools import pairwise
 import attrs
 import regex
 
-from voteens.corpus.habits import LONGEST_LISTED, MOST_LISTED, MOST_UNSPACED_WORDS, NO_SPACES, SPACED, Habits
+from voteens.corpus.conventions import (
+    LONGEST_LISTED,
+    MOST_LISTED,
+    MOST_UNSPACED_WORDS,
+    NO_SPACES,
+    SPACED,
+    TokenConventions,
+)
 from voteens.corpus.token_counts import TokenCounts
 from voteens.corpus.token_pattern import DOTTED, INITIAL, token_pattern
 
-_DEFAULT = Habits()
+_DEFAULT = TokenConventions()
 _LETTER = r"[\p{L}\p{M}]"
 _ONE_CHARACTER = regex.compile(r"\X")
 _ABBREVIATION = regex.compile(r"\p{L}[\p{L}\p{M}\u200c\u200d.]*(?<!\.)\.")
@@ -19,13 +26,13 @@ _BY_SHAPE = regex.compile(f"{DOTTED}|{INITIAL}", regex.V1)
 _MOST_EXCEPTIONS = 100
 
 
-def observe_habits(counts: TokenCounts) -> Habits:
+def observe_conventions(counts: TokenCounts) -> TokenConventions:
     singly = _singly(counts.tokens)
     if "letters" in singly:
         lone_marks = sum(count for word, count in counts.tokens.items() if regex.match(r"\p{M}", word))
         with_marks = sum(count for word, count in counts.tokens.items() if regex.match(r".\p{M}", word))
-        return Habits([], clitics=[], in_runs="", singly=singly, by_code_point=lone_marks > with_marks)
-    habits = Habits(
+        return TokenConventions([], clitics=[], in_runs="", singly=singly, by_code_point=lone_marks > with_marks)
+    conventions = TokenConventions(
         abbreviations=[*_seen_abbreviations(counts), *_unrefuted_abbreviations(counts)],
         dots_apart=_has_dots_apart(counts),
         ordinals=counts.inside(r"^\d{1,2}\.$") > counts.between(r"^\d{1,2}$", ".", ""),
@@ -38,7 +45,7 @@ def observe_habits(counts: TokenCounts) -> Habits:
         singly=singly,
         unspaced_words=[] if singly else _unspaced_words(counts.tokens),
     )
-    return attrs.evolve(habits, exceptions=_exceptions(counts, habits))
+    return attrs.evolve(conventions, exceptions=_exceptions(counts, conventions))
 
 
 def _seen_abbreviations(counts: TokenCounts) -> list[str]:
@@ -143,15 +150,17 @@ def _pieces(counts: TokenCounts, find: Callable[[str], regex.Match[str] | None])
     return pieces
 
 
-def _exceptions(counts: TokenCounts, habits: Habits) -> list[str]:
-    pattern = token_pattern(habits)
+def _exceptions(counts: TokenCounts, conventions: TokenConventions) -> list[str]:
+    pattern = token_pattern(conventions)
 
     def is_exception(word: str, count: int) -> bool:
-        if word.split() != [word] or word.lower() in habits.clitics:
+        if word.split() != [word] or word.lower() in conventions.clitics:
             return False
         if word.endswith("."):
-            return habits.dots_apart and bool(_ABBREVIATION.fullmatch(word)) and count > counts.beside[word[:-1], "."]
-        # A word that was left with its comma or its stop now and then is no habit.
+            return (
+                conventions.dots_apart and bool(_ABBREVIATION.fullmatch(word)) and count > counts.beside[word[:-1], "."]
+            )
+        # A word that was left with its comma or its stop now and then is no convention.
         if count - counts.last[word] * word[0].isalnum() < 2 or count < counts.tokens[word[:-1]] * word[0].isalnum():
             return False
         pieces = [piece[0] for piece in pattern.finditer(word)]

@@ -81,13 +81,6 @@ def paired_bootstrap(
     return Bootstrap.of(gold, text, [system[1], against[1]], rng).comparison(0, 1, [system[0], against[0]])
 
 
-def f1_interval(
-    gold: Spans, text: Text, predicted: Spans, rng: np.random.Generator, match: Match = "maximal"
-) -> tuple[float, float]:
-    """The 95% interval of one system's F1."""
-    return Bootstrap.of(gold, text, [predicted], rng, match).interval(0)
-
-
 def resampling_edges(text: Text) -> Ints:
     """The first sentence of each unit that the bootstrap draws, and then the number of sentences."""
     count = text.sentence_count

@@ -7,35 +7,37 @@ import attrs
 
 from voteens.base.arrays import State
 from voteens.base.errors import VoteensError
+from voteens.corpus.conventions import TokenConventions
 from voteens.corpus.cutting import Cutter
 from voteens.corpus.documents import Places
-from voteens.corpus.habits import Habits
-from voteens.corpus.observing import observe_habits
-from voteens.corpus.refining import Refiner
+from voteens.corpus.observing import observe_conventions
+from voteens.corpus.rejoining import TokenRejoiner
 from voteens.corpus.text import Text
 from voteens.corpus.token_counts import TokenCounts
 from voteens.corpus.tokenizing import split_plainly
 
 LineSplitter: TypeAlias = Callable[[str], Iterable[Places]]
 
-UNTRAINED: State = attrs.asdict(Habits())
+UNTRAINED: State = attrs.asdict(TokenConventions())
 """For documents, which come with no tokens to learn from."""
 
 
-def learn_splitter(text: Text, own: LineSplitter) -> State:
-    """What the training tokens show of how to cut. `own` is the language's way."""
-    habits = observe_habits(TokenCounts(text))
-    if own is not split_plainly:
-        habits = Habits(habits.abbreviations, dots_apart=habits.dots_apart, in_words=habits.in_words)
-    return attrs.asdict(habits)
+def learn_splitter(text: Text, language_split: LineSplitter) -> State:
+    """What the training tokens show of how to cut. `language_split` is the language's way."""
+    conventions = observe_conventions(TokenCounts(text))
+    if language_split is not split_plainly:
+        conventions = TokenConventions(
+            conventions.abbreviations, dots_apart=conventions.dots_apart, in_words=conventions.in_words
+        )
+    return attrs.asdict(conventions)
 
 
-def load_splitter(state: State | None, own: LineSplitter) -> LineSplitter:
+def load_splitter(state: State | None, language_split: LineSplitter) -> LineSplitter:
     """A model of format 1 has no state, and cuts as its language does."""
     if state is None:
-        return own
+        return language_split
     try:
-        habits = Habits(**state)
+        conventions = TokenConventions(**state)
     except (TypeError, ValueError) as error:
         raise VoteensError("the model is damaged: its way of cutting raw text cannot be read.") from error
-    return Cutter(habits) if own is split_plainly else Refiner(own, habits)
+    return Cutter(conventions) if language_split is split_plainly else TokenRejoiner(language_split, conventions)

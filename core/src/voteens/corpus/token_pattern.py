@@ -1,11 +1,11 @@
-"""A corpus's habits as one pattern, whose matches are the tokens. No part looks far ahead and then fails."""
+"""A corpus's conventions as one pattern, whose matches are the tokens. No part looks far ahead and then fails."""
 
 import unicodedata
 from collections.abc import Iterable
 
 import regex
 
-from voteens.corpus.habits import NO_SPACES, SPACED, Habits
+from voteens.corpus.conventions import NO_SPACES, SPACED, TokenConventions
 
 _NEVER = "(?!)"
 _JOINERS = r"\u200c\u200d"
@@ -27,29 +27,31 @@ _VISIBLE = r"[^\s\p{Cc}\p{Cf}]"
 _CHARACTER = rf"\p{{Regional_Indicator}}{{1,2}}|(?={_VISIBLE})\X"
 
 
-def token_pattern(habits: Habits) -> regex.Pattern[str]:
+def token_pattern(conventions: TokenConventions) -> regex.Pattern[str]:
     """The first alternative that matches is the token."""
-    single = "".join(SPACED[kind] for kind in habits.singly) + r"\p{M}" * ("letters" in habits.singly)
+    single = "".join(SPACED[kind] for kind in conventions.singly) + r"\p{M}" * ("letters" in conventions.singly)
     letter = rf"[\w--[{NO_SPACES}{single}]]"
-    clitic = rf"(?i:{_any_of(habits.clitics)})(?!{letter})"
-    in_words = _one_of(habits.in_words + "\u00ad")
-    joint = rf"(?!{clitic})(?:(?<!\d){in_words}|{in_words}(?!\d))|(?<=\d){_one_of(habits.in_numbers)}(?=\d)"
-    abbreviation = rf"{DOTTED}|(?:{_any_of(habits.abbreviations)})\.(?!\.)|{INITIAL}"
+    clitic = rf"(?i:{_any_of(conventions.clitics)})(?!{letter})"
+    in_words = _one_of(conventions.in_words + "\u00ad")
+    joint = rf"(?!{clitic})(?:(?<!\d){in_words}|{in_words}(?!\d))|(?<=\d){_one_of(conventions.in_numbers)}(?=\d)"
+    abbreviation = rf"{DOTTED}|(?:{_any_of(conventions.abbreviations)})\.(?!\.)|{INITIAL}"
     alternatives = (
         # Most tokens take one of these three short cuts.
-        _NEVER if "letters" in habits.singly else r"[A-Za-z]++(?=[ ,])",
+        _NEVER if "letters" in conventions.singly else r"[A-Za-z]++(?=[ ,])",
         rf"(?![{_JOINERS}]){letter}++(?!\S)",
         r"[.,](?!\S)",
         rf"(?={letter})(?:{ADDRESS})",
         rf"(?=[{letter}--\d]{{1,20}}+\.)(?:{abbreviation})",
-        r"\d{1,2}\.(?= )" if habits.ordinals else _NEVER,
-        rf"(?=\w{{0,20}}+[^\w\s]\S)(?:{_any_of(habits.exceptions)})(?!(?<=\w)\w)" if habits.exceptions else _NEVER,
+        r"\d{1,2}\.(?= )" if conventions.ordinals else _NEVER,
+        rf"(?=\w{{0,20}}+[^\w\s]\S)(?:{_any_of(conventions.exceptions)})(?!(?<=\w)\w)"
+        if conventions.exceptions
+        else _NEVER,
         rf"(?<={letter}){clitic}|{clitic}(?!['’])",
-        rf"{letter}{{1,20}}(?=(?i:n['’]t)\b)" if "n't" in habits.clitics else _NEVER,
-        rf"(?i:{_any_of(habits.elisions)})(?={letter})" if habits.elisions else _NEVER,
-        rf"(?:(?<!\w){_one_of(habits.before_words)})?(?![{_JOINERS}]){letter}++(?:(?:{joint}){letter}++)*+",
-        rf"({_one_of(habits.in_runs)})\1++",
-        _VISIBLE if habits.by_code_point else _CHARACTER,
+        rf"{letter}{{1,20}}(?=(?i:n['’]t)\b)" if "n't" in conventions.clitics else _NEVER,
+        rf"(?i:{_any_of(conventions.elisions)})(?={letter})" if conventions.elisions else _NEVER,
+        rf"(?:(?<!\w){_one_of(conventions.before_words)})?(?![{_JOINERS}]){letter}++(?:(?:{joint}){letter}++)*+",
+        rf"({_one_of(conventions.in_runs)})\1++",
+        _VISIBLE if conventions.by_code_point else _CHARACTER,
     )
     return regex.compile(rf"(?=\S)(?:{'|'.join(each for each in alternatives if each != _NEVER)})", regex.V1)
 

@@ -11,7 +11,7 @@ from voteens.plugins.component import Component
 from voteens.voting.search import ENCODING_START, RANDOM_START, EncodingSearch, Objective, Pick
 from voteens.voting.vote import VoteSpec
 
-_DEFAULT_START = "lbfgs"
+_DEFAULT_START = EnsembleSettings().optimizer
 _WITHOUT_STARTS = ("binary", "real")
 _KEYS_OF_A_SEARCH = ("encoding", "optimizer", "encoding_params", "objectives", "start", "pick")
 _DEFAULT_OBJECTIVES: dict[int, tuple[Objective, ...]] = {1: ("f1",), 2: ("recall", "precision")}
@@ -102,6 +102,8 @@ def _objectives(
     elif optimizer.value.needs_loss and objectives != _DEFAULT_OBJECTIVES[count]:
         checker.fault((*key, "objectives"), f"'{optimizer.name}' fits the encoding's own loss. Remove this key.")
     if count == 1 and settings.pick != Pick():
-        message = f"'{optimizer.name}' finds one solution, not a front to pick from. Use nsga2 or amosa."
+        installed = checker.registry.of_kind("optimizer").items()
+        able = " or ".join(name for name, plugin in installed if plugin.value.objective_count == 2)
+        message = f"'{optimizer.name}' finds one solution, not a front to pick from. Use {able or 'one that does'}."
         checker.fault((*key, "pick"), message)
     return objectives

@@ -95,7 +95,7 @@ def load_experiment(
     )
     ensembles = resolve_ensembles(top.ensembles, top.optimizers, checker)
     if not (file.table.get("classifiers") or file.table.get("recognizers") or from_python):
-        checker.fault(("classifiers",), 'there are none. Add [[classifiers]] and under it, say, plugin = "crf".')
+        checker.fault(("classifiers",), "there are none. Add [[classifiers]], or have `voteens init` write them.")
     data = attrs.evolve(data, root=str(root.absolute()))
     experiment = Experiment(
         top.seed, labels, data, files, language, tuple(members), tuple(ensembles), top.tuning, recognizers

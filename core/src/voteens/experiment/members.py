@@ -16,6 +16,7 @@ from voteens.experiment.file import split_key
 from voteens.experiment.schema import ClassifierSettings, Table
 from voteens.interfaces.classifier import OutsideClassifier
 from voteens.interfaces.feature_set import FeatureSet
+from voteens.plugins.bundled import BUNDLED
 from voteens.plugins.checking import Key, SettingsChecker
 from voteens.plugins.component import Component
 
@@ -92,8 +93,8 @@ def _feature_sets(table: Table, key: Key, checker: SettingsChecker) -> Iterator[
     """A key that names a feature set adds it. The other keys are parameters of the paper's set."""
     installed = checker.registry.of_kind("feature_set")
     paper = checker.registry.find("feature_set", PAPER_FEATURES)
-    own_keys = attrs.fields_dict(paper.value)
-    named = {k: v for k, v in table.items() if k not in own_keys and (k in installed or isinstance(v, dict))}
+    own_keys, known = attrs.fields_dict(paper.value), {*installed, *BUNDLED["feature_set"]}
+    named = {k: v for k, v in table.items() if k not in own_keys and (k in known or isinstance(v, dict))}
     loose = {name: value for name, value in table.items() if name not in named}
     paper_table = named.pop(PAPER_FEATURES, True)
     if paper_table is not False:

@@ -1,72 +1,19 @@
-"""The recommended experiment. It is the same for every language, and was chosen on tuning data alone."""
+"""The recommended experiment: the data, the span vote and the tuning, around the parts that plugins offer."""
 
 import re
 import textwrap
+import tomllib
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import attrs
 import tomli_w
 
 from voteens.base.errors import Notice, VoteensError
 from voteens.experiment.recipe_recognizers import recognizer_entries
-from voteens.plugins.registry import Registry
-
-
-@attrs.frozen
-class _Member:
-    plugin: str
-    comment: str
-    settings: str = ""
-
-    def text(self) -> str:
-        comment = textwrap.fill(self.comment, 120, initial_indent="# ", subsequent_indent="# ")
-        return f'{comment}\n[[classifiers]]\nplugin = "{self.plugin}"\n{self.settings}'
-
-
-_NGRAM_FEATURES = """\
-[classifiers.features]
-context = [-2, 2]
-prefix = 0
-suffix = 0
-content_words = false
-ngrams = { sizes = [1, 5], context = [0, 0] }
-shape = {}
-"""
-_MEMBERS = (
-    _Member(
-        "crf",
-        "Usually the best single tagger. Each number in `lean` adds a member at no cost in training: the same fit, "
-        "decoded to find more entities (above 0) or only the surest (below 0).",
-        """\
-name = "crf-ngrams"
-labels = "bioes"
-params = { algorithm = "adagrad", lean = [-3, -1.5, 1.5, 3] }
-"""
-        + _NGRAM_FEATURES,
-    ),
-    _Member(
-        "svm",
-        "The same features, with each token judged alone.",
-        """\
-name = "svm-ngrams"
-labels = "bioes"
-params = { c = 0.1, solver = "sequential", lean = [-0.3, 0.3, 0.6] }
-"""
-        + _NGRAM_FEATURES,
-    ),
-    _Member(
-        "svm",
-        "Reads from left to right, and sees its own last two labels.",
-        """\
-name = "svm-history"
-features = { context = [-2, 2], prefix = 4, suffix = 4, content_words = false, shape = {} }
-params = { c = 0.1, solver = "sequential", history = 2, lean = [-0.3, 0.3, 0.6] }
-""",
-    ),
-)
-_STAND_INS = ("maxent", "naive-bayes", "hmm", "memory-based", "decision-tree")
-_OPTIMIZERS = ("lbfgs", "ga", "sa", "nsga2", "amosa")
+from voteens.experiment.schema import EnsembleSettings, Table
+from voteens.interfaces.recipe import RecipePart, RecipeRequest
+from voteens.plugins.bundled import FOR_ENCODER, FOR_NO_GOLD, FOR_RECIPE
+from voteens.plugins.registry import Kind, Registry
 
 # Each key of [data]: its default, or an example if it has none, and what it is for.
 _DATA: dict[str, tuple[Any, str]] = {
@@ -89,24 +36,14 @@ seed = 0
 [data]
 {data}
 # map = {{ NEAR = "O" }}  # your own mapping of types
-
-# More to put in `features`, if you have them:
-#   gazetteer = {{ files = ["places.txt"] }}  lists of names, one a line
-#   columns = {{}}                            the data's extra columns, which text to be tagged then needs too
 """
-_ENSEMBLE = """\
+_SPAN_VOTE = """\
 # Members vote on whole entities, with a learned weight for each member and type.
 [[ensembles]]
 name = "span-vote"
 encoding = "span"
 optimizer = "{optimizer}"
 """
-_STACKER = """\
-# This vote also reads the members' scores, and each entity's words. Cross-validation chooses between the votes.
-[[ensembles]]
-combiner = "stacker"
-"""
-_ALL_MEMBERS = "params = { prune = false }  # true leaves out members that add little, for a smaller model\n"
 _TUNING = """\
 [tuning]
 folds = 3              # also tune on out-of-fold predictions for the training set; 1 is three times as fast
@@ -119,60 +56,83 @@ def recipe(
 ) -> tuple[str, list[Notice]]:
     """The text of an experiment file with these keys of `[data]`, and what was left out for want of a plugin.
 
-    `encoder` is the pretrained model for two more members; an empty string stands for that plugin's default.
+    `encoder` is a pretrained model to build more members on; an empty string leaves the choice to the plugin.
     """
-    members, notices = _installed_members(registry)
-    if encoder is not None:
-        members += _encoder_members(encoder, registry)
-    sections = [_OPENING.format(data=_data_lines(data)), *(member.text() for member in members)]
+    request = RecipeRequest(data=data, has_ready_made=bool(recognizers), encoder=encoder)
+    members, notices = _members(request, registry)
+    span_vote, lacking_optimizer = _span_vote(registry)
+    combiners = _parts("combiner", request, registry)
+    votes = [*span_vote, *(_entry("ensembles", "combiner", name, part) for name, part in combiners)]
+    sections = [_OPENING.format(data=_data_lines(data)), *_feature_examples(request, registry)]
     if recognizers:
-        taken = re.findall(r'(?m)^name = "(.*)"', "".join([*sections, _ENSEMBLE]))
-        entries, lacking = recognizer_entries(recognizers, [*taken, "stacker"], registry)
-        sections.insert(1, entries)
-        notices += lacking
-    optimizer = next((name for name in _OPTIMIZERS if name in registry.of_kind("optimizer")), None)
-    if optimizer:
-        sections.append(_ENSEMBLE.format(optimizer=optimizer))
-    if optimizer != _OPTIMIZERS[0]:
-        outcome = f"{optimizer} tunes the span vote" if optimizer else "the span vote is left out"
-        notices.append(Notice(f"{outcome}, because {registry.why_missing('optimizer', _OPTIMIZERS[0])}"))
-    if "stacker" in registry.of_kind("combiner"):
-        # Leaving out a recognizer saves much time, and leaving out a variant of a fit saves none.
-        sections.append(_STACKER if recognizers else _STACKER + _ALL_MEMBERS)
-    else:
-        notices.append(Notice(f"the stacker is left out, because {registry.why_missing('combiner', 'stacker')}"))
-    return "\n".join([*sections, _TUNING]), notices
+        taken = re.findall(r'(?m)^(?:name|combiner) = "(.*)"', "".join([*members, *votes]))
+        entries, to_fill_in = recognizer_entries(recognizers, taken, registry)
+        sections.append(entries)
+        notices += to_fill_in
+    notices += lacking_optimizer
+    for name in _missing("combiner", registry):
+        notices.append(Notice(f"the {name} is left out, because {registry.why_missing('combiner', name)}"))
+    return "\n".join([*sections, *members, *votes, _TUNING]), notices
 
 
-def _installed_members(registry: Registry) -> tuple[list[_Member], list[Notice]]:
-    installed = registry.of_kind("classifier")
-    members = [member for member in _MEMBERS if member.plugin in installed]
-    missing = list(dict.fromkeys(member.plugin for member in _MEMBERS if member.plugin not in installed))
+def recommended_combiners(registry: Registry, *, has_gold: bool) -> list[Table]:
+    """The entries of `[[ensembles]]` for a vote over other taggers' outputs. With no gold there is at least one."""
+    parts = _parts("combiner", RecipeRequest(has_gold=has_gold, has_ready_made=True), registry)
+    if not (parts or has_gold):
+        raise VoteensError(registry.why_missing("combiner", FOR_NO_GOLD))
+    return [{"name": name, "combiner": name} | tomllib.loads(part.settings) for name, part in parts]
+
+
+def _parts(kind: Kind, request: RecipeRequest, registry: Registry) -> list[tuple[str, RecipePart]]:
+    """Each with the name of the plugin that offers it."""
+    offered = []
+    for name, plugin in registry.of_kind(kind).items():
+        if hasattr(plugin.value, "recommend") and (request.has_gold or not plugin.value.needs_gold):
+            try:
+                offered += [(name, part) for part in plugin.value.recommend(request)]
+            except Exception as error:  # A stranger's code can raise anything.
+                raise VoteensError(f"{plugin.label} failed to offer its part of the recipe: {error!r}") from error
+    return sorted(offered, key=lambda each: each[1].order)
+
+
+def _missing(kind: Kind, registry: Registry) -> list[str]:
+    return [name for name in FOR_RECIPE[kind] if name not in registry.of_kind(kind)]
+
+
+def _entry(table: str, key: str, name: str, part: RecipePart) -> str:
+    comment = textwrap.fill(part.comment, 120, initial_indent="# ", subsequent_indent="# ")
+    return "\n".join([comment, f"[[{table}]]", _assignment(key, name), *part.settings.splitlines(), ""])
+
+
+def _members(request: RecipeRequest, registry: Registry) -> tuple[list[str], list[Notice]]:
+    if request.encoder is not None:
+        registry.find("classifier", FOR_ENCODER)
+    parts, missing = _parts("classifier", request, registry), _missing("classifier", registry)
     if missing:
-        taken = {member.plugin for member in members}
-        comment = f"Stands in for {' and '.join(missing)}."
-        members += [_Member(name, comment) for name in _STAND_INS if name in installed and name not in taken]
+        stand_in = RecipePart(f"Stands in for {' and '.join(missing)}.")
+        installed = registry.of_kind("classifier").items()
+        parts += [(name, stand_in) for name, plugin in installed if getattr(plugin.value, "stands_in", False)]
     reasons = [registry.why_missing("classifier", name) for name in missing]
-    if not members:
-        raise VoteensError(f"there is nothing to train: {reasons[0]}")
-    return members, [Notice(f"members are left out, because {reason}") for reason in reasons]
+    if not parts:
+        reason = reasons[0] if reasons else "no installed classifier offers a member. Upgrade the plugins."
+        raise VoteensError(f"there is nothing to train: {reason}")
+    notices = [Notice(f"members are left out, because {reason}") for reason in reasons]
+    return [_entry("classifiers", "plugin", name, part) for name, part in parts], notices
 
 
-def _encoder_members(model: str, registry: Registry) -> list[_Member]:
-    default = attrs.fields(registry.find("classifier", "encoder").value).model.default
-    params = f"{_assignment('model', model or default)}, lean = [-1.5, 1.5, 3]"
-    return [
-        _Member(
-            "encoder",
-            "A frozen pretrained model with a small trained head, which reads the whole sentence.",
-            f'name = "encoder-sentence"\nlabels = "bioes"\nparams = {{ {params}, head = "sentence" }}\n',
-        ),
-        _Member(
-            "encoder",
-            "The same vectors, which are computed once, with each token judged alone.",
-            f"params = {{ {params} }}\n",
-        ),
-    ]
+def _span_vote(registry: Registry) -> tuple[list[str], list[Notice]]:
+    """Tuned by the default optimizer, or else by another: one that finds a single solution, if there is one."""
+    default, installed = EnsembleSettings().optimizer, registry.of_kind("optimizer")
+    chosen = min(installed, key=lambda name: (name != default, installed[name].value.objective_count), default=None)
+    outcome = f"{chosen} tunes the span vote" if chosen else "the span vote is left out"
+    notices = [] if chosen == default else [Notice(f"{outcome}, because {registry.why_missing('optimizer', default)}")]
+    return [_SPAN_VOTE.format(optimizer=chosen)] if chosen else [], notices
+
+
+def _feature_examples(request: RecipeRequest, registry: Registry) -> list[str]:
+    examples = {f"{name} = {part.settings}": part.comment for name, part in _parts("feature_set", request, registry)}
+    lines = "".join(f"#   {example:<38}  {comment}\n" for example, comment in examples.items())
+    return [f"# More to put in `features`, if you have them:\n{lines}"] if lines else []
 
 
 def _data_lines(data: Mapping[str, Any]) -> str:

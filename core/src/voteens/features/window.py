@@ -10,6 +10,7 @@ MAX_REACH = 10
 
 
 def check_window(_: object, field: "attrs.Attribute[Any]", window: Window) -> None:
+    """An attrs validator for a `[first, last]` pair of places from the token, which lie within 10 on either side."""
     first, last = window
     if not -MAX_REACH <= first <= 0 <= last <= MAX_REACH:
         raise ValueError(

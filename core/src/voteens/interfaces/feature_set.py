@@ -44,7 +44,8 @@ class FeatureSet(Protocol):
     """An attrs class whose fields are its parameters.
 
     It may also have `fingerprint() -> str`, which changes when something outside does, such as a file that it opens by
-    itself. That joins the cache key.
+    itself. That joins the cache key. And it may have `notices(train: Corpus, task: Task) -> Iterable[Notice]`: what
+    `run` and `check` are to tell the user about the training data, such as that the set would do nothing on it.
     """
 
     def fit(self, text: Text, language: Language) -> State:

@@ -9,6 +9,7 @@ from voteens.interfaces.classifier import Classifier, OutsideClassifier
 from voteens.interfaces.combiner import Combiner
 from voteens.interfaces.command import Command
 from voteens.interfaces.encoding import Encoding
+from voteens.interfaces.executor import Executor
 from voteens.interfaces.feature_set import FeatureSet
 from voteens.interfaces.format import DocumentFormat, Format
 from voteens.interfaces.language import Language
@@ -53,3 +54,6 @@ class Hooks(Protocol):
 
     @hookspec
     def voteens_commands(self) -> Mapping[str, type[Command]]: ...
+
+    @hookspec
+    def voteens_executors(self) -> Mapping[str, type[Executor]]: ...

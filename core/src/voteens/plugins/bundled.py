@@ -23,6 +23,13 @@ BUNDLED: dict[str, dict[str, str]] = {
         "review": "commands/loop",
         "suggest": "commands/loop",
     },
+    "executor": {
+        "dask": "executors/dask",
+    },
+    "feature_set": {
+        "columns": "features/columns",
+        "gazetteer": "features/gazetteer",
+    },
     "format": {
         "brat": "formats/brat",
         "doccano": "formats/doccano",
@@ -65,3 +72,8 @@ BUNDLED: dict[str, dict[str, str]] = {
         "html": "reports/html",
     },
 }
+
+# What to tell the user to install when the recipe, `init --encoder` or a vote with no gold lacks its plugins.
+FOR_RECIPE = {"classifier": ("crf", "svm"), "combiner": ("stacker",)}
+FOR_ENCODER = "encoder"
+FOR_NO_GOLD = "consensus"

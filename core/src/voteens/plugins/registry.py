@@ -24,6 +24,7 @@ Kind: TypeAlias = Literal[
     "format",
     "report",
     "command",
+    "executor",
 ]
 
 _REQUIRED: dict[Kind, tuple[str, ...]] = {
@@ -37,6 +38,7 @@ _REQUIRED: dict[Kind, tuple[str, ...]] = {
     "format": ("keeps_nesting", "read", "write"),
     "report": ("file_name", "render"),
     "command": ("run",),
+    "executor": ("connect",),
 }
 
 # A plugin with such a method is of its kind's other interface, and needs none of the above.
@@ -52,6 +54,10 @@ class Plugin:
     module: str
     distribution: str
     version: str
+
+    @property
+    def label(self) -> str:
+        return f"the {self.kind.replace('_', ' ')} '{self.name}' ({self.distribution})"
 
 
 @attrs.frozen

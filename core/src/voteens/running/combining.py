@@ -17,6 +17,7 @@ from voteens.corpus.spans import OUTSIDE
 from voteens.corpus.type_map import TypeMap, unused_renames
 from voteens.experiment.dataset import CROSS_VALIDATED, Dataset
 from voteens.experiment.ensembles import resolve_ensembles
+from voteens.experiment.recipe import recommended_combiners
 from voteens.experiment.schema import TuningSettings
 from voteens.formats.outputs import read_gold, read_outputs, read_text
 from voteens.formats.reading import Readable
@@ -33,7 +34,6 @@ from voteens.running.pipeline import model_of, publish, select
 from voteens.running.plan import Plan
 
 VOTE_NAME = "span-vote"
-_WITH_GOLD, _WITHOUT_GOLD = "stacker", "consensus"
 
 
 @attrs.frozen
@@ -80,17 +80,17 @@ class CombineJob:
     def _plan(self, names: Sequence[str], *, has_gold: bool) -> Plan:
         if len(names) < 2:
             raise VoteensError("a vote needs the outputs of at least two taggers.")
-        combiner = _WITH_GOLD if has_gold else _WITHOUT_GOLD
-        name = next(each for n in range(len(names) + 1) if (each := combiner + "+" * n) not in map(str.casefold, names))
         entries = [{"name": VOTE_NAME, "encoding": "span", "optimizer": self.optimizer}] if has_gold else []
-        if combiner in self.registry.of_kind("combiner") or not has_gold:
-            entries.append({"name": name, "combiner": combiner})
+        for entry in recommended_combiners(self.registry, has_gold=has_gold):
+            while entry["name"].casefold() in map(str.casefold, names):
+                entry["name"] += "+"
+            entries.append(entry)
         checker = SettingsChecker(self.registry)
         ensembles = tuple(resolve_ensembles(entries, {}, checker))
         if checker.faults:
             raise VoteensError(checker.faults[0][1])
         plugins = tuple(component.plugin for spec in ensembles for component in (spec.voter, *spec.tools))
-        tuning = TuningSettings(cross_validate=True) if has_gold else TuningSettings(select=name)
+        tuning = TuningSettings(cross_validate=True) if has_gold else TuningSettings(select=ensembles[0].name)
         return Plan(self.seed, self.task, ensembles, tuning, plugins, has_gold=has_gold)
 
     def _members(

@@ -5,10 +5,10 @@ from voteens.interfaces.results import Cost
 from voteens.running.listener import Listener
 from voteens.running.selection import Selection
 from voteens.running.tuning import vote_among
-from voteens.work.executor import Executor
+from voteens.work.executor import Workers
 
 
-def member_costs(selection: Selection, executor: Executor | None, listener: Listener) -> dict[str, Cost]:
+def member_costs(selection: Selection, workers: Workers | None, listener: Listener) -> dict[str, Cost]:
     """By fit or recognizer, as a fit's variants cost nothing more. Only a run with recognizers times its members."""
     members = selection.members.listed
     speeds = {member.origin.name: member.tokens_a_second for member in members}
@@ -17,7 +17,7 @@ def member_costs(selection: Selection, executor: Executor | None, listener: List
     voters = list(dict.fromkeys(origin.name for origin in selection.system.origins))
     groups = [tuple(at for at, member in enumerate(members) if member.origin.name != name) for name in voters]
     if tuned := selection.votes.get(selection.selected):
-        found = vote_among(groups, tuned.spec, selection.data, executor, listener)
+        found = vote_among(groups, tuned.spec, selection.data, workers, listener)
         without = [score(selection.data.gold, entities).f1 for entities in found]
     else:
         without = [max(selection.scores[members[at].name].f1 for at in group) for group in groups]

@@ -20,7 +20,7 @@ from voteens.running.plan import Plan
 from voteens.running.recognizing import find_recognizers, recognize
 from voteens.running.training import train_members
 from voteens.work.cache import Cache
-from voteens.work.executor import open_executor
+from voteens.work.executor import open_workers
 
 
 def run_experiment(
@@ -47,10 +47,10 @@ def run_experiment(
         for split, answer in answers.items():
             listener.notify(same_as_gold_notices(dataset.splits[split].entities, answer.entities, f"{name} on {split}"))
     found = find_recognizers(experiment.recognizers, dataset, from_python)
-    with open_executor(jobs, scheduler, plan.plugins) as executor:
+    with open_workers(jobs, scheduler, {plugin.module: plugin.label for plugin in plan.plugins}) as workers:
         claim(folder)
         recognizers = [recognize(each, dataset, from_python, cache, listener) for each in found]
-        members = train_members(experiment, dataset, recognizers, executor, cache, listener)
-        selection = select(dataset, members, plan, registry, executor, listener, cache)
-        costs = member_costs(selection, executor, listener)
+        members = train_members(experiment, dataset, recognizers, workers, cache, listener)
+        selection = select(dataset, members, plan, registry, workers, listener, cache)
+        costs = member_costs(selection, workers, listener)
     return publish(selection, costs, dataset, plan, folder, registry, listener)

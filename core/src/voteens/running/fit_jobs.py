@@ -5,14 +5,14 @@ from functools import cache as once
 
 import attrs
 
+from voteens.base.archive import restore
 from voteens.base.arrays import State
 from voteens.base.errors import Notice
-from voteens.corpus.spans import Spans
 from voteens.experiment.members import MemberSpec
 from voteens.running.fitting import FitOrder, FitResult, TrainingData, fit_and_tag
 from voteens.running.listener import Listener
 from voteens.work.cache import Cache
-from voteens.work.executor import Executor, Job
+from voteens.work.executor import Workers
 from voteens.work.fingerprint import code_digest, digest
 
 
@@ -27,7 +27,7 @@ def fit_all(
     data: TrainingData,
     folds: Sequence[int],
     language_module: str,
-    executor: Executor,
+    workers: Workers,
     cache: Cache,
     listener: Listener,
 ) -> dict[tuple[str, int | None], FitResult]:
@@ -44,21 +44,21 @@ def fit_all(
 
     # Members with equal settings have equal keys, and share one job.
     results: dict[_Keys, FitResult] = {}
-    jobs: dict[_Keys, Job] = {}
+    jobs: dict[_Keys, tuple[str, FitOrder]] = {}
     spec_named = {spec.name: spec for spec in specs}
     for (name, fold), key in keys.items():
         if key not in results and key not in jobs:
             saved, entry = cache.get(key.fit) if fold is None else None, cache.get(key.outputs)
             if entry is not None and (fold is not None or saved is not None or entry["why_unsaved"]):
-                results[key] = _restored(entry, saved)
+                results[key] = attrs.evolve(restore(entry, FitResult), saved=saved)
             else:
                 label = name if fold is None else f"{name} (fold {fold + 1})"
-                jobs[key] = Job(label, FitOrder(spec_named[name], fold, saved))
+                jobs[key] = label, FitOrder(spec_named[name], fold, saved)
 
     pending, total = list(jobs), len(results) + len(jobs)
     stage = f"Training ({len(results)} of {total} fits from the cache)" if results else "Training"
     listener.progress(stage, len(results), total)
-    for index, result in executor.run(fit_and_tag, data, list(jobs.values())):
+    for index, result in workers.run(fit_and_tag, data, list(jobs.values())):
         key = pending[index]
         results[key] = result
         if not ((result.saved is None or cache.put(key.fit, result.saved)) and cache.put(key.outputs, _entry(result))):
@@ -85,16 +85,5 @@ def _member_digest(spec: MemberSpec, common: str, code: Sequence[str]) -> str:
 
 
 def _entry(result: FitResult) -> State:
-    outputs = {
-        name: {variant: attrs.asdict(spans, recurse=False) for variant, spans in variants.items()}
-        for name, variants in result.outputs.items()
-    }
-    return {"outputs": outputs, "why_unsaved": "" if result.may_save_later else result.why_unsaved}
-
-
-def _restored(entry: State, saved: State | None) -> FitResult:
-    outputs = {
-        name: {variant: Spans(**fields | {"types": tuple(fields["types"])}) for variant, fields in variants.items()}
-        for name, variants in entry["outputs"].items()
-    }
-    return FitResult(outputs, saved, entry["why_unsaved"])
+    """The saved fit has an entry of its own, which outlasts a change of the text to tag."""
+    return attrs.asdict(FitResult(result.outputs, None, "" if result.may_save_later else result.why_unsaved))

@@ -36,7 +36,7 @@ from voteens.running.tuning_data import TuningData
 from voteens.running.unchecked import describe_unchecked, naming_notices, with_result
 from voteens.voting.baselines import baselines
 from voteens.work.cache import Cache
-from voteens.work.executor import Executor
+from voteens.work.executor import Workers
 
 _LAST_STAGE = "Scoring and writing"
 
@@ -46,7 +46,7 @@ def select(
     members: Members,
     plan: Plan,
     registry: Registry,
-    executor: Executor | None,
+    workers: Workers | None,
     listener: Listener,
     cache: Cache | None = None,
 ) -> Selection:
@@ -55,9 +55,9 @@ def select(
     if plan.has_gold:
         specs = [*specs, *(baselines(plan.task, registry) if len(members.listed) > 1 else ())] if len(data.gold) else []
     if cache:
-        votes = kept_or_tuned(specs, data, plan.tuning.repeats, executor, cache, listener)
+        votes = kept_or_tuned(specs, data, plan.tuning.repeats, workers, cache, listener)
     else:
-        votes = tune_votes(specs, data, plan.tuning.repeats, executor, listener)
+        votes = tune_votes(specs, data, plan.tuning.repeats, workers, listener)
     listener.notify(Notice(f"{name}: {each}") for name, tuned in votes.items() for each in tuned.vote.rule.warnings)
     selection = Selection(members, data, votes, plan.tuning.select)
     if not plan.has_gold:

@@ -26,7 +26,7 @@ from voteens.running.fitting import OUT_OF_FOLD, FitResult, TrainingData
 from voteens.running.listener import Listener
 from voteens.running.members import Member, Members
 from voteens.work.cache import Cache
-from voteens.work.executor import Executor
+from voteens.work.executor import Workers
 
 _LEAST_USEFUL_RECALL = 0.005
 _TIMED_TOKENS = 2_000
@@ -36,7 +36,7 @@ def train_members(
     experiment: Experiment,
     dataset: Dataset,
     recognizers: Sequence[Member],
-    executor: Executor,
+    workers: Workers,
     cache: Cache,
     listener: Listener,
 ) -> Members:
@@ -59,12 +59,12 @@ def train_members(
         {split: texts[split] for split in dataset.held_out},
         dataset.language,
         experiment.seed,
-        None if executor.remote else cache.folder.absolute(),
+        None if workers.remote else cache.folder.absolute(),
     )
     folds = range(fold_count if fold_count > 1 else 0)
     trained = [spec for spec in experiment.members if not spec.is_outside]
     language_module = experiment.language.module if experiment.language else "voteens"
-    fits = fit_all(trained, data, folds, language_module, executor, cache, listener)
+    fits = fit_all(trained, data, folds, language_module, workers, cache, listener)
 
     members: list[Member] = []
     for spec in experiment.members:

@@ -9,7 +9,7 @@ from voteens.corpus.spans import Spans
 from voteens.running.listener import Listener
 from voteens.running.tuning_data import TuningData
 from voteens.voting.vote import Vote, VoteSpec
-from voteens.work.executor import Executor, Job
+from voteens.work.executor import Workers
 
 
 @attrs.frozen(eq=False)
@@ -46,14 +46,14 @@ class _Order:
 
 
 def tune_votes(
-    specs: Sequence[VoteSpec], data: TuningData, repeats: int, executor: Executor | None, listener: Listener
+    specs: Sequence[VoteSpec], data: TuningData, repeats: int, workers: Workers | None, listener: Listener
 ) -> Mapping[str, TunedVote]:
-    """With no executor the votes are tuned in this process."""
+    """With no workers the votes are tuned in this process."""
     orders = []
     for spec in specs:
         orders += [_Order(spec, repeat) for repeat in range(repeats if spec.is_random else 1)]
         orders += [_Order(spec, part=part) for part in data.part_numbers]
-    outcomes = _carry_out(orders, data, executor, "Tuning votes", listener)
+    outcomes = _carry_out(orders, data, workers, "Tuning votes", listener)
     tuned = {}
     for spec in specs:
         own = [outcome for order, outcome in outcomes if order.spec is spec]
@@ -66,12 +66,12 @@ def tune_votes(
 
 
 def vote_among(
-    groups: Sequence[tuple[int, ...]], spec: VoteSpec, data: TuningData, executor: Executor | None, listener: Listener
+    groups: Sequence[tuple[int, ...]], spec: VoteSpec, data: TuningData, workers: Workers | None, listener: Listener
 ) -> list[Spans]:
     """The vote's entities on the tuning data with each group of members alone, cross-validated if the others are."""
     parts: list[int | None] = [*data.part_numbers] or [None]
     orders = [_Order(spec, part=part, members=group) for group in groups for part in parts]
-    outcomes = _carry_out(orders, data, executor, "Leaving out each member", listener)
+    outcomes = _carry_out(orders, data, workers, "Leaving out each member", listener)
 
     def entities(group: tuple[int, ...], outcome: Vote | _Held) -> Spans:
         return outcome.entities if isinstance(outcome, _Held) else outcome.apply(data.ballots.of_members(group))
@@ -82,11 +82,11 @@ def vote_among(
 
 
 def _carry_out(
-    orders: Sequence[_Order], data: TuningData, executor: Executor | None, stage: str, listener: Listener
+    orders: Sequence[_Order], data: TuningData, workers: Workers | None, stage: str, listener: Listener
 ) -> list[tuple[_Order, Vote | _Held]]:
     outcomes: dict[int, Vote | _Held] = {}
-    jobs = [Job(order.spec.name, order) for order in orders]
-    for index, outcome in executor.run(_tune, data, jobs) if executor else enumerate(_tune(data, o) for o in orders):
+    jobs = [(order.spec.name, order) for order in orders]
+    for index, outcome in workers.run(_tune, data, jobs) if workers else enumerate(_tune(data, o) for o in orders):
         outcomes[index] = outcome
         listener.progress(stage, len(outcomes), len(orders))
     return [(order, outcomes[index]) for index, order in enumerate(orders)]

@@ -12,6 +12,7 @@ from voteens.testing.combiner import COMBINER_CHECKS
 from voteens.testing.command import COMMAND_CHECKS
 from voteens.testing.document_format import DOCUMENT_FORMAT_CHECKS
 from voteens.testing.encoding import ENCODING_CHECKS
+from voteens.testing.executor import EXECUTOR_CHECKS
 from voteens.testing.feature_set import FEATURE_SET_CHECKS
 from voteens.testing.format import FORMAT_CHECKS
 from voteens.testing.language import LANGUAGE_CHECKS
@@ -25,6 +26,7 @@ __all__ = [
     "COMMAND_CHECKS",
     "DOCUMENT_FORMAT_CHECKS",
     "ENCODING_CHECKS",
+    "EXECUTOR_CHECKS",
     "FEATURE_SET_CHECKS",
     "FORMAT_CHECKS",
     "LANGUAGE_CHECKS",

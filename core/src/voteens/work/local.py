@@ -1,42 +1,38 @@
 """Jobs on this machine. Even one job at a time runs in a worker, so that a crash in it can be reported."""
 
-import pickle
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from voteens.work.jobs import A, Failure, Job, Parcel, R, S, raise_failures, serialise
+from voteens.work.jobs import Failure
 from voteens.work.worker import Worker, first_to_answer
 
 
-class LocalExecutor:
-    remote = False
-
+class LocalDispatch:
     def __init__(self, limit: int | None) -> None:
         self._limit = limit
         self._idle: list[Worker] = []
 
-    def run(self, function: Callable[[S, A], R], shared: S, jobs: Sequence[Job]) -> Iterator[tuple[int, R]]:
-        if not jobs:
-            return
+    def __call__(self, task: Callable[[bytes], object], arguments: Sequence[bytes]) -> Iterator[tuple[int, object]]:
         from joblib import cpu_count
 
-        parcel = Parcel.of(function, shared)
-        failures: dict[int, Failure] = {}
-        yield from self._attempt(parcel, jobs, range(len(jobs)), self._limit or cpu_count(), failures)
+        short_of_memory = []
+        for index, outcome in self._attempt(task, arguments, range(len(arguments)), self._limit or cpu_count()):
+            if isinstance(outcome, Failure) and outcome.short_of_memory:
+                short_of_memory.append(index)
+            else:
+                yield index, outcome
         # The job that finds memory gone need not be the one that took it, so each gets a fresh worker, alone.
-        for index in [index for index, failure in failures.items() if failure.short_of_memory]:
+        for index in short_of_memory:
             self.close()
-            del failures[index]
-            yield from self._attempt(parcel, jobs, [index], 1, failures)
-        raise_failures(jobs, failures)
+            yield from self._attempt(task, arguments, [index], 1)
 
     def close(self) -> None:
         while self._idle:
             self._idle.pop().stop()
 
     def _attempt(
-        self, parcel: Parcel, jobs: Sequence[Job], indices: Iterable[int], limit: int, failures: dict[int, Failure]
-    ) -> Iterator[tuple[int, R]]:
+        self, task: object, arguments: Sequence[bytes], indices: Iterable[int], limit: int
+    ) -> Iterator[tuple[int, bytes | Failure]]:
         waiting = deque(indices)
         running: dict[Worker, int] = {}
 
@@ -46,7 +42,7 @@ class LocalExecutor:
             for _ in range(wanted):
                 worker = self._idle.pop()
                 running[worker] = waiting.popleft()
-                worker.submit(parcel, serialise(jobs[running[worker]].argument))
+                worker.submit(task, arguments[running[worker]])
 
         try:
             keep_busy()
@@ -56,10 +52,7 @@ class LocalExecutor:
                 self._idle.append(worker)
                 index = running.pop(worker)
                 keep_busy()
-                if isinstance(outcome, Failure):
-                    failures[index] = outcome
-                else:
-                    yield index, pickle.loads(outcome)
+                yield index, outcome
         finally:
             for worker in running:
                 worker.stop()

@@ -30,7 +30,7 @@ class Worker:
 
         self.connection, far_end = multiprocessing.Pipe()
         far_lifeline, self._lifeline = multiprocessing.Pipe(duplex=False)
-        self._parcel: Parcel | None = None
+        self._parcel: object = None
         self._process = get_context("loky").Process(target=_serve, args=(far_end, far_lifeline), env=_ENVIRONMENT)
         with _interrupts_deferred():
             self._process.start()
@@ -42,7 +42,7 @@ class Worker:
     def is_alive(self) -> bool:
         return bool(self._process.is_alive())
 
-    def submit(self, parcel: Parcel, argument: bytes) -> None:
+    def submit(self, parcel: object, argument: bytes) -> None:
         with suppress(OSError):  # If it has died, `answer` says how.
             self.connection.send((None if parcel is self._parcel else parcel, argument))
         self._parcel = parcel
@@ -103,7 +103,7 @@ def _serve(connection: Connection, lifeline: Connection) -> None:
         while True:
             parcel, argument = connection.recv()
             held = parcel or held
-            connection.send(held.perform(argument))
+            connection.send(held(argument))
 
 
 def _exit_when_cut(lifeline: Connection) -> None:

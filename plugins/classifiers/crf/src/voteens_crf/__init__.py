@@ -22,6 +22,24 @@ _DEFAULTS: dict[str, dict[str, float]] = {
     "adagrad": {"iterations": 6, "dropout": 0.3, "margin": 3.0},
 }
 
+_RECOMMENDED = voteens.RecipePart(
+    "Usually the best single tagger. Each number in `lean` adds a member at no cost in training: the same fit, "
+    "decoded to find more entities (above 0) or only the surest (below 0).",
+    """\
+name = "crf-ngrams"
+labels = "bioes"
+params = { algorithm = "adagrad", lean = [-3, -1.5, 1.5, 3] }
+[classifiers.features]
+context = [-2, 2]
+prefix = 0
+suffix = 0
+content_words = false
+ngrams = { sizes = [1, 5], context = [0, 0] }
+shape = {}
+""",
+    order=10,
+)
+
 
 @attrs.frozen
 class Crf:
@@ -43,6 +61,10 @@ class Crf:
                 raise ValueError(f"'{name}' has no effect on the algorithm {self.algorithm}. It is for {users}")
         if self.algorithm == "l2sgd" and self.c2 == 0:
             raise ValueError("'c2' must be above 0 for l2sgd, which takes its step size from it")
+
+    @staticmethod
+    def recommend(request: voteens.RecipeRequest) -> list[voteens.RecipePart]:
+        return [_RECOMMENDED]
 
     def implied_params(self) -> dict[str, float]:
         return dict(_DEFAULTS[self.algorithm])

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import ClassVar
 
 import attrs
 import numpy as np
@@ -18,6 +19,8 @@ _USUAL_MIN_LEAF, _TOKENS_A_LEAF_TOKEN = 20, 250
 @attrs.frozen
 class DecisionTree:
     """CART with entropy, on how often each label goes with each feature value."""
+
+    stands_in: ClassVar[bool] = True
 
     min_leaf: int | None = attrs.field(default=None, validator=attrs.validators.optional(attrs.validators.ge(1)))
     """The fewest tokens in a leaf. By default 20, or less on a corpus of under 5,000 tokens."""

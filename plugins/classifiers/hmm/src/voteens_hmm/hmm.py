@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Literal
+from typing import ClassVar, Literal
 
 import attrs
 import numpy as np
@@ -20,6 +20,8 @@ _TRUST_IN_LEXICON = 0.99
 @attrs.frozen
 class Hmm:
     """Bigram or trigram hidden Markov model over the words alone, with a suffix model for unseen ones."""
+
+    stands_in: ClassVar[bool] = True
 
     order: Literal[2, 3] = attrs.field(default=3, validator=attrs.validators.in_((2, 3)))
     context_emission: bool = True

@@ -2,7 +2,7 @@
 
 import warnings
 from functools import partial
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, ClassVar, Literal
 
 import attrs
 import numpy as np
@@ -22,6 +22,8 @@ _DEFAULT_ITERATIONS = {"saga": 10, "lbfgs": 100}
 @attrs.frozen
 class MaxEnt:
     """Maximum entropy: multinomial logistic regression with an L2 penalty."""
+
+    stands_in: ClassVar[bool] = True
 
     c: float = attrs.field(default=1.0, validator=gt(0))
     solver: Literal["saga", "lbfgs"] = "saga"

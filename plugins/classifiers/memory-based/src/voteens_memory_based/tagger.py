@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Self
+from typing import ClassVar, Self
 
 import attrs
 import numpy as np
@@ -23,6 +23,8 @@ def _is_pattern(_settings: object, _field: object, pattern: str) -> None:
 @attrs.frozen
 class MemoryBased:
     """Memory-based tagger: IGTree for known words, nearest neighbour for unknown ones."""
+
+    stands_in: ClassVar[bool] = True
 
     known: str = attrs.field(default="ddfa", validator=_is_pattern)
     unknown: str = attrs.field(default="dFapsss", validator=_is_pattern)

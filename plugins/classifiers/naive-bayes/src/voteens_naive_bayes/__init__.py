@@ -1,6 +1,6 @@
 """Naive Bayes classifier for voteens."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 import attrs
 import numpy as np
@@ -18,6 +18,8 @@ VOTEENS_INTERFACE = 1
 @attrs.frozen
 class NaiveBayes:
     """Multinomial naive Bayes, decoded by Viterbi over the legal label sequences."""
+
+    stands_in: ClassVar[bool] = True
 
     alpha: float = attrs.field(default=0.1, validator=gt(0))
     lean: tuple[float, ...] = ()

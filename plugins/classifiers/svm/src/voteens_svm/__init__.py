@@ -12,6 +12,24 @@ from voteens import Batch, Decoder, Ints, LinearTagger, State, Tagger
 
 VOTEENS_INTERFACE = 1
 
+_ON_NGRAMS = """\
+name = "svm-ngrams"
+labels = "bioes"
+params = { c = 0.1, solver = "sequential", lean = [-0.3, 0.3, 0.6] }
+[classifiers.features]
+context = [-2, 2]
+prefix = 0
+suffix = 0
+content_words = false
+ngrams = { sizes = [1, 5], context = [0, 0] }
+shape = {}
+"""
+_WITH_HISTORY = """\
+name = "svm-history"
+features = { context = [-2, 2], prefix = 4, suffix = 4, content_words = false, shape = {} }
+params = { c = 0.1, solver = "sequential", history = 2, lean = [-0.3, 0.3, 0.6] }
+"""
+
 
 @attrs.frozen
 class Svm:
@@ -26,6 +44,13 @@ class Svm:
     def __attrs_post_init__(self) -> None:
         if self.solver == "sequential" and self.kernel != "linear":
             raise ValueError("the solver 'sequential' is for the linear kernel alone")
+
+    @staticmethod
+    def recommend(request: voteens.RecipeRequest) -> list[voteens.RecipePart]:
+        return [
+            voteens.RecipePart("Character n-grams, with each token judged alone.", _ON_NGRAMS, order=20),
+            voteens.RecipePart("Reads from left to right, and sees its own last two labels.", _WITH_HISTORY, order=20),
+        ]
 
     def implied_params(self) -> dict[str, str]:
         return {"solver": "liblinear"}

@@ -1,5 +1,6 @@
 """A frozen pretrained encoder with a small trained head."""
 
+import json
 from itertools import pairwise
 from typing import TYPE_CHECKING, Literal
 
@@ -7,7 +8,7 @@ import attrs
 import numpy as np
 from attrs.validators import ge, le, min_len, optional
 
-from voteens import Batch, Decoder, Floats, Ints, Prediction, State, Tagger
+from voteens import Batch, Decoder, Floats, Ints, Prediction, RecipePart, RecipeRequest, State, Tagger
 from voteens_transformer.checkpoint import find_checkpoint
 from voteens_transformer.embedding import Embedder
 from voteens_transformer.head import Head
@@ -30,6 +31,22 @@ class Encoder:
     epochs: int = attrs.field(default=8, validator=[ge(1), le(1000)])
     lean: tuple[float, ...] = ()
     head: Literal["token", "sentence"] = "token"
+
+    @classmethod
+    def recommend(cls, request: RecipeRequest) -> list[RecipePart]:
+        if request.encoder is None:
+            return []
+        # A JSON string is a TOML string too.
+        params = f"model = {json.dumps(request.encoder or cls().model, ensure_ascii=False)}, lean = [-1.5, 1.5, 3]"
+        return [
+            RecipePart(
+                "A frozen pretrained model with a small trained head, which reads the whole sentence.",
+                f'name = "encoder-sentence"\nlabels = "bioes"\nparams = {{ {params}, head = "sentence" }}',
+            ),
+            RecipePart(
+                "The same vectors, which are computed once, with each token judged alone.", f"params = {{ {params} }}"
+            ),
+        ]
 
     def fingerprint(self) -> str:
         return self._embedder().check()

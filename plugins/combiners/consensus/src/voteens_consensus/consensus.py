@@ -5,7 +5,7 @@ from typing import ClassVar
 import attrs
 import numpy as np
 
-from voteens import Ballots, Floats, Ints, Spans, VoteRule
+from voteens import Ballots, Floats, Ints, RecipePart, RecipeRequest, Spans, VoteRule
 from voteens_consensus.copies import group_copies
 from voteens_consensus.poll import Poll
 
@@ -20,6 +20,10 @@ class Consensus:
     """Weighs each member by its agreement with the others on each type. It never reads gold labels."""
 
     needs_gold: ClassVar[bool] = False
+
+    @staticmethod
+    def recommend(request: RecipeRequest) -> list[RecipePart]:
+        return [] if request.has_gold else [RecipePart("Trusts each member as far as the others agree with it.")]
 
     def learn(self, ballots: Ballots, gold: Spans, rng: np.random.Generator) -> VoteRule:
         poll = Poll.of(ballots)

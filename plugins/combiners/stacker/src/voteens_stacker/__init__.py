@@ -21,6 +21,16 @@ class Stacker:
     trees: bool = True
     prune: bool = True
 
+    @staticmethod
+    def recommend(request: voteens.RecipeRequest) -> list[voteens.RecipePart]:
+        comment = (
+            "This vote also reads the members' scores, and each entity's words. "
+            "Cross-validation chooses between the votes."
+        )
+        # Leaving out a ready-made tagger saves much time, and leaving out a variant of a fit saves none.
+        keep_all = "params = { prune = false }  # true leaves out members that add little, for a smaller model"
+        return [voteens.RecipePart(comment, "" if request.has_ready_made else keep_all)]
+
     def learn(self, ballots: Ballots, gold: Spans, rng: np.random.Generator) -> VoteRule:
         from voteens_stacker import learning
 

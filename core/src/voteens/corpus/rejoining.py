@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Iterator
 
 import regex
 
+from voteens.corpus.conventions import NO_SPACES, TokenConventions
 from voteens.corpus.cutting import warn_of_script
 from voteens.corpus.documents import Places
-from voteens.corpus.habits import NO_SPACES, Habits
 from voteens.corpus.token_pattern import INITIAL
 
 # Longer than the words of such scripts.
@@ -15,18 +15,18 @@ _CLAUSE = regex.compile(NO_SPACES + "{16}", regex.V1)
 _INITIAL = regex.compile(INITIAL, regex.V1)
 
 
-class Refiner:
+class TokenRejoiner:
     """Puts back the dots of abbreviations and initials, and the hyphens of compounds. It never cuts a token."""
 
-    def __init__(self, own: Callable[[str], Iterable[Places]], habits: Habits) -> None:
-        self._own = own
-        self._abbreviations = frozenset(habits.abbreviations)
-        self._dots_apart = habits.dots_apart
-        self._hyphen = regex.compile(r"(?<=[\p{L}\p{M}])-(?=\p{L})") if "-" in habits.in_words else None
+    def __init__(self, language_split: Callable[[str], Iterable[Places]], conventions: TokenConventions) -> None:
+        self._language_split = language_split
+        self._abbreviations = frozenset(conventions.abbreviations)
+        self._dots_apart = conventions.dots_apart
+        self._hyphen = regex.compile(r"(?<=[\p{L}\p{M}])-(?=\p{L})") if "-" in conventions.in_words else None
         self._has_warned = False
 
     def __call__(self, line: str) -> Iterable[Places]:
-        sentences: Iterable[Places] = list(self._own(line))
+        sentences: Iterable[Places] = list(self._language_split(line))
         if not (self._has_warned or line.isascii()) and _CLAUSE.search(line):
             self._warn_of_uncut(line, sentences)
         if self._hyphen and "-" in line and (hyphens := {found.start() for found in self._hyphen.finditer(line)}):

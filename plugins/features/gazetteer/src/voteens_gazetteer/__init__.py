@@ -10,14 +10,10 @@ from typing import Any
 import attrs
 import numpy as np
 
-from voteens.base.arrays import Ints, State
-from voteens.base.errors import VoteensError
-from voteens.base.files import InputFile
-from voteens.base.repairs import shown
-from voteens.corpus.text import Text
-from voteens.features.window import Window, check_window, places
-from voteens.interfaces.feature_set import TokenFeature
-from voteens.interfaces.language import Language
+import voteens
+from voteens import Corpus, InputFile, Ints, Language, Notice, State, Task, Text, TokenFeature, VoteensError
+
+VOTEENS_INTERFACE = 1
 
 MAX_NAME_WORDS = 30
 
@@ -50,20 +46,28 @@ class Gazetteer:
 
     files: tuple[InputFile, ...] = attrs.field(default=(), validator=_check_files)
     ignore_case: bool = False
-    context: Window = attrs.field(default=(-1, 1), validator=check_window)
+    context: tuple[int, int] = attrs.field(default=(-1, 1), validator=voteens.check_window)
+
+    @staticmethod
+    def recommend(request: voteens.RecipeRequest) -> list[voteens.RecipePart]:
+        return [voteens.RecipePart("lists of names, one a line", '{ files = ["places.txt"] }', order=10)]
 
     def fit(self, text: Text, language: Language) -> State:
         return {"lists": [_names(file).casefold() if self.ignore_case else _names(file) for file in self.files]}
 
-    def unmatched_files(self, text: Text) -> list[str]:
-        """The names of the files that have no name which is in the text."""
-        lists = zip(self.files, self.fit(text, Language())["lists"], strict=True)
-        return [file.name for file, names in lists if not _roles(text, names, self.ignore_case).any()]
+    def notices(self, train: Corpus, task: Task) -> Iterator[Notice]:
+        for file, names in zip(self.files, self.fit(train.text, Language())["lists"], strict=True):
+            if not _roles(train.text, names, self.ignore_case).any():
+                yield Notice(
+                    "no name in this gazetteer is in the training text, so it will do nothing. Check that it is UTF-8, "
+                    "with one name a line and no other column, spelt and split into words as the corpus is.",
+                    file.name,
+                )
 
     def features(self, text: Text, state: State) -> Iterator[TokenFeature]:
         for number, names in enumerate(state["lists"], start=1):
             roles = text.memo(("gazetteer", names, self.ignore_case), partial(_roles, text, names, self.ignore_case))
-            yield TokenFeature(f"list{number}", _VALUES, roles, places(self.context))
+            yield TokenFeature(f"list{number}", _VALUES, roles, range(self.context[0], self.context[1] + 1))
 
 
 @lru_cache(maxsize=16)
@@ -86,7 +90,7 @@ def _names(file: InputFile) -> str:
         found = [number for number, name in enumerate(names, start=1) if pattern.search(name[:500])]
         if len(found) > (len(names) - names.count("")) / 2:
             raise VoteensError(
-                f"{file.name}:{found[0]}: {shown(names[found[0] - 1])} {fault}. A gazetteer is a UTF-8 file with one "
+                f"{file.name}:{found[0]}: {names[found[0] - 1][:60]!r} {fault}. A gazetteer is a UTF-8 file with one "
                 "name a line and no other column. Put each type of name in a file of its own."
             )
     return "\n".join(sorted(set(filter(None, names))))
@@ -115,3 +119,8 @@ def _roles(text: Text, names: str, ignore_case: bool) -> Ints:
                         [_FIRST, *[_INNER] * (last - first - 1), _LAST] if last > first else _WHOLE
                     )
     return roles
+
+
+@voteens.hookimpl
+def voteens_feature_sets() -> dict[str, type[voteens.FeatureSet]]:
+    return {"gazetteer": Gazetteer}

@@ -41,7 +41,7 @@ def _marks(default: str = "") -> Any:
 
 
 @attrs.frozen
-class Habits:
+class TokenConventions:
     """The defaults suit no language in particular. They cut finely, as an entity can only end between tokens."""
 
     abbreviations: list[str] = _listed(_ABBREVIATIONS.split())  # noqa: RUF009
@@ -63,7 +63,7 @@ class Habits:
     in_runs: str = _marks(".-*=_~")
     """Marks of which a run is one token."""
     exceptions: list[str] = _listed()  # noqa: RUF009
-    """Tokens that the other habits would cut, such as `e-mail` and `:)`."""
+    """Tokens that the other conventions would cut, such as `e-mail` and `:)`."""
     singly: list[str] = attrs.field(
         default=(), converter=_in_order, validator=validators.deep_iterable(validators.in_(SPACED))
     )

@@ -4,18 +4,14 @@ Each worker is given one job at a time, so when a worker dies it is known whose 
 names from the standard library, so the scheduler needs neither voteens nor any plugin.
 """
 
-import importlib
 import logging
 import operator
-import os
-import pickle
 import threading
 import time
 from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
-from functools import cache
 from queue import Empty, SimpleQueue
 from typing import Any
 
@@ -23,17 +19,15 @@ import attrs
 from distributed import Client, KilledWorker
 from threadpoolctl import threadpool_limits
 
-from voteens.base.errors import VoteensError
-from voteens.plugins.registry import Plugin
-from voteens.work.fingerprint import own_code, source_digest
-from voteens.work.jobs import ONE_THREAD, A, Failure, Job, Parcel, R, S, raise_failures, serialise
+from voteens import VoteensError
 
 CONNECT_SECONDS = 10
 WORKER_WAIT_SECONDS = 60
 _POLL_SECONDS = 0.5
 _ATTEMPTS = 2
-_DEATH = Failure(f"{_ATTEMPTS} Dask workers died while running it. It crashes its worker or runs out of memory")
-_DEATH_OF_LAST = Failure("its Dask worker died while running it, and no worker was left to try it again")
+_DIED = object()
+_DEATH = VoteensError(f"{_ATTEMPTS} Dask workers died while running it. It crashes its worker or runs out of memory")
+_DEATH_OF_LAST = VoteensError("its Dask worker died while running it, and no worker was left to try it again")
 
 
 @contextmanager
@@ -58,32 +52,17 @@ def connect(address: str) -> Iterator[Client]:
         log.setLevel(level)
 
 
-class ClusterExecutor:
-    remote = True
-
-    def __init__(self, client: Client, plugins: Sequence[Plugin]) -> None:
+class Cluster:
+    def __init__(self, client: Client, find_faults: Callable[[], Sequence[str]]) -> None:
         self._client = client
         self._address = client.scheduler.address
-        self._needs = {"voteens": ("voteens itself", source_digest("voteens"))}
-        for plugin in plugins:
-            label = f"the {plugin.kind.replace('_', ' ')} '{plugin.name}' ({plugin.distribution})"
-            for package, expected in own_code(plugin.module).items():
-                self._needs.setdefault(package, (label, expected))
+        self._find_faults = find_faults
         self._checked: set[str] = set()
         self._workers()
 
-    def run(self, function: Callable[[S, A], R], shared: S, jobs: Sequence[Job]) -> Iterator[tuple[int, R]]:
-        if not jobs:
-            return
-        failures: dict[int, Failure] = {}
-        delivery = _Delivery(Parcel.of(function, shared))
+    def __call__(self, task: Callable[[bytes], Any], arguments: Sequence[bytes]) -> Iterator[tuple[int, Any]]:
         with self._connected():
-            for index, outcome in self._outcomes(delivery, jobs):
-                if isinstance(outcome, Failure):
-                    failures[index] = outcome
-                else:
-                    yield index, pickle.loads(outcome)
-        raise_failures(jobs, failures)
+            yield from self._outcomes(_Delivery(task), arguments)
 
     @contextmanager
     def _connected(self) -> Iterator[None]:
@@ -94,8 +73,8 @@ class ClusterExecutor:
                 raise
             raise VoteensError(f"the connection to the Dask scheduler at {self._address} was lost.") from None
 
-    def _outcomes(self, delivery: "_Delivery", jobs: Sequence[Job]) -> Iterator[tuple[int, bytes | Failure]]:
-        waiting = deque(range(len(jobs)))
+    def _outcomes(self, delivery: "_Delivery", arguments: Sequence[bytes]) -> Iterator[tuple[int, Any]]:
+        waiting = deque(range(len(arguments)))
         running: dict[str, tuple[int, Any]] = {}
         delivered: dict[str, Any] = {}
         deaths: Counter[int] = Counter()
@@ -107,7 +86,7 @@ class ClusterExecutor:
                 if worker in workers and not future.done():
                     continue
                 del running[worker]
-                if (outcome := _outcome(future)) is not None:
+                if (outcome := _outcome(future)) is not _DIED:
                     yield index, outcome
                     continue
                 del delivered[worker]
@@ -123,14 +102,16 @@ class ClusterExecutor:
                         [delivered[worker]] = self._client.scatter([delivery], [worker], hash=False, direct=False)
                     except (OSError, KeyError):  # It has just left.
                         continue
-                argument = serialise(jobs[index := waiting.popleft()].argument)
+                argument = arguments[index := waiting.popleft()]
                 future = self._client.submit(operator.call, delivered[worker], argument, workers=[worker], pure=False)
                 future.add_done_callback(lambda _: finished.put(None))
                 running[worker] = index, future
             if running:
                 last_seen = time.monotonic()
             elif waiting and time.monotonic() - last_seen > WORKER_WAIT_SECONDS:
-                idle = Failure(f"the Dask cluster at {self._address} has had no worker for {WORKER_WAIT_SECONDS} s")
+                idle = VoteensError(
+                    f"the Dask cluster at {self._address} has had no worker for {WORKER_WAIT_SECONDS} s"
+                )
                 yield from ((index, _DEATH_OF_LAST if deaths[index] else idle) for index in waiting)
                 return
             if waiting or running:
@@ -142,43 +123,32 @@ class ClusterExecutor:
         try:
             present = set(self._client.nthreads())
             new = sorted(present - self._checked)
-            answers = self._client.run(_loaded, list(self._needs), workers=new, on_error="return") if new else {}
+            answers = self._client.run(self._find_faults, workers=new, on_error="return") if new else {}
         except (OSError, AttributeError, CancelledError):
             raise VoteensError(f"the connection to the Dask scheduler at {self._address} was lost.") from None
         faults: dict[str, list[str]] = {}
         for worker, answer in answers.items():
             if not isinstance(answer, OSError):  # One that has just left is no fault.
                 self._checked.add(worker)
-                for fault in self._faults(answer):
+                for fault in [f"cannot load voteens: {answer}"] if isinstance(answer, Exception) else answer:
                     faults.setdefault(fault, []).append(worker)
         if faults:
             lines = [f"Dask worker {', '.join(workers)} {fault}." for fault, workers in faults.items()]
             raise VoteensError("\n".join([*lines, "Install the same code as here on every worker, and restart them."]))
         return present
 
-    def _faults(self, answer: dict[str, str | Failure] | Exception) -> Iterator[str]:
-        if isinstance(answer, Exception):
-            yield f"cannot load voteens: {answer}"
-            return
-        for package, (label, expected) in self._needs.items():
-            if isinstance(found := answer[package], Failure):
-                yield f"lacks {label}: {found.reason}"
-            elif found != expected:
-                yield f"has different code for {label}, in {package}"
 
-
-def _outcome(future: Any) -> bytes | Failure | None:
-    """None if its worker died."""
+def _outcome(future: Any) -> Any:
+    """`_DIED` if its worker did."""
     if future.status not in ("finished", "error"):
         future.cancel()
-        return None
+        return _DIED
     try:
-        outcome: bytes | Failure = future.result()
+        return future.result()
     except (KilledWorker, CancelledError):
-        return None
+        return _DIED
     except Exception as error:  # Dask itself failed to run the task.
-        return Failure(f"{type(error).__name__}: {error}")
-    return outcome
+        return VoteensError(f"{type(error).__name__}: {error}")
 
 
 # The rest runs in the worker.
@@ -188,30 +158,11 @@ _ONE_JOB_AT_A_TIME = threading.Lock()
 
 @attrs.frozen
 class _Delivery:
-    """A parcel as data that Dask keeps on a worker, and drops when the run is over."""
+    """A task as data that Dask keeps on a worker, and drops when the run is over."""
 
-    parcel: Parcel
+    task: Callable[[bytes], Any]
 
-    def __call__(self, argument: bytes) -> bytes | Failure:
-        # Another client may use the same process. The environment reaches libraries that the job has yet to load.
+    def __call__(self, argument: bytes) -> Any:
+        # Another client may use the same process.
         with _ONE_JOB_AT_A_TIME, threadpool_limits(1):
-            os.environ.update(ONE_THREAD)
-            return self.parcel.perform(argument)
-
-
-def _loaded(packages: list[str]) -> dict[str, str | Failure]:
-    found: dict[str, str | Failure] = {}
-    for package in packages:
-        try:
-            found[package] = _digest_when_loaded(package)
-        except Exception as error:  # Importing a stranger's code can raise anything.
-            found[package] = Failure(f"{type(error).__name__}: {error}")
-    return found
-
-
-@cache
-def _digest_when_loaded(package: str) -> str:
-    """A worker goes on running the code that it first imported, whatever is later done to the files."""
-    importlib.invalidate_caches()
-    importlib.import_module(package)
-    return source_digest(package)
+            return self.task(argument)
