@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import attrs
 import numpy as np
@@ -29,6 +30,7 @@ def split_files(run: Run) -> Iterator[tuple[str, bytes]]:
             "text": {"tokens": text.tokens, "offsets": text.offsets, "documents": text.documents},
             "entities": attrs.asdict(corpus.entities, recurse=False),
             "files": list(file_ids),
+            "ids": [known_as for known_as, _ in corpus.records],
             "file_ids": np.array([file_ids[name] for name in corpus.files], dtype=np.int32),
             "line_steps": np.diff(corpus.lines, prepend=0),  # They pack far smaller than the lines do.
             "raw": raw and {"documents": list(map(_described, raw.documents)), "starts": raw.starts, "ends": raw.ends},
@@ -83,7 +85,8 @@ def _corpus(state: State) -> Corpus:
         )
         raw = RawText(documents, raw["starts"], raw["ends"])
     files = tuple(state["files"][index] for index in state["file_ids"].tolist())
-    return Corpus(text, _spans(state["entities"]), files, np.cumsum(state["line_steps"]), raw=raw)
+    records: tuple[Any, ...] = tuple((known_as, {}) for known_as in state.get("ids", ()))
+    return Corpus(text, _spans(state["entities"]), files, np.cumsum(state["line_steps"]), raw=raw, records=records)
 
 
 def _spans(fields: State) -> Spans:

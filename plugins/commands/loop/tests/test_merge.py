@@ -102,6 +102,30 @@ def test_corrections_go_back_under_the_corpuss_own_types_and_keep_those_that_the
     assert (tmp_path / "new/train.conll").read_bytes() == wanted.read_bytes()
 
 
+def test_a_run_folder_keeps_the_ids_of_sentences(tmp_path, train):
+    sentences = [attrs.evolve(each, id=f"s{at}") for at, each in enumerate(corpus_with().sentences())]
+    voteens.write_corpus(Corpus.from_sentences(sentences), tmp_path / "t.jsonl", "jsonl")
+    splits = voteens.open_run(train(tmp_path, 'train = "t.jsonl"', "").folder).splits
+    found = {each.id: each.tokens for corpus in splits.values() for each in corpus.sentences()}
+    assert found == {each.id: each.tokens for each in sentences}
+
+
+def test_a_doccano_corpus_is_mended_rightly_after_an_emoji(tmp_path, train):
+    def write(sentence, path):
+        moved = [
+            attrs.evolve(each, token_start=each.token_start + 1, token_end=each.token_end + 1)
+            for each in sentence.entities
+        ]
+        voteens.write_corpus(corpus_with(Sentence(("😀", *sentence.tokens), tuple(moved))), path, "doccano")
+        return [each.entities for each in voteens.read_documents(path)]
+
+    write(WRONG, tmp_path / "t.jsonl")
+    fix = {"text": f"😀 {FIX['text']}", "label": [[start + 3, end + 3, kind] for start, end, kind in FIX["label"]]}
+    run = train(tmp_path, 'train = "t.jsonl"', "")
+    [copy] = merge(run, exported(tmp_path, fix), tmp_path / "new", on_notice=lambda _: None).files
+    assert [each.entities for each in voteens.read_documents(copy)] == write(RIGHT, tmp_path / "wanted")
+
+
 def test_the_tokens_task_is_mended_too(tmp_path, train):
     rows = "".join(f"w{at}\tNOUN\nruns\t{'NOUN' if at == 7 else 'VERB'}\n\n" for at in range(30))
     (tmp_path / "train.conll").write_text(rows)

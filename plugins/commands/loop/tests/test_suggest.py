@@ -67,6 +67,7 @@ def test_suggestions_are_written_for_a_tool(run, tmp_path, format, command):
         [(m.type, m.text) for m in each.document.entities] for each in wanted
     ]
     assert '"annotations"' not in (tmp_path / "out").read_text()
+    assert {each.id for each in written} == {None}
 
 
 RECORDS = [{"id": f"d{at}", "text": text, "source": f"s{at}"} for at, text in enumerate(POOL[:6])]

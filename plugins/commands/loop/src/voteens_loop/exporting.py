@@ -38,7 +38,6 @@ def write_suggestions(chosen: Sequence["Suggestion"], to: str | None, output: Pa
     # As annotations, labels that nobody has checked would pass for finished work.
     to = _PREDICTIONS if to == "label-studio" else to
     documents = [each.document for each in chosen]
-    documents = [attrs.evolve(each, id=each.line) if each.id is None else each for each in documents]
     if to != _PREDICTIONS:
         documents = [
             attrs.evolve(each, entities=tuple(attrs.evolve(m, confidence=None) for m in each.entities))

@@ -23,8 +23,8 @@ def split_document(
         )
         moved_places = [(first - start, last - start) for first, last in places] if start else places
         text = document.text[start:end]
-        sentence = attrs.evolve(document, text=text, entities=tuple(entities), sentences=[moved_places], tokenized=None)
-        yield start, sentence, others
+        sentence = attrs.evolve(document, text=text, entities=tuple(entities), sentences=[moved_places])
+        yield start, attrs.evolve(sentence, is_line=False, tokenized=None), others
 
 
 def _moved(mentions: Sequence[Mention], start: int, end: int) -> Sequence[Mention]:
