@@ -6,7 +6,7 @@ import pytest
 
 from typed_corpora import entities_of, installed, read_text
 from voteens import InputFile, ReadOptions, VoteensError, read_corpus
-from voteens.formats.reading import read_pair
+from voteens.formats.outputs import read_pair
 
 TOKENS, GOLD, GUESS = ["Mira", "left", "Puri"], ["B-PER", "O", "B-LOC"], ["B-PER", "O", "O"]
 RIGHT, GUESSED = [[("PER", 0, 1), ("LOC", 2, 3)]], [[("PER", 0, 1)]]
@@ -69,6 +69,27 @@ def test_an_output_whose_names_leave_it_open_is_refused_with_an_option_that_work
 )
 def test_layers_are_nested_entities(text, side):
     assert entities_of(read_text(text, side=side, strict=True)) == [[("ORG", 0, 2), ("LOC", 0, 1), ("PER", 2, 3)]]
+
+
+def readings(header):
+    """A literal and a metonymic column. Once, the second marks only part of an entity."""
+    sentence = "Puri\tB-loc\tB-org\t_\nmet\tO\tO\t_\nMira\tB-pers\tO\t_\nand\tO\tO\t_\nAnil\tB-pers\tO\t_\n\n"
+    return header + sentence * 12 + "New\tB-loc\tO\t_\nPuri\tI-loc\tB-org\t_\n"
+
+
+@pytest.mark.parametrize("side", [None, "gold", "predicted"])
+@pytest.mark.parametrize(
+    ("header", "option"),
+    [("", "token,label,_,_"), ("TOKEN\tNE-COARSE-LIT\tNE-COARSE-METO\tMISC\n", "TOKEN,NE-COARSE-LIT")],
+)
+def test_a_second_reading_of_the_same_words_is_refused_with_an_option_that_works(header, option, side):
+    with pytest.raises(VoteensError, match=f"different types.*--columns.* {option}"):
+        read_text(readings(header), side=side)
+    assert entities_of(read_text(readings(header), side=side, columns=tuple(option.split(","))))[-1] == [("loc", 0, 2)]
+
+
+def test_a_second_reading_beside_named_labels_is_no_layer():
+    assert set(read_text(readings("word\tner\tmeto\tnote\n")).entities.types) == {"loc", "pers"}
 
 
 def test_layers_can_be_named_and_an_empty_one_hides_nothing():

@@ -128,7 +128,7 @@ def test_a_repair_gives_the_clean_result_and_a_warning_or_under_strict_an_error(
         ("a.csv", "word,tag\na,O\n,,O\n", "a.csv:3: .*double quotes"),
         ("a.csv", 'word,tag\n",O\na,O\n', "a.csv:2: .*not valid CSV"),
         ("a.csv", 'word,tag\n",O\na,O\n",O\n', "a.csv:2: a quoted cell runs on"),
-        ("a.csv", "text,labels\nMira left,B-PER O\n", "a.csv:2: .* is several labels"),
+        ("a.csv", "text,labels\nMira,B-PER O\n", "a.csv:2: .* is several labels"),
         ("a.jsonl", '{"tokens": ["a"], "ner_tags": [0]}\n{"tokens": ["a"], "ner_tags": [5]}', "a.jsonl:2: .* number"),
         ("a.jsonl", '{"tokens": ["a"], "tags": ["O"]}\n{"tokens": ["a"', "a.jsonl:2: this is not valid JSON"),
         ("a.jsonl", '{"tokens": ["a", "b"], "tags": ["O"]}', "a.jsonl:1: there are 2 tokens"),

@@ -50,6 +50,8 @@ def test_any_sequence_of_labels_is_read_as_seqeval_reads_it(labels):
         ("B_X I–X X-B", [("X", 0, 2), ("X", 2, 3)], 1, "prefix is not written.*3 cases"),
         ("B-PER I-Per B-PER", [("PER", 0, 2), ("PER", 2, 3)], 2, "more than one case"),
         ("B I O", [("ENTITY", 0, 2)], 1, "no type"),
+        ("B-X I i B", [("X", 0, 3), ("ENTITY", 3, 4)], 2, "no type.*3 cases"),
+        ("B-X M E S-Y", [("X", 0, 3), ("Y", 3, 4)], 2, "no type.*2 cases"),
         ("TIM TIM B-X", [("TIM", 0, 2), ("X", 2, 3)], 1, "no prefix though others have"),
         ("B-X O I-X I-Y", [("X", 0, 1), ("X", 2, 3), ("Y", 3, 4)], 3, "not begun.*2 cases"),
         ("S-X B-X I-X O", [("X", 0, 1), ("X", 1, 3)], 3, "label that ends it"),

@@ -1,24 +1,23 @@
+"""Columns that are to be tagged: they need no labels, and are read as they come."""
+
 from itertools import cycle, islice
 
 import pytest
 
-from voteens import ReadOptions, Source, VoteensError
+from voteens import ReadOptions, Source, Table, VoteensError
 from voteens.base.limits import MAX_SENTENCE_TOKENS
-from voteens.cli.streams import input_lines
-from voteens.formats.streaming import stream_columns
-
-WORD = "{}\t{}\t_\tX\t_\t_\t0\t_\t_\t_\n"
+from voteens.formats.conll import Conll
 
 
 def streamed(text, **options):
-    return list(stream_columns(text.splitlines(keepends=True), Source("in", "", ReadOptions(**options))))
+    return list(Conll().read(Source("in", text, ReadOptions(needs_labels=False, **options))))
 
 
 @pytest.mark.parametrize(
     "text",
     [
         "#\nb\n\n#c\n",
-        "\ufeff\n\n#\r\nb\r\n \r\n\r\n#c",
+        "\ufeff\n\n#\nb\n \n\n#c",
         "#\tO\nb\t\tB-X\n\t\n#c\t-X\t\n",
         "# O\nb B-X\n\n#c O\n",
         "#\tO\nb\n\n#c\n",
@@ -27,12 +26,6 @@ def streamed(text, **options):
         "tag\ttoken\n\nO\t#\nO\tb\n\nO\t#c\n",
         "sentence\ttoken\ttag\n1\t#\tO\n1\tb\tO\n2\t#c\tO\n",
         "1\t#\n2\tb\n\n1\t#c\n",
-        "# text = #b\n"
-        + WORD.format("1-2", "#b")
-        + WORD.format(1, "#")
-        + WORD.format(2, "b")
-        + "\n"
-        + WORD.format(1, "#c"),
     ],
 )
 def test_labels_are_not_needed_and_not_read(text):
@@ -59,19 +52,14 @@ def test_input_without_tokens_gives_no_sentence(text):
     assert streamed(text) == []
 
 
-def test_a_sentence_is_given_before_the_next_is_read():
-    lines = iter(["a\n", "\n", "b\n", "\n", "c\n"])
-    assert [s.lines for s in islice(stream_columns(lines, Source("in", "")), 2)] == [(1,), (3,)]
-    assert list(lines) == ["c\n"]
+def test_rows_past_the_opening_are_read_only_as_sentences_are_wanted():
+    rows = enumerate(cycle([["a"], []]), 1)
+    table = Table(Source("in", "a\n\n", ReadOptions(needs_labels=False)), rows)
+    assert [s.lines for s in islice(table.sentences(), 50)] == [(line,) for line in range(1, 100, 2)]
+    assert next(rows)[0] == 101
 
 
 def test_an_endless_sentence_is_refused():
+    table = Table(Source("in", "a\n", ReadOptions(needs_labels=False)), enumerate(cycle([["a"]]), 1))
     with pytest.raises(VoteensError, match=f"in:1: .*limit of {MAX_SENTENCE_TOKENS}"):
-        next(stream_columns(cycle(["a\n"]), Source("in", "")))
-
-
-@pytest.mark.parametrize("end", ["\n", "\r", "\r\n", "\r\r\n"])
-def test_every_kind_of_line_end_is_one_line_end(tmp_path, end):
-    (tmp_path / "in").write_bytes(end.join(["a", "b", "", "c"]).encode())
-    with input_lines(tmp_path / "in", "utf-8") as (_, lines, _):
-        assert list(lines) == ["a\n", "b\n", "\n", "c"]
+        next(table.sentences())

@@ -68,7 +68,6 @@ def test_labels_may_be_missing_or_unreadable(name, text):
         "1,000\n2,500\n3,750\n",
         "1 Mira left\n2 Anil sang\n3 Puri waits\n",
         "1\tMira left Puri.\n2\tAnil sang a song.\n3\tIt rained all day.\n",
-        "id,text\n1,Mira left Puri today.\n2,Anil sang a song.\n",
         "# Title\n\n| word | tag |\n|---|---|\n| Mira | B-PER |\n| left | O |\n| it | O |\n| so | O |\n",
         "- one thing\n- two things\n- three things\n",
         "Take the I-95\nAvoid the I-80\nMake a U-turn\n",
@@ -99,6 +98,21 @@ def test_endless_input_is_read_as_it_comes(piece, monkeypatch):
     monkeypatch.setattr("sys.stdin", SimpleNamespace(buffer=Endless(piece)))
     documents = Reader(ReadOptions(needs_labels=False), REGISTRY).documents("-")
     assert [each.text[:4] for each in islice(documents, 3)] == ["Mira"] * 3
+
+
+@pytest.mark.parametrize(
+    ("piece", "options"),
+    [
+        ("Mira\n\n", {"format": "conll"}),
+        ("1\tMira" + "\t_" * 8 + "\n\n", {"format": "conllu"}),
+        ("Mira,O\n,\n", {"format": "csv"}),
+        ('7,"Mira left,\nand so on"\n', {"format": "csv", "text_column": "2"}),
+    ],
+)
+def test_a_named_table_is_read_from_a_pipe_far_past_its_opening(piece, options, monkeypatch):
+    monkeypatch.setattr("sys.stdin", SimpleNamespace(buffer=Endless(piece)))
+    documents = Reader(ReadOptions(needs_labels=False, **options), REGISTRY).documents("-")
+    assert [each.text[:4] for each in islice(documents, 12_000)] == ["Mira"] * 12_000
 
 
 def test_repairs_are_reported_and_an_error_says_how_to_read_raw_text():

@@ -19,6 +19,7 @@ from voteens.corpus.text import Text
 from voteens.corpus.type_map import TypeMap
 from voteens.features.window import check_window
 from voteens.formats.reading import read_corpus, read_documents
+from voteens.formats.table import Table
 from voteens.interfaces.ballots import Ballots, VoteRule
 from voteens.interfaces.classifier import Batch, Classifier, OutsideClassifier, Prediction, Tagger
 from voteens.interfaces.combiner import Combiner
@@ -95,6 +96,7 @@ __all__ = [
     "Standings",
     "State",
     "System",
+    "Table",
     "Tagger",
     "Task",
     "Text",

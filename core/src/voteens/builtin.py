@@ -5,11 +5,9 @@ from voteens.features.paper import PaperFeatures
 from voteens.features.recognized import Recognized
 from voteens.features.shape import Shape
 from voteens.formats.conll import Conll
-from voteens.formats.conllu import Conllu
 from voteens.formats.jsonl import Jsonl
 from voteens.formats.plain_text import RawTextFormat, TokensFormat
 from voteens.formats.spans import SpansFormat
-from voteens.formats.spreadsheet import Spreadsheet
 from voteens.interfaces.hooks import hookimpl
 from voteens.voting.baselines import ClassWeighted, F1Weighted, Greedy, Majority, SpanMajority
 from voteens.voting.encodings import BinaryVote, RealVote, SpanVote
@@ -47,8 +45,6 @@ def voteens_encodings() -> dict[str, type]:
 def voteens_formats() -> dict[str, type]:
     return {
         "conll": Conll,
-        "conllu": Conllu,
-        "csv": Spreadsheet,
         "jsonl": Jsonl,
         "spans": SpansFormat,
         "text": RawTextFormat,

@@ -54,6 +54,16 @@ class Stream:
             self._pipe.keeps = False
 
     @contextmanager
+    def peeking(self) -> Iterator[None]:
+        """What is read meanwhile can be read again, even in the last pass."""
+        pipe = self._pipe or _Pipe(self.name, None)
+        kept_before, pipe.keeps = pipe.keeps, pipe.taken == len(pipe.kept)
+        try:
+            yield
+        finally:
+            pipe.keeps = kept_before
+
+    @contextmanager
     def opened(self) -> Iterator[Any]:
         """Its bytes from the start, as a binary file."""
         try:

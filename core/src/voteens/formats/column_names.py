@@ -16,8 +16,8 @@ Side: TypeAlias = Literal["gold", "predicted"]
 TOKEN_NAMES = ("token", "tokens", "word", "words", "form", "wordform", "tok", "text", "term")
 TEXT_KEYS = ("text", "sentence", "content", "input", "document")
 NUMBER_NAMES = ("", "id", "no", "index", "idx", "tokenid", "wordid")
-SENTENCE_NAME = re.compile(r"(sentence|sent|s)(id|idx|index|no|nr|num|number)|sentence|sent")
-DOCUMENT_NAME = re.compile(r"(document|doc)(id|idx|index|no|nr|num|number)?")
+_ID = "(?:id|idx|index|no|nr|num|number)"
+_GROUP_NAME = re.compile(f"(?P<sentence>sent(?:ence)?{_ID}?|s{_ID})|(?P<document>doc(?:ument)?{_ID}?)")
 _ENTITY_NAMES = (
     *("ner", "nertag", "nertags", "nerlabel", "nerlabels", "ne", "netag", "netags", "namedentity", "entity"),
     *("entitytag", "entitytype", "entitylabel", "bio", "biotag", "biotags", "iob", "iobtag", "iob2"),
@@ -73,8 +73,9 @@ def names_labels(name: str, task: str) -> bool:
     return plain_name(name) in label_names(task) or side_of(name, task) is not None
 
 
-def groups_rows(name: str) -> bool:
-    return any(pattern.fullmatch(plain_name(name)) for pattern in (SENTENCE_NAME, DOCUMENT_NAME))
+def grouped_by(name: str) -> str | None:
+    """`sentence` or `document`, for a column that says which of these each row is in."""
+    return found.lastgroup if (found := _GROUP_NAME.fullmatch(plain_name(name))) else None
 
 
 def is_header(cells: Sequence[str], options: ReadOptions = DEFAULT_OPTIONS) -> bool:
@@ -83,9 +84,9 @@ def is_header(cells: Sequence[str], options: ReadOptions = DEFAULT_OPTIONS) -> b
     if options.columns and names >= set(map(plain_name, options.columns)) - {""}:
         return True
     names_tokens = not names.isdisjoint(TOKEN_NAMES)
-    if not names_tokens and not any(map(SENTENCE_NAME.fullmatch, names)):
+    if not names_tokens and "sentence" not in map(grouped_by, names):
         return False
-    ids = {name for name in names if groups_rows(name) or name in NUMBER_NAMES[1:]}
+    ids = {name for name in names if grouped_by(name) or name in NUMBER_NAMES[1:]}
     if names_tokens and ids and (not options.needs_labels or names <= {*ids, *TOKEN_NAMES}):
         return True
     return any(names_labels(name, "tokens") for name in names)

@@ -5,6 +5,7 @@ from itertools import islice
 
 import regex
 
+from voteens.corpus.spans import OUTSIDE
 from voteens.formats.cells import Row
 from voteens.formats.column_names import TOKEN_NAMES, is_header, names_labels, plain_name
 from voteens.formats.label_likeness import holds_labels
@@ -15,8 +16,8 @@ _ROWS_ABOVE_A_HEADER = 20
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}]")
 
 
-def split_header(source: Source, rows: list[Row]) -> tuple[list[str] | None, list[Row]]:
-    """The header, if there is one, and the rows below it."""
+def split_header(source: Source, rows: list[Row]) -> tuple[list[str], list[Row]]:
+    """The familiar names in the header, which are none if there is no such row, and the rows below it."""
     opening = list(islice(((index, row) for index, row in enumerate(rows) if row[1]), _ROWS_ABOVE_A_HEADER))
     above: list[Row] = []
     for index, (line, cells) in opening:
@@ -26,45 +27,24 @@ def split_header(source: Source, rows: list[Row]) -> tuple[list[str] | None, lis
         if is_header(cells, source.options) and not (is_comment and len(cells) != len(opening[-1][1][1])):
             for title_line, title in above:
                 source.repair(title_line, "a line stands above the header", "it is left out", " ".join(title).strip())
-            below = rows[index + 1 :]
-            if source.options.task == "entities":  # Joined files repeat their header.
-                repeats = (cells, ["\ufeff" + cells[0], *cells[1:]])
-                below = [(at, []) if row in repeats else (at, row) for at, row in below]
-            return cells, below
+            return cells, rows[index + 1 :]
         if not is_comment:
-            if source.options.task == "tokens" and len(cells) > 1 and all(cells):
-                break
+            if (source.options.task == "tokens" or not source.options.needs_labels) and all(cells) and cells[1:]:
+                break  # With no prefixes to go by, a full row is data.
             above.append((line, cells))
-    return None, rows
+    return [], rows
 
 
-def take_odd_header(source: Source, data: list[Row]) -> list[str]:
-    """Remove and return a first row of unfamiliar names, if that is what it is."""
-    line, first = data[0]
-    places = [len(first) - 1] if any(map(looks_like_label, first)) else range(1, len(first))
-    for at in (at for at in places if at and _WORD.match(first[at])):
-        labels = [cells[at] for _, cells in data]
-        is_named = names_labels(first[at], source.options.task) and source.options.task == "entities"
-        is_telling = holds_labels(labels[1:])
-        is_named |= plain_name(first[0]) in TOKEN_NAMES and source.options.task == "entities" and len(first) > 2
-        if (is_named and is_telling) or ((is_telling or at == len(first) - 1) and _opens_with_a_word(source, labels)):
-            source.repair(line, "the first row looks like a header or a title", "it is left out", " ".join(first))
-            names = first.copy()
-            data.pop(0)[1].clear()
-            return names
-    return []
-
-
-def _opens_with_a_word(source: Source, labels: Sequence[str]) -> bool:
-    """Whether the first label is a word, in a file where the others have a prefix or are in capitals."""
-    first = labels[0]
-    is_word = bool(_WORD.match(first)) and not first.isupper()
-    others = set(labels[1:])
-    if first.islower() and any(label[2:].islower() for label in others):
-        return False  # A type like the others, without its prefix.
-    return (
-        source.options.task == "entities"
-        and is_word
-        and len(others) > 1
-        and all(looks_like_label(x) or x.isupper() for x in others)
-    )
+def is_odd_header(first: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
+    """Whether the first row has unfamiliar names: in it, a word that is no type stands above a column of labels."""
+    last = len(first) - 1
+    for at in [last] if any(map(looks_like_label, first)) else range(last + 1):
+        name, labels = first[at], [cells[at] for cells in below]
+        if at and _WORD.match(name) and (holds_labels(labels) or (at == last and OUTSIDE in labels)):
+            if names_labels(name, "entities") or (plain_name(first[0]) in TOKEN_NAMES and last > 1):
+                return True
+            kinds = set(labels)
+            is_like_a_type = name.isupper() or (name.islower() and any(label[2:].islower() for label in kinds))
+            if not is_like_a_type and len(kinds) > 1 and all(looks_like_label(x) or x.isupper() for x in kinds):
+                return True
+    return False

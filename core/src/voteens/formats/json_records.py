@@ -22,9 +22,8 @@ from voteens.formats.column_names import (
     side_of,
 )
 from voteens.formats.document_checks import checked_id
-from voteens.formats.label_columns import Candidates
+from voteens.formats.label_columns import LabelChooser
 from voteens.formats.label_parsing import trimmed_type
-from voteens.formats.layout import chosen_labels
 from voteens.formats.table import too_long
 from voteens.formats.tags import Labelled, abstaining, with_entities
 from voteens.interfaces.source import Source, other_fields
@@ -138,7 +137,7 @@ def _label_keys(
     names = [_token_key(source, line, first), *("entity" if key == _ENTITIES else key for key in keys)]
     values = {at: _column(records, key) for at, key in enumerate(keys, 1)}
     unnamed = attrs.evolve(source, options=attrs.evolve(options, columns=None))
-    labels = chosen_labels(Candidates(unnamed, line, names, 0, values, is_pickable=True))
+    labels = LabelChooser(unnamed, line, names, 0, values, is_pickable=True).choose()
     return [keys[at - 1] for at in labels.read], None if labels.other is None else keys[labels.other - 1]
 
 

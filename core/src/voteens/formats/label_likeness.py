@@ -3,7 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import chain, pairwise
+from itertools import chain
+from typing import Literal
 
 from voteens.corpus.spans import OUTSIDE
 from voteens.formats.label_parsing import looks_like_label
@@ -14,8 +15,9 @@ _PREFIX = re.compile("^[BIESLUM]-")
 # The phrases of the Penn Treebank and of the Indian treebanks that any chunked text is full of.
 _PHRASES = frozenset(("NP", "VP", "PP", "ADJP", "ADVP", "SBAR", "VG", "VGF", "VGNF", "JJP", "RBP", "CCP", "BLK"))
 # Annotators slip, so a few inner entities may stand outside any other.
-_INSIDE_SHARE = 0.9
-_ENOUGH_INNER = 10
+_NEARLY_ALL = 0.9
+# In real inner layers, up to half of the entities are as long as the one that they are in.
+_RIVAL_SHARE = 0.75
 
 
 def label_share(values: Sequence[str]) -> float:
@@ -49,38 +51,35 @@ def are_alike(first: Sequence[str], second: Sequence[str], task: str) -> bool:
     return not (mine and theirs) and _mostly_in(first, {OUTSIDE})
 
 
-def are_layers(outer: Sequence[str], inner: Sequence[Sequence[str]]) -> bool:
-    """Whether the inner columns' entities lie inside the outer one's and seldom have their type, as a tagger's do."""
-    around = {at: span for span in _spans(outer) for at in range(span[1], span[2])}
-    outer_types = {name for name, _, _ in around.values()}
-    inside = repeats = parts = total = 0
-    for spans in (list(_spans(values)) for values in inner):
-        # With no type in common, the same tokens under another name are a repeat too: a finer tagset, say.
-        is_renamed = outer_types.isdisjoint(name for name, _, _ in spans)
-        total += len(spans)
-        for name, start, end in spans:
-            outer_name, first, last = around.get(start, ("", 0, 0))
-            is_whole = (first, last) == (start, end)
-            inside += end <= last
-            repeats += name == outer_name or (is_whole and is_renamed)
-            parts += end <= last and not is_whole and name != outer_name
-    # Most entities hold no other, while even a poor tagger marks something in most.
-    is_sparse = total < len(set(around.values())) * len(inner) / 2
-    has_evidence = (parts > 0 and (is_sparse or not repeats)) or (total >= _ENOUGH_INNER and is_sparse)
-    return has_evidence and inside >= total * _INSIDE_SHARE and repeats < total / 2
+def relation(first: Sequence[str], second: Sequence[str]) -> Literal["inner", "outer", "rivals"] | None:
+    """How nearly all the entities of the sparser column lie among those of the other.
 
-
-def are_stacked(columns: Sequence[Sequence[str]]) -> bool:
-    """Whether they are layers from the inside out: each entity encloses a shorter one of the column before."""
-    encloses = differs = total = 0
-    for before, after in pairwise(columns):
-        ends = {start: (name, end) for name, start, end in _spans(before)}
-        for name, start, end in _spans(after):
-            held = [ends[at] for at in range(start, end) if at in ends and ends[at][1] - at < end - start]
-            total += 1
-            encloses += any(last <= end for _, last in held)
-            differs += any(last <= end and other != name for other, last in held)
-    return differs > 0 and encloses >= total * _INSIDE_SHARE
+    `rivals` give the same tokens two types, as a literal and a metonymic reading do. An `inner` layer's entities lie
+    inside the others, and an `outer` one's enclose them. A tagger's output is none of these: it repeats many.
+    """
+    later = list(_spans(second))
+    few, many = sorted((later, list(_spans(first))), key=len)
+    around = {at: span for span in many for at in range(span[1], span[2])}
+    rivals = inner = outer = inner_of_another_type = outer_of_another_type = 0
+    for name, start, end in few:
+        other, left, right = around.get(start, ("", 0, 0))
+        if (left, right) == (start, end):
+            rivals += other != name
+        elif end <= right:
+            inner += 1
+            inner_of_another_type += other != name
+        elif held := {
+            span[0] for at in range(start, end) if (span := around.get(at)) and start <= span[1] < span[2] <= end
+        }:
+            outer += 1
+            outer_of_another_type += held != {name}
+    if rivals > len(few) * _RIVAL_SHARE:
+        return "rivals"
+    if inner + rivals >= len(few) * _NEARLY_ALL and inner_of_another_type > inner / 2:
+        return "inner"
+    # Layers that run from the inside out often nest a type in itself. So does gold before a tagger that cuts it short.
+    is_outer = outer >= len(few) * _NEARLY_ALL and outer_of_another_type > (0 if few is later else outer / 2)
+    return "outer" if is_outer else None
 
 
 def _spans(values: Sequence[str]) -> Iterator[tuple[str, int, int]]:
@@ -95,11 +94,7 @@ def _spans(values: Sequence[str]) -> Iterator[tuple[str, int, int]]:
 
 
 def _types(values: Sequence[str]) -> Counter[str]:
-    types: Counter[str] = Counter()
-    for value, count in Counter(values).items():
-        if value not in _UNMARKED:
-            types[_PREFIX.sub("", value)] += count
-    return types
+    return Counter(_PREFIX.sub("", value) for value in values if value not in _UNMARKED)
 
 
 def _mostly_in(values: Sequence[str], known: set[str]) -> bool:

@@ -36,7 +36,7 @@ _NO_LABEL = ("a label is empty or only a mark", "it is read as O")
 _ODD_OUTSIDE = ("the label O is misspelt", "it is read as O")
 _LOST_PREFIX = ("a label has lost its prefix", "it is read as the start of an entity")
 _ODD_PREFIX = ("a label's prefix is not written as in B-TYPE", "it is read as if it were")
-_NO_TYPE = ("a label has a prefix and no type", f"its type is read as {UNTYPED}")
+NO_TYPE = ("a label has a prefix and no type", f"it continues the entity before it, or starts one of type {UNTYPED}")
 _NO_PREFIX = ("a label has no prefix though others have", "each run of it is read as one entity")
 _OTHER_CASE = ("a type is written in more than one case", "it is read as its usual spelling")
 _NO_HYPHEN = ("a label has no hyphen after its prefix", "it is read as if it had")
@@ -115,6 +115,8 @@ def parse_labels(source: Source, counts: Counter[str], line_of: Callable[[str], 
     for label, tag in tags.items():
         if not tag.role and tag.type not in prefixed and is_marker(tag.type, bool(prefixed)):
             tags[label] = Tag(OUTSIDE, faults=(MARKER,))
+        elif not tag.role and tag.type in ("M", "E", "L") and prefixed and tag.type not in prefixed:
+            tags[label] = Tag(_ROLES[tag.type], UNTYPED, (NO_TYPE,))
     usual = _usual_spellings(tags, counts)
     for label, (role, name, faults) in tags.items():
         spelling = usual[name.casefold()]
@@ -179,8 +181,8 @@ def _parse(label: str, scheme: Scheme | None) -> Tag:
         return tag._replace(faults=(_WITH_SCORE, *tag.faults))
     if label.startswith("-"):
         return Tag("B", label[1:].strip(), (_LOST_PREFIX,))
-    if label in ("B", "I", "B-", "I-"):
-        return Tag(label[0], UNTYPED, (_NO_TYPE,))
+    if label.upper() in ("B", "I", "B-", "I-", "B_", "I_"):
+        return Tag(label[0].upper(), UNTYPED, (NO_TYPE,))
     if found := _PREFIXED.fullmatch(label):
         letter, name = found[1].upper(), found[2]
     elif found := _SUFFIXED.fullmatch(label):

@@ -38,9 +38,7 @@ def is_table(rows: Sequence[Sequence[str]], options: ReadOptions, *, words_suffi
 def _holds_labels(values: Sequence[str], *, is_narrow: bool) -> bool:
     """The first may be a header's name."""
     body = values[1:] if len(values) >= _ENOUGH_ROWS else values
-    if sum(looks_like_label(value) or (value.isupper() and value.isalpha()) for value in body) < _NEARLY_ALL * len(
-        body
-    ):
+    if sum(looks_like_label(x) or (x.isupper() and x.isalpha()) for x in body) < _NEARLY_ALL * len(body):
         return False
     if any(map(_SURE_LABEL.fullmatch, values)):
         return is_narrow or len(values) > 1

@@ -11,7 +11,7 @@ from voteens.base.repairs import shown
 from voteens.corpus.labels import Scheme
 from voteens.corpus.sentences import Entity, Sentence
 from voteens.corpus.spans import OUTSIDE
-from voteens.formats.label_parsing import MARKER, Tag, parse_labels, spelt_out, trimmed_type
+from voteens.formats.label_parsing import MARKER, NO_TYPE, Tag, parse_labels, spelt_out, trimmed_type
 from voteens.formats.markers import without_markers
 from voteens.interfaces.source import Source
 
@@ -25,7 +25,7 @@ _NEVER_ENDED = ("an entity lacks the label that ends it", "it is read as ending 
 def with_entities(source: Source, labelled: Sequence[Labelled]) -> Iterator[Sentence]:
     """The sentences of a whole file, each given the entities that its labels stand for. One with no layer is kept."""
     if source.options.task == "tokens" or source.options.scheme == "plain":
-        return (with_token_labels(source, each, layers[0]) if layers else each for each, layers in labelled)
+        return (_with_token_labels(source, each, layers[0]) if layers else each for each, layers in labelled)
     rows = [(sentence, labels) for sentence, layers in labelled for labels in layers]
 
     def line_of(label: str) -> int:
@@ -51,7 +51,7 @@ def abstaining(source: Source, sentence: Sentence, is_begun: bool) -> Labelled:
     return attrs.evolve(sentence, abstains=True), ()
 
 
-def with_token_labels(source: Source, sentence: Sentence, labels: Sequence[str]) -> Sentence:
+def _with_token_labels(source: Source, sentence: Sentence, labels: Sequence[str]) -> Sentence:
     """The sentence with each token as an entity of its own."""
     entities = []
     for index, (label, line) in enumerate(zip(labels, sentence.lines, strict=True)):
@@ -91,6 +91,8 @@ def _entities(
         role, name, faults = tags.get(label) or Tag(OUTSIDE)
         for fault in faults:
             source.repair(lines[index], *fault, label)
+        if current and role != "B" and NO_TYPE in faults:
+            name = current
         if current and (name != current or role in ("B", "S")):
             entities.append(Entity(current, start, index))
             current = ""

@@ -1,7 +1,7 @@
 """What a format is given to read: one input, and the user's options."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from functools import cached_property
 from io import StringIO
 from pathlib import Path, PurePath
@@ -116,11 +116,13 @@ class Source:
     @cached_property
     def opening(self) -> str:
         """As much of the text as it should take to recognise a format."""
-        opening = StringIO()
-        for line in self.lines():
-            opening.write(line)
-            if opening.tell() >= _OPENING_CHARACTERS:
-                break
+        opening, stream = StringIO(), self._stream
+        is_typed = stream and stream.is_typed  # Then a blank line ends it.
+        with stream.peeking() if stream else nullcontext():
+            for line in self.lines():
+                opening.write(line)
+                if opening.tell() >= _OPENING_CHARACTERS or (is_typed and not line.strip()):
+                    break
         return opening.getvalue()[:_OPENING_CHARACTERS]
 
     @cached_property

@@ -32,6 +32,8 @@ BUNDLED: dict[str, dict[str, str]] = {
     },
     "format": {
         "brat": "formats/brat",
+        "conllu": "formats/conllu",
+        "csv": "formats/csv",
         "doccano": "formats/doccano",
         "doccano-code-points": "formats/doccano",
         "gliner": "formats/tagger-output",

@@ -3,16 +3,18 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import TypeAlias
 
-from voteens.base.repairs import shown
-from voteens.corpus.spans import OUTSIDE
-from voteens.formats.cells import NO_VALUE, Row
-from voteens.formats.label_likeness import holds_chunks, holds_labels
-from voteens.formats.label_parsing import looks_like_label
-from voteens.interfaces.source import Source
+from voteens import Source
+
+Row: TypeAlias = tuple[int, list[str]]
 
 ESCAPED_BAR = r"\p"
+NO_VALUE = "_"
 
+_OUTSIDE = "O"
+_LABEL = re.compile(r"O|[BIESLUMbi]-.+")
+_CHUNK = re.compile(r"[BIES]-(NP|VP|PP|ADJP|ADVP|SBAR|VG|VGF|VGNF|JJP|RBP|CCP|BLK)")
 _MISC = 9
 _ENTITY_KEY = re.compile(r"(ner?|ent|entity|entities|named_?entity)(_?(tag|type|label)s?)?|name", re.IGNORECASE)
 _USUAL_KEYS = ("NER", "NE", "ner", "name")
@@ -21,21 +23,31 @@ _BARE_TYPE = re.compile(r"[A-Z][A-Z_]+")
 _RANGE_ENDS = {"B": "BI", "I": "II", "E": "IE", "L": "IL", "S": "BE", "U": "BL"}
 
 
+def are_labels(values: Sequence[str]) -> bool:
+    """Whether most are `O` or have a prefix."""
+    return sum(bool(_LABEL.fullmatch(value)) for value in values) > len(values) / 2
+
+
+def _are_chunks(labels: Sequence[str]) -> bool:
+    marked = [label for label in labels if label != _OUTSIDE]
+    return sum(bool(_CHUNK.fullmatch(label)) for label in marked) > len(marked) / 2
+
+
 def move_entity_labels(source: Source, rows: Sequence[Row]) -> bool:
     """If MISC holds entity labels, move each word's to an eleventh cell. `rows` include ranges and empty nodes."""
     lines = [(line, cells) for line, cells in rows if len(cells) > _MISC]
     if (key := _entity_key(source, lines)) is None:
         return False
     for _, cells in lines:
-        cells.append(_attributes(cells).get(key, OUTSIDE).replace(ESCAPED_BAR, "|"))
+        cells.append(_attributes(cells).get(key, _OUTSIDE).replace(ESCAPED_BAR, "|"))
         _remove(cells, key)
     for index, (line, cells) in enumerate(lines):
-        if "." in cells[0] and cells[-1] != OUTSIDE:
+        if "." in cells[0] and cells[-1] != _OUTSIDE:
             source.repair(line, "an empty node, which is no word, has an entity label", "it is ignored", cells[-1])
-        elif "-" in cells[0] and cells[-1] != OUTSIDE:
+        elif "-" in cells[0] and cells[-1] != _OUTSIDE:
             first, last = (int(number[:9]) for number in cells[0].split("-"))
             words = [word for _, word in lines[index + 1 : index + 2 + min(last - first, 50)] if word[0].isdigit()]
-            if all(word[-1] == OUTSIDE for word in words):
+            if all(word[-1] == _OUTSIDE for word in words):
                 source.repair(line, "an entity label is on a range of words", "it is given to those words", cells[-1])
                 _spread(cells[-1], words)
     return True
@@ -44,7 +56,7 @@ def move_entity_labels(source: Source, rows: Sequence[Row]) -> bool:
 def without_entity_label(row: Row) -> Row:
     if len(cells := row[1]) > _MISC:
         for key, value in _attributes(cells).items():
-            if (not key or _ENTITY_KEY.fullmatch(key)) and looks_like_label(value):
+            if (not key or _ENTITY_KEY.fullmatch(key)) and _LABEL.fullmatch(value):
                 _remove(cells, key)
     return row
 
@@ -59,20 +71,21 @@ def _entity_key(source: Source, lines: Sequence[Row]) -> str | None:
             first_lines.setdefault(key, line)
     named = [key for key in values if _ENTITY_KEY.fullmatch(key)]
     readable = [
-        key for key in named if any(map(looks_like_label, values[key])) or all(map(_BARE_TYPE.fullmatch, values[key]))
+        key for key in named if any(map(_LABEL.fullmatch, values[key])) or all(map(_BARE_TYPE.fullmatch, values[key]))
     ]
-    alike = [key for key, found in values.items() if holds_labels(found) and not holds_chunks(found)]
+    alike = [key for key, found in values.items() if are_labels(found) and not _are_chunks(found)]
     keys = [key for key in readable if key in _USUAL_KEYS] or readable or alike
     if len(keys) > 1 and set(keys) <= set(_USUAL_KEYS):  # Joined files may differ in their spelling.
         for _, cells in lines:
             cells[_MISC] = re.sub(rf"(?<![^|])({'|'.join(keys)})=", f"{keys[0]}=", cells[_MISC])
     elif len(keys) > 1:
-        fault = f"MISC has labels under both {shown(keys[0])} and {shown(keys[1])}. Rename the one to read to NER."
+        fault = f"MISC has labels under both {keys[0][:60]!r} and {keys[1][:60]!r}. Rename the one to read to NER."
         raise source.error(first_lines[keys[1]], fault)
     if named and not keys:
+        example = f"{named[0]}={values[named[0]][0][:60]}"
         raise source.error(
             first_lines[named[0]],
-            f"{shown(f'{named[0]}={values[named[0]][0]}')} marks entities in a notation that cannot be read. Write "
+            f"{example!r} marks entities in a notation that cannot be read. Write "
             "them as NER=B-PER or, for parts of speech, use --task tokens (data.task).",
         )
     return next(iter(keys), None)
