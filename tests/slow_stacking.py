@@ -3,9 +3,9 @@
 import attrs
 import numpy as np
 
-from voteens_stacker.evidence import Candidates, Evidence
+from voteens_stacker.evidence import Evidence, TypedCandidates
 from voteens_stacker.keys import CASE, LENGTH, SHAPE, STEM, SUFFIX, WORD, mixed, span_keys, word_keys
-from voteens_stacker.proposals import NO_KIND, overlapping, runs
+from voteens_stacker.proposals import NO_KIND, runs
 from voteens_stacker.record import IN_ANY_TYPE, SEEN, name_keys
 
 _SURE, _LONG = 1e-4, 6
@@ -53,12 +53,13 @@ def candidates_of(proposals, meanings, blocks, ballots, types):
     overall = [means, of_rivals[:, 2 * members :], own / top, (top - own) / members, answering / members]
     overall += [own / backing.sum(axis=1)[extents], logits.sum(axis=1) / proposed.sum(axis=1)]
     overall += [(support * scores).max(axis=1), (support * scores).sum(axis=1) / members]
-    return Candidates(spans, kinds, by_member, np.column_stack(overall).astype(np.float32))
+    return TypedCandidates(spans, kinds, by_member, np.column_stack(overall).astype(np.float32))
 
 
 def _rivals(spans, extents):
     """Each candidate with each other extent that overlaps its own, ordered by candidate."""
-    earlier, later = overlapping(spans)
+    lefts, rights = spans.extents()
+    earlier, later = runs(np.arange(1, len(spans) + 1), np.searchsorted(lefts, rights))
     ones, others = np.concatenate([earlier, later]), np.concatenate([later, earlier])
     order = np.argsort(ones, kind="stable")
     rows, places = runs(np.searchsorted(ones[order], extents), np.searchsorted(ones[order], extents, side="right"))

@@ -7,7 +7,7 @@ import slow_stacking
 
 from support import toy_corpus
 from voteens import Ballots, LabelSet, Spans
-from voteens_stacker.evidence import Candidates, Evidence
+from voteens_stacker.evidence import Evidence, TypedCandidates
 from voteens_stacker.learning import Lesson
 from voteens_stacker.logistic import fit_logistic, logistic_logits
 from voteens_stacker.record import Record, blocks_of
@@ -34,7 +34,7 @@ def test_evidence_and_logits_are_those_of_numpy(seed):
     ballots = Ballots(members, TEXT.offsets, LabelSet(GOLD.types), TEXT, abstained=abstained)
     lesson = Lesson.of(ballots, GOLD, blocks := blocks_of(TEXT.offsets, TEXT))
     given = lesson.proposals, lesson.counts.meanings(without_each_block=True), blocks[lesson.proposals.spans.starts]
-    candidates, slow = (make(*given, ballots, GOLD.types) for make in (Candidates.of, slow_stacking.candidates_of))
+    candidates, slow = (make(*given, ballots, GOLD.types) for make in (TypedCandidates.of, slow_stacking.candidates_of))
     assert list(candidates.spans) == list(slow.spans)
 
     record = Record.of(TEXT, lesson.proposals.spans, GOLD, blocks)

@@ -43,12 +43,14 @@ from voteens.scorer import compare, score
 from voteens.toolkit.breeding import Breeder, pareto_front
 from voteens.toolkit.estimators import EstimatorClassifier
 from voteens.toolkit.linear import Decoder, LinearTagger
+from voteens.voting.candidates import Candidates, Overlaps
 from voteens.work.executor import Workers, open_workers
 
 __all__ = [
     "Ballots",
     "Batch",
     "Breeder",
+    "Candidates",
     "Classifier",
     "Combiner",
     "Command",
@@ -78,6 +80,7 @@ __all__ = [
     "Notice",
     "Optimizer",
     "OutsideClassifier",
+    "Overlaps",
     "Prediction",
     "Problem",
     "ReadOptions",

@@ -22,7 +22,8 @@ def vote(
         typer.Argument(metavar="[NAME=]OUTPUT...", help="Each tagger's new output, named or ordered as when tuning."),
     ],
     to: Annotated[
-        str | None, typer.Option("--to", metavar="NAME", help="Any format. Default: spans for offsets, else conll.")
+        str | None,
+        typer.Option("--to", metavar="NAME", help="Any format. Default: spans for offsets, jsonl for ids, else conll."),
     ] = None,
     text: options.TextOption = None,
     align: options.AlignOption = "characters",
@@ -45,5 +46,5 @@ def vote(
     outputs = read_outputs(files, reading, registry, split=engine.splitter)
     voted = vote_over(engine, outputs, options.alignment(align), min_confidence, given)
     warn(voted.notices)
-    usual = "spans" if voted.raw else "conll"
+    usual = "spans" if voted.raw else "jsonl" if voted.records else "conll"
     (destination or Destination.open(usual, output, registry, task=engine.task)).write(voted)

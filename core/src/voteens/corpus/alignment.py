@@ -20,9 +20,6 @@ from voteens.corpus.text import has_words
 
 Alignment: TypeAlias = Literal["characters", "tokens", "position"]
 
-_LEAST_SHARED = 0.75
-"""Of the characters of the shorter text."""
-
 
 @attrs.frozen(eq=False)
 class Aligned:
@@ -74,14 +71,18 @@ def align(gold: Corpus, predicted: Corpus, mode: Alignment = "characters", task:
 def _cut_alike(gold: Corpus, predicted: Corpus) -> bool:
     if gold.text.tokens != predicted.text.tokens or not np.array_equal(gold.text.offsets, predicted.text.offsets):
         return False
+    if gold.ids != predicted.ids and all(set(each.ids) != {None} for each in (gold, predicted)):
+        return False
     return not (gold.raw and predicted.raw) or np.array_equal(gold.raw.starts, predicted.raw.starts)
 
 
 def _by_characters(gold: Corpus, predicted: Corpus, task: Task) -> Aligned:
     overlay = Overlay.of(gold, predicted)
-    check_is_same_text(overlay)
+    if not overlay.is_same_text:
+        raise _another_text(overlay)
     notices = tuple(_overlay_notices(overlay))
-    if restored := _with_replaced_tokens_restored(gold, predicted):
+    is_in_step = not overlay.shared_ids or overlay.known_units.ids == overlay.new_units.ids
+    if is_in_step and (restored := _with_replaced_tokens_restored(gold, predicted)):
         overlay = Overlay.of(gold, restored)
         notices = notices[:1]
     entities = overlay.token_labels() if task == "tokens" else overlay.entities()
@@ -97,26 +98,24 @@ def _with_replaced_tokens_restored(gold: Corpus, predicted: Corpus) -> Corpus | 
         return None
     tokens: list[str] = []
     known = set(gold.text.sentences())
-    for mine, theirs in zip(gold.text.sentences(), predicted.text.sentences(), strict=True):
-        differing = [(own, other) for own, other in zip(mine, theirs, strict=True) if own != other]
-        lost = {letters_of(own) for own, _ in differing}
-        is_moved = len(differing) > 1 and any(letters_of(other) in lost - {letters_of(own)} for own, other in differing)
-        is_other = theirs in known or len(differing) == len(mine) > 2
-        tokens += theirs if is_moved or is_other else mine
+    for expected, found in zip(gold.text.sentences(), predicted.text.sentences(), strict=True):
+        differing = [(old, new) for old, new in zip(expected, found, strict=True) if old != new]
+        lost = {letters_of(old) for old, _ in differing}
+        is_moved = len(differing) > 1 and any(letters_of(new) in lost - {letters_of(old)} for old, new in differing)
+        is_other = found in known or len(differing) == len(expected) > 2
+        tokens += found if is_moved or is_other else expected
     return attrs.evolve(predicted, text=attrs.evolve(predicted.text, tokens=tuple(tokens)))
 
 
-def check_is_same_text(overlay: Overlay) -> None:
+def _another_text(overlay: Overlay) -> VoteensError:
     gold, predicted = overlay.reference, overlay.output
-    share = overlay.equal_count / max(min(len(overlay.known.run), len(overlay.new.run)), 1)
-    if share < _LEAST_SHARED and len(gold.text) and len(predicted.text):
-        sentence = int(np.argmax(overlay.sentence_places == UNMATCHED))
-        start, end = predicted.text.offsets[sentence : sentence + 2].tolist()
-        raise VoteensError(
-            f"{predicted.place(start)}: this is another text than that of {gold.files[0]}: only {share:.0%} of the "
-            f"characters match, and {shown(' '.join(predicted.text.tokens[start:end]))} is not found there. Give the "
-            "output on the same text. If the tokens were replaced one for one, use --align position."
-        )
+    sentence = int(np.argmax(overlay.sentence_places == UNMATCHED))
+    start, end = predicted.text.offsets[sentence : sentence + 2].tolist()
+    return VoteensError(
+        f"{predicted.place(start)}: this is another text than that of {gold.files[0]}: only {overlay.equal_share:.0%} "
+        f"of the characters match, and {shown(' '.join(predicted.text.tokens[start:end]))} is not found there. Give "
+        "the output on the same text. If the tokens were replaced one for one, use --align position."
+    )
 
 
 def _overlay_notices(overlay: Overlay) -> Iterator[Notice]:

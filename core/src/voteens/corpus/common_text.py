@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import attrs
 import numpy as np
 
-from voteens.corpus.alignment import Alignment, check_is_same_text
+from voteens.base.arrays import Bools, Ints
+from voteens.corpus.alignment import Alignment
 from voteens.corpus.corpus import Corpus
 from voteens.corpus.letters import Letters
 from voteens.corpus.matching import UNMATCHED
@@ -15,40 +16,56 @@ from voteens.corpus.splitter import LineSplitter
 
 
 def common_text(outputs: Sequence[Corpus], mode: Alignment, split: LineSplitter | None = None) -> Corpus:
-    """The fullest output's, with offsets if any has them, and with the sentences or documents that it alone lacks."""
-    text = outputs[0]
-    if mode == "characters":
-        text = max(
-            outputs,
-            key=lambda each: (
-                bool(each.raw),
-                len(Letters.of(each.text).run),
-                len(each.raw.documents) if each.raw else 0,
-            ),
-        )
-        for output in outputs:
-            if bool(output.raw) == bool(text.raw) and Letters.of(output.text).run != Letters.of(text.text).run:
-                text = _completed(text, output, split)
+    """The fullest output's, with offsets if any has them, and with the sentences or documents that it alone lacks.
+
+    An output on another text adds nothing, and is refused when it is aligned.
+    """
+    text = max(outputs, key=_fullness) if mode == "characters" else outputs[0]
+    waiting = [each for each in outputs if each is not text and mode == "characters"]
+    # An output may share documents only with one that is added later.
+    while overlay := next((found for each in waiting if (found := Overlay.of(text, each)).is_same_text), None):
+        waiting.remove(overlay.output)
+        text = _completed(overlay, split)
     return attrs.evolve(text, entities=Spans.from_triples([]), abstains=None, notices=())
 
 
-def _completed(text: Corpus, output: Corpus, split: LineSplitter | None) -> Corpus:
-    overlay = Overlay.of(text, output)
-    check_is_same_text(overlay)
-    places = overlay.sentence_places
-    matched = np.flatnonzero(places != UNMATCHED)
-    strays = np.flatnonzero((places == UNMATCHED) & (np.diff(overlay.new.sentences) > 0))
-    following = np.append(places[matched], text.text.sentence_count)[np.searchsorted(matched, strays)]
-    # Where the text has a sentence of its own in the gap, the stray is that one, garbled.
-    is_answered = np.append(np.logical_or.reduceat(~overlay.unanswered(), text.text.offsets[:-1]), True)
-    strays, following = strays[is_answered[following - 1]], following[is_answered[following - 1]]
-    if not len(strays):
+def _fullness(output: Corpus) -> tuple[bool, int, int, bool]:
+    documents = len(output.raw.documents) if output.raw else 0
+    return bool(output.raw), len(Letters.of(output.text).run), documents, any(each is not None for each in output.ids)
+
+
+def _completed(overlay: Overlay, split: LineSplitter | None) -> Corpus:
+    """The reference, with the documents that only the output has, and the fields that only its copy of one has."""
+    text, output = overlay.reference, overlay.output
+    if not overlay.shared_ids and (bool(text.raw) != bool(output.raw) or len(overlay.matched) == len(overlay.new.run)):
         return text
-    if text.raw and output.raw:
-        whole = ~np.isin(output.text.documents[strays], output.text.documents[matched])
-        before = np.append(text.text.documents, len(text.raw.documents))[following[whole]]
-        added = dict(zip(output.text.documents[strays[whole]].tolist(), before.tolist(), strict=True))
-        documents = [*((at, output.raw.documents[own]) for own, at in added.items()), *enumerate(text.raw.documents)]
-        return Corpus.from_documents((each for _, each in sorted(documents, key=lambda pair: pair[0])), split=split)
-    sentences = [*zip(following.tolist(), output.select(strays).sentences(), strict=True), *enumerate(text.sentences())]
-    return Corpus.from_sentences(each for _, each in sorted(sentences, key=lambda pair: pair[0]))
+    documents, offered = text.documents(), output.documents()
+    following, is_new = _places_in_reference(overlay, len(offered))
+    if overlay.shared_ids:
+        known, told_apart = {str(each.id) for each in documents}, set(overlay.new_units.ids) - overlay.shared_ids
+        for at, name in ((at, str(each.id)) for at, each in enumerate(offered) if each.id is not None):
+            is_new[at] = name not in known and (is_new[at] or name in told_apart)
+    fields = {str(each.id): each.fields for each in offered if each.fields and str(each.id) in overlay.shared_ids}
+    if not (is_new.any() or any(fields.get(str(each.id), {}).keys() - each.fields.keys() for each in documents)):
+        return text
+    documents = [attrs.evolve(each, fields={**fields.get(str(each.id), {}), **each.fields}) for each in documents]
+    placed = [*((following[at], offered[at]) for at in np.flatnonzero(is_new).tolist()), *enumerate(documents)]
+    return Corpus.from_documents((each for _, each in sorted(placed, key=lambda pair: pair[0])), split=split)
+
+
+def _places_in_reference(overlay: Overlay, count: int) -> tuple[Ints, Bools]:
+    """For each of the output's documents: the reference's that it goes before, and whether its text is new there."""
+    text, owners, numbers = overlay.reference, _owners(overlay.output), np.arange(count)
+    matched = np.flatnonzero(overlay.sentence_places != UNMATCHED)
+    places = np.append(overlay.sentence_places[matched], text.text.sentence_count)
+    following = places[np.searchsorted(owners[matched], numbers)]
+    is_stray = np.isin(numbers, owners[np.diff(overlay.new.sentences) > 0]) & ~np.isin(numbers, owners[matched])
+    # Where the reference has a sentence of its own in the gap, the stray is that one, garbled.
+    is_answered = np.append(np.logical_or.reduceat(~overlay.unanswered(), text.text.offsets[:-1]), True)
+    end = len(text.raw.documents) if text.raw else text.text.sentence_count
+    return np.append(_owners(text), end)[following], is_stray & is_answered[following - 1]
+
+
+def _owners(corpus: Corpus) -> Ints:
+    """Each sentence's place in `corpus.documents()`."""
+    return corpus.text.documents if corpus.raw else np.arange(corpus.text.sentence_count)

@@ -1,12 +1,12 @@
 """Which character of one text each character of another is, in time that grows with their length and their differences.
 
-Sentences or documents are paired first, by their text and then by their ids, in any order. What is left between the
-pairs is matched in order: by stretches that are equal, and between those by edit distance.
+Sentences or documents are paired first, by their ids and their text, in any order. What is left between the pairs is
+matched in order: by stretches that are equal, and between those by edit distance.
 """
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import accumulate
 
 import attrs
@@ -22,6 +22,7 @@ _ANCHOR = 16
 """So many equal characters in a row are taken for the same place."""
 _FARTHEST_ANCHOR = 2**20
 _LONGEST_EDITED = 4_000
+_OPENING = 400
 _LEAST_LIKENESS = 0.6
 _FEW_CHARACTERS = 24
 """Between two equal stretches, this many may be anything."""
@@ -34,15 +35,51 @@ class Units:
     texts: Sequence[str]
     bounds: Ints
     """Where each starts among all the characters, and then where the last one ends."""
-    ids: Sequence[Hashable | None]
+    ids: Sequence[str | None]
+    """A unit can match only those with the same id, or with none if it has none."""
 
     def places(self, chosen: Sequence[int]) -> Ints:
         return ranges(self.bounds[chosen], self.bounds[np.add(chosen, 1)])
 
 
+def with_trusted_ids(known: Units, new: Units) -> tuple[Units, Units]:
+    """Both, without the ids that cannot be matched by. That is all, if each tool numbered the texts in its own way."""
+    known_texts, new_texts = _texts_by_id(known), _texts_by_id(new)
+    shared = known_texts.keys() & new_texts.keys()
+    in_both = set(known_texts.values()) & set(new_texts.values())
+    unlike = {name for name in shared if not _is_one_text(known_texts[name], new_texts[name], in_both)}
+    # Copies of a text agree under any numbering, so they count once.
+    agreeing = {known_texts[name] for name in shared - unlike} - {""}
+    unclaimed = {known_texts[name] for name in known_texts.keys() - shared} - {""}
+    renumbered = [name for name in new_texts.keys() - shared if new_texts[name] in unclaimed]
+    is_trusted = len(agreeing) > 2 * len(unlike) and len(shared - unlike) >= len(renumbered)
+
+    def trusted(units: Units, other: Units) -> Units:
+        # A unit whose id the other side lacks may be there with no id.
+        names = (shared if None in other.ids else set(units.ids)) - unlike if is_trusted else set()
+        return attrs.evolve(units, ids=[name if name in names else None for name in units.ids])
+
+    return trusted(known, new), trusted(new, known)
+
+
+def _texts_by_id(units: Units) -> dict[str, str]:
+    pieces = defaultdict(list)
+    for name, text in zip(units.ids, units.texts, strict=True):
+        if name is not None:
+            pieces[name].append(text)
+    return {name: "".join(texts) for name, texts in pieces.items()}
+
+
+def _is_one_text(known: str, new: str, in_both: set[str]) -> bool:
+    """Whether they are equal, or open alike and neither has its equal under another id."""
+    if known == new or known in in_both or new in in_both:
+        return known == new
+    return fuzz.partial_ratio(known[:_OPENING], new[:_OPENING]) >= 80
+
+
 def match_characters(known: Units, new: Units) -> Ints:
     """For each character of `new`, its place in `known`, or UNMATCHED."""
-    if "".join(known.texts) == "".join(new.texts) and not any(each is not None for each in new.ids):
+    if "".join(known.texts) == "".join(new.texts) and (known.ids == new.ids or {*known.ids, *new.ids} == {None}):
         return np.arange(new.bounds[-1])
     found = np.full(new.bounds[-1], UNMATCHED)
     partner = _equal_units(known, new)
@@ -62,7 +99,12 @@ def match_characters(known: Units, new: Units) -> Ints:
                 known_left.difference_update(_owners(known, places))
                 new_left.difference_update(_owners(new, new.places(theirs)[local != UNMATCHED]))
 
-    settle(_with_equal_ids(known, new, known_left, new_left))
+    by_id: dict[str | None, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
+    for side, (units, left) in enumerate(((known, known_left), (new, new_left))):
+        for at in sorted(at for at in left if units.ids[at] is not None):
+            by_id[units.ids[at]][side].append(at)
+            left.remove(at)
+    settle(by_id.values())
     settle(_after_equal_units(sorted(known_left), sorted(new_left), partner))
     settle([(sorted(known_left), sorted(new_left))])
     return found
@@ -73,25 +115,15 @@ def _owners(units: Units, places: Ints) -> list[int]:
 
 
 def _equal_units(known: Units, new: Units) -> dict[int, int]:
-    """Of several copies of a text, the one with the same id is taken, or else the next."""
-    copies: dict[str, list[int]] = defaultdict(list)
-    for at, text in enumerate(known.texts):
-        copies[text].append(at)
-    by_id = {(name, text): at for at, (name, text) in enumerate(zip(known.ids, known.texts, strict=True))}
+    """Of several copies of a text with one id, or with none, the next is taken."""
+    copies: dict[tuple[str | None, str], list[int]] = defaultdict(list)
+    for at, unit in enumerate(zip(known.ids, known.texts, strict=True)):
+        copies[unit].append(at)
     partner, last = {}, -1
     for at, (name, text) in enumerate(zip(new.ids, new.texts, strict=True)):
-        if text and (free := copies.get(text)):
-            wanted = last + 1 if name is None else by_id.get((name, text), last + 1)
-            partner[at] = last = free.pop(bisect_left(free, wanted) % len(free))
+        if text and (free := copies.get((name, text))):
+            partner[at] = last = free.pop(bisect_left(free, last + 1) % len(free))
     return partner
-
-
-def _with_equal_ids(known: Units, new: Units, mine: set[int], theirs: set[int]) -> list[tuple[list[int], list[int]]]:
-    """Two tools may each number the documents in their own way, so the texts must open alike too."""
-    place_of = {known.ids[at]: at for at in mine if known.ids[at] is not None}
-    pairs = [(place_of[new.ids[at]], at) for at in sorted(theirs) if new.ids[at] in place_of]
-    size = _LONGEST_EDITED // 10
-    return [([a], [b]) for a, b in pairs if fuzz.partial_ratio(known.texts[a][:size], new.texts[b][:size]) >= 80]
 
 
 def _after_equal_units(

@@ -9,8 +9,11 @@ import numpy as np
 from voteens.base.arrays import Bools, Ints
 from voteens.corpus.corpus import Corpus
 from voteens.corpus.letters import Letters, letters_of
-from voteens.corpus.matching import UNMATCHED, Units, match_characters
+from voteens.corpus.matching import UNMATCHED, Units, match_characters, with_trusted_ids
 from voteens.corpus.spans import Spans
+
+_LEAST_SHARED = 0.75
+"""Of the characters of the shorter text."""
 
 
 @attrs.frozen(eq=False)
@@ -23,13 +26,36 @@ class Overlay:
     """The characters of the output that are in the reference, in order."""
     places: Ints
     """Where each of those is in the reference."""
+    known_units: Units
+    new_units: Units
 
     @classmethod
     def of(cls, reference: Corpus, output: Corpus) -> Self:
         by_document = bool(reference.raw and output.raw)
-        found = match_characters(_units(reference, by_document), _units(output, by_document))
+        units = with_trusted_ids(_units(reference, by_document), _units(output, by_document))
+        found = match_characters(*units)
         matched = np.flatnonzero(found != UNMATCHED)
-        return cls(reference, output, Letters.of(reference.text), Letters.of(output.text), matched, found[matched])
+        letters = Letters.of(reference.text), Letters.of(output.text)
+        return cls(reference, output, *letters, matched, found[matched], *units)
+
+    @cached_property
+    def shared_ids(self) -> set[str | None]:
+        """Those by which documents were matched."""
+        return set(self.known_units.ids) & set(self.new_units.ids) - {None}
+
+    @cached_property
+    def equal_share(self) -> float:
+        """Of the characters of the shorter text. Documents that their ids show the other to lack are not counted."""
+        counted = {None, *self.shared_ids}
+        length = min(
+            sum(len(text) for name, text in zip(units.ids, units.texts, strict=True) if name in counted)
+            for units in (self.known_units, self.new_units)
+        )
+        return self.equal_count / max(length, 1)
+
+    @property
+    def is_same_text(self) -> bool:
+        return self.equal_share >= _LEAST_SHARED or not (len(self.reference.text) and len(self.output.text))
 
     @cached_property
     def equal_count(self) -> int:
@@ -116,11 +142,11 @@ class Overlay:
 
 def _units(corpus: Corpus, by_document: bool) -> Units:
     letters = Letters.of(corpus.text)
-    if not (by_document and corpus.raw):
-        return Units(letters.pieces(letters.sentences), letters.sentences, [None] * corpus.text.sentence_count)
-    documents = corpus.raw.documents
-    bounds = letters.sentences[np.searchsorted(corpus.text.documents, np.arange(len(documents) + 1))]
-    return Units(letters.pieces(bounds), bounds, [None if each.id is None else str(each.id) for each in documents])
+    bounds, ids = letters.sentences, corpus.ids
+    if by_document and corpus.raw:
+        ids = [each.id for each in corpus.raw.documents]
+        bounds = letters.sentences[np.searchsorted(corpus.text.documents, np.arange(len(ids) + 1))]
+    return Units(letters.pieces(bounds), bounds, [None if each is None else str(each) for each in ids])
 
 
 def _characters_in(token: str, letters: int) -> int:

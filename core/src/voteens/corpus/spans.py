@@ -47,7 +47,7 @@ class Spans:
 
     @classmethod
     def from_scored(cls, entities: Iterable[tuple[str, int, int, float | None]]) -> Self:
-        """Likewise, from (type, start, end, score)."""
+        """From (type, start, end, score) in any order. Of two with one extent, the earlier is the outer."""
         listed = sorted(entities, key=lambda entity: (entity[1], -entity[2]))
         types = tuple(sorted({entity[0] for entity in listed}))
         id_of = {name: index for index, name in enumerate(types)}
@@ -156,9 +156,8 @@ class Spans:
 
 def concatenated(parts: Sequence[Spans]) -> Spans:
     """In the order given. The parts number their types alike."""
-    fields = ("starts", "ends", "type_ids")
-    starts, ends, type_ids = (
-        np.concatenate([getattr(part, name) for part in parts]).astype(np.int64) for name in fields
-    )
+    starts = np.concatenate([part.starts for part in parts], dtype=np.int64, casting="unsafe")
+    ends = np.concatenate([part.ends for part in parts], dtype=np.int64, casting="unsafe")
+    type_ids = np.concatenate([part.type_ids for part in parts], dtype=np.int64, casting="unsafe")
     cuts = np.vstack([part.all_cuts() for part in parts]) if any(part.cuts is not None for part in parts) else None
     return Spans(starts, ends, type_ids, parts[0].types, np.concatenate([part.scores for part in parts]), cuts=cuts)

@@ -35,14 +35,15 @@ class TypeMap:
 
     def rename(self, entities: Spans) -> Spans:
         """The entities under their new types, without those that are dropped."""
-        renamed = {name: self.new_type(name) for name in entities.type_counts()}
+        renamed = {name: self.new_type(name) for name in entities.types}
         # In the tokens task, O may be a label like any other.
         types = sorted({new for old, new in renamed.items() if new != OUTSIDE or old == OUTSIDE})
         return entities.with_types(types, renamed)
 
     def apply(self, corpus: Corpus) -> Corpus:
-        """The corpus with its entities renamed."""
-        return attrs.evolve(corpus, entities=self.rename(corpus.entities))
+        """The corpus with its entities renamed, and with no type that none of them has."""
+        occurring = corpus.entities.with_types(list(corpus.entities.type_counts()))
+        return attrs.evolve(corpus, entities=self.rename(occurring))
 
 
 def parse_type_maps(typed: Mapping[str, str] | Sequence[str], names: Collection[str]) -> dict[str, TypeMap]:

@@ -115,7 +115,7 @@ def _as_vote(system: System, tuned: TunedVote, members: tuple[str, ...], judged:
         weights=weights_of(rule, members),
         mapping={
             members[member]: {
-                own: {new: round(float(x), 4) for new, x in shares.items()} for own, shares in types.items()
+                old: {new: round(float(x), 4) for new, x in shares.items()} for old, shares in types.items()
             }
             for member, types in rule.mapping.items()
         },

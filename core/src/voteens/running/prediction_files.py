@@ -5,6 +5,7 @@ Gold data that came with offsets and no tokens gets the `spans` format instead.
 
 import json
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import attrs
@@ -57,10 +58,11 @@ def combined_file(corpus: Corpus, task: Task, registry: Registry) -> tuple[str, 
     """The result of a vote that had no gold labels."""
     if corpus.raw:
         return "combined.jsonl", _spans(corpus)
-    try:
-        return "combined.conll", "".join(Destination.open("conll", None, registry, task=task).pieces(corpus)).encode()
-    except VoteensError:  # A token that columns cannot hold.
-        return "combined.jsonl", _jsonl(corpus, registry)
+    if not corpus.records:  # Columns would lose their ids and fields.
+        with suppress(VoteensError):  # A token that columns cannot hold.
+            pieces = Destination.open("conll", None, registry, task=task).pieces(corpus)
+            return "combined.conll", "".join(pieces).encode()
+    return "combined.jsonl", _jsonl(corpus, registry)
 
 
 def read_predictions(

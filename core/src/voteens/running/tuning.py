@@ -56,9 +56,9 @@ def tune_votes(
     outcomes = _carry_out(orders, data, workers, "Tuning votes", listener)
     tuned = {}
     for spec in specs:
-        own = [outcome for order, outcome in outcomes if order.spec is spec]
-        votes = [each for each in own if isinstance(each, Vote)] * (1 if spec.is_random else repeats)
-        held = [each for each in own if isinstance(each, _Held)]
+        its_outcomes = [outcome for order, outcome in outcomes if order.spec is spec]
+        votes = [each for each in its_outcomes if isinstance(each, Vote)] * (1 if spec.is_random else repeats)
+        held = [each for each in its_outcomes if isinstance(each, _Held)]
         weighed = [each.candidates for each in held if each.candidates is not None]
         out_of_part = Spans.join([each.entities for each in held]) if held else None
         tuned[spec.name] = TunedVote(spec, votes, out_of_part, Spans.join(weighed) if weighed else None)

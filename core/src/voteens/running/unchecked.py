@@ -54,8 +54,8 @@ def naming_notices(selection: Selection) -> Iterator[Notice]:
         kind: sum(kind in each.type_counts() for each in outputs.values()) for kind in selection.members.label_set.types
     }
     advice: dict[tuple[str, str], tuple[int, str]] = {}
-    for (name, own), (_, other) in permutations(outputs.items(), 2):
-        for kind, (count, twin) in _twins(own, other).items():
+    for (name, entities), (_, other) in permutations(outputs.items(), 2):
+        for kind, (count, twin) in _twins(entities, other).items():
             is_rarer = (users[kind], twin) < (users[twin], kind)
             if is_rarer and kind not in other.type_counts():
                 advice[name, kind] = max(advice.get((name, kind), (0, "")), (count, twin))
@@ -66,20 +66,20 @@ def naming_notices(selection: Selection) -> Iterator[Notice]:
         yield Notice(
             f"{name} seems to have other names for the others' types, so they vote apart. If so, add {options}"
         )
-    for name, own in outputs.items():
-        if alone := [kind for kind in own.type_counts() if users[kind] == 1 and (name, kind) not in advice]:
+    for name, entities in outputs.items():
+        if alone := [kind for kind in entities.type_counts() if users[kind] == 1 and (name, kind) not in advice]:
             yield Notice(
                 f"only {name} has {', '.join(alone[:20])}. To rename or drop a type: --map {name}:{alone[0]}=O"
             )
 
 
-def _twins(own: Spans, other: Spans) -> dict[str, tuple[int, str]]:
+def _twins(entities: Spans, other: Spans) -> dict[str, tuple[int, str]]:
     """For each type, the other's type that most of its entities with the same extent have, and how many do."""
-    mine, theirs = (np.column_stack(each.extents()).view("V16").ravel() for each in (own, other))
+    mine, theirs = (np.column_stack(each.extents()).view("V16").ravel() for each in (entities, other))
     _, here, there = np.intersect1d(mine, theirs, return_indices=True)
-    table = np.zeros((len(own.types), len(other.types)), dtype=np.int64)
-    np.add.at(table, (own.type_ids[here], other.type_ids[there]), 1)
-    rows = zip(own.types, table, np.bincount(own.type_ids, minlength=len(own.types)), strict=True)
+    table = np.zeros((len(entities.types), len(other.types)), dtype=np.int64)
+    np.add.at(table, (entities.type_ids[here], other.type_ids[there]), 1)
+    rows = zip(entities.types, table, np.bincount(entities.type_ids, minlength=len(entities.types)), strict=True)
     return {
         kind: (int(row.max()), other.types[row.argmax()])
         for kind, row, count in rows

@@ -1,6 +1,7 @@
-"""Every entity that any member proposed, who proposed it, and which others it overlaps."""
+"""Every entity that any member proposed, and the choice among those that overlap."""
 
-from typing import Self
+from collections.abc import Sequence
+from typing import Literal, Self
 
 import attrs
 import numpy as np
@@ -10,30 +11,70 @@ from voteens.corpus.spans import Spans, concatenated
 
 
 @attrs.frozen(eq=False)
+class Candidates:
+    """Each entity that any member proposed, once."""
+
+    spans: Spans
+    """In order. Each is a copy of its first proposal."""
+    proposals: Spans
+    """All the members' entities, one member after another."""
+    places: Ints
+    """`[candidates, members]`: where the member's proposal of the candidate is in `proposals`, or -1 if it made none."""
+
+    @classmethod
+    def of(cls, members: Sequence[Spans], *, by_type: bool = True) -> Self:
+        """`by_type`, the members must number their types alike. Otherwise all with one extent are one candidate."""
+        proposals = concatenated(members)
+        starts, ends = (proposals.starts, proposals.ends) if proposals.cuts is None else proposals.extents()
+        keys = np.array([proposals.type_ids, -ends, starts] if by_type else [-ends, starts])
+        order = np.lexsort(keys)
+        keys, is_new = keys.take(order, axis=1), np.empty(len(order), dtype=bool)
+        is_new[:1] = True
+        np.logical_or.reduce(keys[:, 1:] != keys[:, :-1], out=is_new[1:])
+        firsts, proposers = order[is_new], np.arange(len(members)).repeat([len(each.starts) for each in members])
+        places = np.empty((len(firsts), len(members)), dtype=np.int64)
+        places.fill(-1)
+        places[is_new.cumsum() - 1, proposers[order]] = order
+        return cls(proposals[firsts], proposals, places)
+
+    @property
+    def proposed_by(self) -> Bools:
+        """`[candidates, members]`: whether the member proposed the candidate."""
+        return self.places >= 0
+
+
+@attrs.frozen(eq=False)
 class Overlaps:
-    """The pairs of spans that overlap. The first of a pair is the earlier in the spans' order."""
+    """The pairs of spans that cannot both be kept, by their places. The first of a pair is the earlier."""
 
     firsts: Ints
     seconds: Ints
 
     @classmethod
-    def among(cls, spans: Spans) -> Self:
-        following = np.arange(len(spans)) + 1
-        first_clear = np.searchsorted(*spans.extents())
+    def among(cls, spans: Spans, policy: Literal["flat", "nested"] = "flat") -> Self:
+        """Of spans that are in order. By `flat`, no two may share a character; by `nested`, one may hold a shorter."""
+        starts, ends = (spans.starts, spans.ends) if spans.cuts is None else spans.extents()
+        following, first_clear = np.arange(1, len(starts) + 1), starts.searchsorted(ends)
         if not np.count_nonzero(first_clear > following):
             return cls(following[:0], following[:0])
-        return cls(np.repeat(following - 1, first_clear - following), ranges(following, first_clear))
+        firsts, seconds = (following - 1).repeat(first_clear - following), ranges(following, first_clear)
+        if policy == "flat":
+            return cls(firsts, seconds)
+        is_same = (starts[firsts] == starts[seconds]) & (ends[firsts] == ends[seconds])
+        clashes = is_same | (ends[firsts] < ends[seconds])
+        return cls(firsts[clashes], seconds[clashes])
 
-    def resolve(self, scores: Floats, thresholds: Floats) -> Bools:
-        """Keep spans above the threshold, best first, unless they overlap one already kept.
+    def resolve(self, scores: Floats, threshold: Floats | float = -np.inf) -> Bools:
+        """Which spans are kept: those above the threshold, best first, unless they clash with one already kept.
 
-        `scores` is `[spans, votes]`, and all the votes are settled together.
+        Of equals, the earlier wins. `scores` has one for each span, or is `[spans, votes]` to settle many votes at once.
         """
-        kept = np.ascontiguousarray(scores > thresholds)
+        kept = np.ascontiguousarray(scores > threshold)
         if not len(self.firsts):
             return kept
-        pair, vote = np.nonzero(kept.take(self.firsts, axis=0) & kept.take(self.seconds, axis=0))
-        first, second = (side[pair] * scores.shape[1] + vote for side in (self.firsts, self.seconds))
+        table = kept.reshape(len(kept), -1)
+        pair, vote = np.nonzero(table.take(self.firsts, axis=0) & table.take(self.seconds, axis=0))
+        first, second = (side[pair] * table.shape[1] + vote for side in (self.firsts, self.seconds))
         first_wins = scores.take(first) >= scores.take(second)
         stronger, weaker = np.where(first_wins, first, second), np.where(first_wins, second, first)
         alive = kept.reshape(-1)
@@ -44,27 +85,6 @@ class Overlaps:
             unsettled = alive[stronger] & alive[weaker]
             stronger, weaker = stronger[unsettled], weaker[unsettled]
         return kept
-
-
-@attrs.frozen(eq=False)
-class Candidates:
-    spans: Spans
-    proposed_by: Bools
-    """`[candidates, members]`."""
-
-    @classmethod
-    def of(cls, members: tuple[Spans, ...]) -> Self:
-        """The members must number their types alike."""
-        everyone = concatenated(members)
-        starts, ends = everyone.extents()
-        order = np.lexsort((everyone.type_ids, -ends, starts))
-        is_new = np.ones(len(order), dtype=bool)
-        ordered = np.array([starts, ends, everyone.type_ids]).take(order, axis=1)
-        is_new[1:] = (ordered[:, 1:] != ordered[:, :-1]).any(axis=0)
-        proposers = np.arange(len(members)).repeat([len(member.starts) for member in members])
-        proposed_by = np.zeros((np.count_nonzero(is_new), len(members)), dtype=bool)
-        proposed_by[is_new.cumsum() - 1, proposers[order]] = True
-        return cls(everyone[order[is_new]], proposed_by)
 
 
 def shares(members: tuple[Spans, ...]) -> Spans:

@@ -31,8 +31,7 @@ def span_vote(rule: VoteRule, ballots: Ballots) -> Spans:
     if not any(map(len, ballots.members)):
         return ballots.members[0]
     scored, overlaps = _weighed(rule, ballots)
-    thresholds = _thresholds(ballots, np.array([[rule.state["threshold"]]]))
-    return scored[overlaps.resolve(scored.scores[:, None], thresholds)[:, 0]]
+    return scored[overlaps.resolve(scored.scores, _threshold(ballots, rule.state["threshold"]))]
 
 
 def span_candidates(rule: VoteRule, ballots: Ballots) -> Spans:
@@ -65,7 +64,7 @@ def span_space(ballots: Ballots, gold: Spans, *, shrinkage: float, pooling: floa
     tallies = np.stack([counts * right, counts]).astype(np.float32)
 
     def count(population: Floats) -> tuple[Ints, Ints]:
-        kept = overlaps.resolve(evidence @ population[:, :-1].T, _thresholds(ballots, population))
+        kept = overlaps.resolve(evidence @ population[:, :-1].T, _threshold(ballots, population[:, -1]))
         correct, proposed = (tallies @ kept.astype(np.float32)).astype(np.int64)
         return correct, proposed
 
@@ -117,7 +116,7 @@ def _evidence(candidates: Candidates, overlaps: Overlaps, ballots: Ballots) -> "
     from scipy import sparse
 
     type_ids, type_count = candidates.spans.type_ids, len(candidates.spans.types)
-    size, member_count = candidates.proposed_by.shape
+    size, member_count = candidates.places.shape
     support = _support(candidates, ballots)
     rows, members = np.nonzero(support)
     trust = sparse.csr_array(
@@ -131,7 +130,7 @@ def _evidence(candidates: Candidates, overlaps: Overlaps, ballots: Ballots) -> "
 
 def _rivals(candidates: Candidates, overlaps: Overlaps) -> Bools:
     """`[candidates, 2 * members]`: whether each proposed an overlapping entity of its type; then of another type."""
-    (size, member_count), type_ids = candidates.proposed_by.shape, candidates.spans.type_ids
+    (size, member_count), type_ids = candidates.places.shape, candidates.spans.type_ids
     rivals = np.zeros((size, _RIVAL_KINDS * member_count), dtype=bool)
     if len(overlaps.firsts):
         one, other = np.append(overlaps.firsts, overlaps.seconds), np.append(overlaps.seconds, overlaps.firsts)
@@ -169,9 +168,9 @@ def _distinct_clusters(candidates: Candidates, right: Bools, abstained: Bools) -
     return ranges(starts, ends), np.repeat(list(examples.values()), ends - starts)
 
 
-def _thresholds(ballots: Ballots, population: Floats) -> Floats:
+def _threshold(ballots: Ballots, tuned: Floats | float) -> Floats | float:
     # In the tokens task every token needs a label, however doubtful.
-    return population[:, -1] if ballots.label_set.has_outside else np.full(len(population), -np.inf)
+    return tuned if ballots.label_set.has_outside else -np.inf
 
 
 def _parts(ballots: Ballots, genes: Floats) -> tuple[Floats, Floats, Floats, float]:

@@ -39,7 +39,7 @@ class Consensus:
     def vote(self, rule: VoteRule, ballots: Ballots) -> Spans:
         poll = Poll.of(ballots)
         support = _support(poll, rule.weights, rule.state["groups"], _NEAR_VOTE)
-        return attrs.evolve(poll.candidates, scores=support)[poll.winners(support, rule.state["threshold"])]
+        return attrs.evolve(poll.candidates, scores=support)[poll.overlaps.resolve(support, rule.state["threshold"])]
 
 
 def _voices(poll: Poll, groups: Ints) -> Floats:
@@ -76,6 +76,6 @@ def _support(poll: Poll, trust: Floats, groups: Ints, near_vote: float) -> Float
 def _threshold(poll: Poll, trust: Floats, groups: Ints) -> float:
     """F1 peaks where the least chance accepted is half of that F1, which is here an expectation under the chances."""
     support, chances = (_support(poll, trust, groups, near_vote) for near_vote in (_NEAR_VOTE, 0))
-    kept = poll.winners(support, 0)
+    kept = poll.overlaps.resolve(support, 0)
     right = np.cumsum(chances[kept][np.argsort(-support[kept], kind="stable")])
     return float((right / (np.arange(1, len(right) + 1) + chances.sum())).max(initial=0))

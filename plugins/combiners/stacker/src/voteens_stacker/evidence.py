@@ -16,7 +16,7 @@ _LONG = 6
 
 
 @attrs.frozen(eq=False)
-class Candidates:
+class TypedCandidates:
     """Each proposed extent, once for every type that one of its proposers' names may stand for."""
 
     spans: Spans
@@ -62,7 +62,7 @@ class Evidence:
     """`[candidates, facts]`: its words, shape and neighbours, each alone and together with the type."""
 
     @classmethod
-    def of(cls, candidates: Candidates, text: Text | None, record: Record | None, *, spelt: bool) -> Self:
+    def of(cls, candidates: TypedCandidates, text: Text | None, record: Record | None, *, spelt: bool) -> Self:
         """`words` is empty unless it is to be `spelt`."""
         spans, count = candidates.spans, len(candidates.spans)
         of_votes = candidates.by_member.reshape(count, -1), candidates.overall

@@ -3,11 +3,11 @@
 import attrs
 import numpy as np
 
-from voteens import Ballots, Floats, Ints, Spans, State, VoteensError, VoteRule
-from voteens_stacker.evidence import Candidates, Evidence
+from voteens import Ballots, Floats, Ints, Overlaps, Spans, State, VoteensError, VoteRule
+from voteens_stacker.evidence import Evidence, TypedCandidates
 from voteens_stacker.logistic import fit_logistic, logistic_logits
 from voteens_stacker.mapping import TypeCounts, own_names
-from voteens_stacker.proposals import Proposals, best_apart, gold_types
+from voteens_stacker.proposals import Proposals, gold_types
 from voteens_stacker.pruning import useful_members
 from voteens_stacker.record import Record, blocks_of
 from voteens_stacker.trees import fit_trees, tree_logits
@@ -25,7 +25,7 @@ class Lesson:
 
     proposals: Proposals
     counts: TypeCounts
-    candidates: Candidates
+    candidates: TypedCandidates
     right: Floats
 
     @classmethod
@@ -36,7 +36,7 @@ class Lesson:
         sentences = np.searchsorted(ballots.offsets, proposals.spans.starts, side="right") - 1
         some = proposals[np.flatnonzero(sentences % (len(sentences) // _MOST_EXTENTS + 1) == 0)]
         meanings = counts.meanings(without_each_block=True)
-        candidates = Candidates.of(some, meanings, blocks[some.spans.starts], ballots, gold.types)
+        candidates = TypedCandidates.of(some, meanings, blocks[some.spans.starts], ballots, gold.types)
         right = gold_types(candidates.spans, gold) == candidates.spans.type_ids
         return cls(proposals, counts, candidates, right.astype(np.float64))
 
@@ -77,7 +77,14 @@ def learn(
 
 def vote(rule: VoteRule, ballots: Ballots) -> Spans:
     scored, threshold = weighed(rule, ballots), rule.state["threshold"]
-    return best_apart(scored if threshold is None else scored[scored.scores > threshold]) if len(scored) else scored
+    return _winners(scored, -np.inf if threshold is None else threshold) if len(scored) else scored
+
+
+def _winners(scored: Spans, threshold: float) -> Spans:
+    likely = scored[scored.scores > threshold]  # These seldom overlap, which saves most of the work.
+    if len(likely) < 2 or not len((overlaps := Overlaps.among(likely)).firsts):
+        return likely
+    return likely[overlaps.resolve(likely.scores)]
 
 
 def weighed(rule: VoteRule, ballots: Ballots) -> Spans:
@@ -90,7 +97,7 @@ def weighed(rule: VoteRule, ballots: Ballots) -> Spans:
     if state["record"] and ballots.text is None:
         raise VoteensError("this stacker learned from the words, so it needs the tokens as well as the labels.")
     blocks = np.zeros(len(proposals.spans), dtype=np.int64)
-    candidates = Candidates.of(proposals, state["meanings"], blocks, ballots, rule.classes)
+    candidates = TypedCandidates.of(proposals, state["meanings"], blocks, ballots, rule.classes)
     if not len(candidates.spans):
         return candidates.spans
     if state["logistic"]:
@@ -110,7 +117,7 @@ def _logits(state: State, evidence: Evidence) -> Floats:
 
 def _threshold(scored: Spans, gold: Spans, gold_count: float) -> float:
     """F1 is highest when an entity is kept if its chance is above half that F1 (Lipton and others, 2014)."""
-    likely = best_apart(scored[scored.scores > -1])
+    likely = _winners(scored, -1)
     chance = np.clip(_THRESHOLD_SHARE * 2 * likely.found_in(gold).sum() / max(len(likely) + gold_count, 1), 0.1, 0.5)
     return float(np.log(chance / (1 - chance)))
 

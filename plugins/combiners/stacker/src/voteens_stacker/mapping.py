@@ -18,7 +18,7 @@ _LEAST_SHOWN = 0.005
 
 def own_names(ballots: Ballots, types: Sequence[str]) -> list[list[str]]:
     """For each member, the names that it used in tuning, and those that need no tuning to be understood."""
-    return [sorted({*own.type_counts(), *(name for name in own.types if name in types)}) for own in ballots.own]
+    return [sorted({*each.type_counts(), *(name for name in each.types if name in types)}) for each in ballots.own]
 
 
 @attrs.frozen(eq=False)

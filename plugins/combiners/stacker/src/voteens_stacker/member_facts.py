@@ -1,4 +1,4 @@
-"""The compiled loops of `Candidates`, which describes their results."""
+"""The compiled loops of `TypedCandidates`, which describes their results."""
 
 import math
 
@@ -55,10 +55,10 @@ def of_rivals(
             share = support = score = 0.0
             for member in range(members):
                 if kinds[rival, member] != NO_KIND:
-                    own = meanings[blocks[extent], kinds[rival, member], type_ids[row]]
-                    by_member[row, RIVAL_SUPPORT, member] = max(by_member[row, RIVAL_SUPPORT, member], own)
+                    meaning = meanings[blocks[extent], kinds[rival, member], type_ids[row]]
+                    by_member[row, RIVAL_SUPPORT, member] = max(by_member[row, RIVAL_SUPPORT, member], meaning)
                     by_member[row, RIVAL_PROPOSED, member] = 1
-                    share, support, score = share + 1, support + own, score + scores[rival, member]
+                    share, support, score = share + 1, support + meaning, score + scores[rival, member]
             before, after = lefts[rival] - left, rights[rival] - right
             facts = share * (before < 0), share * (before > 0), share * (after > 0), share * (after < 0), support, score
             for fact in range(_OF_RIVALS):
@@ -107,7 +107,7 @@ def of_proposers(
                     by_member[row, fact, member] = mean / answering
         for each in backing[extent]:
             top, total = max(top, each), total + each
-        own = backing[extent, type_ids[row]]
-        shares = own / top, (top - own) / members, answering / members, own / total
+        backed = backing[extent, type_ids[row]]
+        shares = backed / top, (top - backed) / members, answering / members, backed / total
         for fact, value in enumerate(shares + (logits / proposers, surest, sureness / members)):  # noqa: RUF005
             overall[row, _OF_MEMBER + _OF_RIVALS + fact] = value

@@ -1,4 +1,4 @@
-"""Every stretch of text that a member proposed, whatever it called it, and which stretches overlap."""
+"""Every stretch of text that a member proposed, whatever it called it."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -7,7 +7,7 @@ from typing import Self
 import attrs
 import numpy as np
 
-from voteens import Floats, Ints, Spans, compiled
+from voteens import Candidates, Floats, Ints, Spans, compiled
 
 NO_KIND = -1
 
@@ -24,24 +24,13 @@ class Proposals:
     @classmethod
     def of(cls, members: Sequence[Spans], names: Sequence[Sequence[str]]) -> Self:
         """`names` are the own types of each member that count. Entities of other types are passed over."""
-        sizes = [len(member.starts) for member in members]
-        voters = np.arange(len(members)).repeat(sizes)
+        listed = Candidates.of(members, by_type=False)
         kind_of = _kinds_of_types(tuple([member.types for member in members]), tuple(map(tuple, names)))
-        kinds = kind_of[voters, np.concatenate([member.type_ids for member in members])]
-        starts, ends = np.concatenate([m.starts for m in members]), np.concatenate([m.ends for m in members])
-        scores = np.concatenate([member.scores for member in members], dtype=np.float64)
-        is_cut = any(member.cuts is not None for member in members)
-        cuts = np.vstack([member.all_cuts() for member in members]) if is_cut else None
-        joined = Spans(starts, ends, kinds, (), scores, cuts=cuts)
-
-        lefts, rights = joined.extents()
-        order = np.lexsort((-rights, lefts))
-        rows = np.empty(len(order), dtype=np.int64)
-        firsts = order[: _number_extents(lefts, rights, kinds, order, rows)]
-        shape = len(firsts), len(members)
-        kind_table, score_table = np.empty(shape, dtype=np.int64), np.zeros(shape, dtype=np.float32)
-        _tabulate(rows, voters, kinds, scores, kind_table, score_table)
-        return cls(joined[firsts], kind_table, score_table)
+        kinds, scores = np.empty_like(listed.places), np.zeros(listed.places.shape, dtype=np.float32)
+        given = listed.places, listed.proposals.type_ids, listed.proposals.scores.astype(np.float64, copy=False)
+        passed_over = _tabulate(*given, kind_of, kinds, scores)
+        found = cls(listed.spans, kinds, scores)
+        return found[np.flatnonzero((kinds != NO_KIND).any(axis=1))] if passed_over else found
 
     def __getitem__(self, chosen: Ints) -> "Proposals":
         return Proposals(self.spans[chosen], self.kinds[chosen], self.scores[chosen])
@@ -51,31 +40,25 @@ class Proposals:
 def _kinds_of_types(types: tuple[tuple[str, ...], ...], names: tuple[tuple[str, ...], ...]) -> Ints:
     """`[members, each one's types]`."""
     table, first_kind = np.full((len(types), max(map(len, types))), NO_KIND, dtype=np.int64), 0
-    for row, own, known in zip(table, types, names, strict=True):
-        row[: len(own)] = [first_kind + known.index(name) if name in known else NO_KIND for name in own]
+    for row, used, known in zip(table, types, names, strict=True):
+        row[: len(used)] = [first_kind + known.index(name) if name in known else NO_KIND for name in used]
         first_kind += len(known)
     return table
 
 
-@compiled("int64[::1], int64[::1], int64[::1]", "int64[::1], int64[::1]", checked=True)
-def _number_extents(lefts: Ints, rights: Ints, kinds: Ints, order: Ints, rows: Ints) -> int:
-    """Gives each entity its extent's row, or -1. The front of `order` becomes the first entity of each extent."""
-    count = 0
-    for entity in order:
-        last = order[max(count - 1, 0)]
-        if kinds[entity] != NO_KIND and not (count and lefts[entity] == lefts[last] and rights[entity] == rights[last]):
-            order[count] = entity
-            count += 1
-        rows[entity] = -1 if kinds[entity] == NO_KIND else count - 1
-    return count
-
-
-@compiled("int64[::1], int64[::1], int64[::1], float64[::1]", "int64[:, ::1], float32[:, ::1]", checked=True)
-def _tabulate(rows: Ints, voters: Ints, kinds: Ints, scores: Floats, kind_table: Ints, score_table: Floats) -> None:
-    kind_table.fill(NO_KIND)
-    for entity, row in enumerate(rows):
-        if row >= 0:
-            kind_table[row, voters[entity]], score_table[row, voters[entity]] = kinds[entity], scores[entity]
+@compiled("int64[:, ::1], int64[::1], float64[::1], int64[:, ::1]", "int64[:, ::1], float32[:, ::1]", checked=True)
+def _tabulate(places: Ints, type_ids: Ints, given_scores: Floats, kind_of: Ints, kinds: Ints, scores: Floats) -> int:
+    """Fills `kinds` and `scores`, and counts the entities whose type has no kind."""
+    passed_over = 0
+    for extent in range(places.shape[0]):
+        for member in range(places.shape[1]):
+            place = places[extent, member]
+            kinds[extent, member] = NO_KIND if place < 0 else kind_of[member, type_ids[place]]
+            if kinds[extent, member] != NO_KIND:
+                scores[extent, member] = given_scores[place]
+            elif place >= 0:
+                passed_over += 1
+    return passed_over
 
 
 def runs(starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
@@ -83,12 +66,6 @@ def runs(starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
     lengths = ends - starts
     owners = np.repeat(np.arange(len(starts)), lengths)
     return owners, np.arange(len(owners)) + (ends - np.cumsum(lengths))[owners]
-
-
-def overlapping(spans: Spans) -> tuple[Ints, Ints]:
-    """Each pair of ordered spans that share a character, the earlier first."""
-    lefts, rights = spans.extents()
-    return runs(np.arange(1, len(spans) + 1), np.searchsorted(lefts, rights))
 
 
 def gold_types(spans: Spans, gold: Spans) -> Ints:
@@ -99,19 +76,3 @@ def gold_types(spans: Spans, gold: Spans) -> Ints:
     nearest = np.searchsorted(gold_lefts[:-1], lefts)
     is_same = (gold_lefts[nearest] == lefts) & (gold_rights[nearest] == rights)
     return np.where(is_same, gold.type_ids[nearest], len(gold.types))
-
-
-def best_apart(spans: Spans) -> Spans:
-    """Of ordered spans, the best first, unless they overlap one already taken."""
-    if len(spans) < 2:
-        return spans
-    earlier, later = overlapping(spans)
-    if not len(earlier):
-        return spans
-    earlier_wins = spans.scores[earlier] >= spans.scores[later]
-    winners, losers = np.where(earlier_wins, earlier, later), np.where(earlier_wins, later, earlier)
-    order, kept = np.lexsort((winners, -spans.scores[winners])), [True] * len(spans)
-    for winner, loser in zip(winners[order].tolist(), losers[order].tolist(), strict=True):
-        if kept[winner]:
-            kept[loser] = False
-    return spans[np.array(kept)]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from voteens import Floats
-from voteens_stacker.evidence import Candidates
+from voteens_stacker.evidence import TypedCandidates
 
 _PENALTY = 1.0
 _NEWTON_STEPS = 8
@@ -16,7 +16,7 @@ _FEWEST_RIGHT = 100
 """With fewer right candidates, a useful member cannot be told from a useless one."""
 
 
-def useful_members(candidates: Candidates, right: Floats) -> list[int]:
+def useful_members(candidates: TypedCandidates, right: Floats) -> list[int]:
     kept = list(range(candidates.proposed.shape[1]))
     if right.sum() < _FEWEST_RIGHT:
         return kept
@@ -35,8 +35,8 @@ def useful_members(candidates: Candidates, right: Floats) -> list[int]:
         fitted, covariance, chances = _newton(design, right[rows], np.append(weights, bias))
         weights, bias = fitted[:-1].reshape(len(kept), -1), fitted[-1]
         gains = ((right[rows] - _WORTH_KEEPING) * (chances > _WORTH_KEEPING)) @ alone
-        for place, own in enumerate(np.arange(weights.size).reshape(weights.shape)[:, :-1]):
-            gains[place] += fitted[own] @ np.linalg.solve(covariance[np.ix_(own, own)], fitted[own]) / 2
+        for place, columns in enumerate(np.arange(weights.size).reshape(weights.shape)[:, :-1]):
+            gains[place] += fitted[columns] @ np.linalg.solve(covariance[np.ix_(columns, columns)], fitted[columns]) / 2
         weakest = int(gains.argmin())
         if gains[weakest] >= _LEAST_GAIN:
             break

@@ -61,8 +61,8 @@ class Record:
         """Its keys and counts; those by block, which are empty but in tuning; and the block of each of these tokens."""
         if self.by_block is None or self.blocks is None:
             return self.keys, self.counts, self.keys[:0], self.counts[:0], np.zeros(len(places), dtype=np.int64)
-        own = self.by_block.keys, self.by_block.counts.astype(np.int32), self.blocks[places].astype(np.int64)
-        return self.keys, self.counts, *own
+        of_blocks = self.by_block.keys, self.by_block.counts.astype(np.int32), self.blocks[places].astype(np.int64)
+        return self.keys, self.counts, *of_blocks
 
 
 def name_keys(words: Keys, spans: Spans) -> Keys:

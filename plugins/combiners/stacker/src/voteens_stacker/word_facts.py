@@ -28,8 +28,8 @@ def place_of(table: Keys, key: int) -> int:
 
 @compiled(f"{_TABLE}, {_TABLE}, int64, int64", checked=True)
 def _count(facts: Keys, counts: Ints, placed: Keys, placed_counts: Ints, fact: int, block: int) -> float:
-    place, own = place_of(facts, fact), place_of(placed, mixed(fact, block))
-    return float((counts[place] if place >= 0 else 0) - (placed_counts[own] if own >= 0 else 0))
+    place, in_block = place_of(facts, fact), place_of(placed, mixed(fact, block))
+    return float((counts[place] if place >= 0 else 0) - (placed_counts[in_block] if in_block >= 0 else 0))
 
 
 @compiled(f"{_TABLE}, {_TABLE}, int64, int64, int64")
@@ -92,11 +92,11 @@ def describe(
         for fact in range(4):
             means[fact], lows[fact], highs[fact] = 0, np.inf, -np.inf
         for place in range(end - start):
-            own = described[rows[word_ids[start + place]]]
-            name, shape = name + mixed(own[WORD] + place, 0), shape + mixed(own[SHAPE] + place, 0)
-            stems += mixed(own[STEM] + place, 0)
-            letters, case = letters + own[LENGTH], min(case, own[CASE])
-            last = _history(*given, own[STEM])
+            word = described[rows[word_ids[start + place]]]
+            name, shape = name + mixed(word[WORD] + place, 0), shape + mixed(word[SHAPE] + place, 0)
+            stems += mixed(word[STEM] + place, 0)
+            letters, case = letters + word[LENGTH], min(case, word[CASE])
+            last = _history(*given, word[STEM])
             first = first if place else last
             for fact in range(4):
                 means[fact] += last[fact] / (end - start)
