@@ -117,7 +117,7 @@ def test_an_abstention_is_missed_and_unlabelled_gold_is_left_out():
         (None, {}, "give a path"),
         ([{"text": "a b"}], {}, "give a path"),
         ([["B-X"]], {}, "has 1 tokens"),
-        ([Document("a b", (Mention("X", 2, 9),))], {}, "output:1: the entity from 2 to 9"),
+        ([Document("a b", (Mention("X", 2, 9),))], {}, "output:1: the entity 'X' from 2 to 9"),
         ([["O", "O"]], {"match": "partal"}, "Did you mean 'partial'"),
     ],
 )

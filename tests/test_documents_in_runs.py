@@ -16,8 +16,9 @@ import voteens
 from support import toy_corpus, write_columns
 from voteens import Document, Mention, VoteensError
 from voteens.cli import app
-from voteens.voting.span_vote import SpanMajority, SpanVote
-from voteens_token_vote.encodings import RealVote
+from voteens.voting.baselines import SpanMajority
+from voteens.voting.encodings import RealVote, SpanVote
+from voteens.voting.token_rules import member_f1
 
 OTHER_NAMES = {"PER": "PERSON", "LOC": "GPE", "ORG": "COMPANY"}
 
@@ -228,7 +229,7 @@ def test_a_vote_with_abstentions_is_the_vote_of_those_that_answered(seed, member
         alone = alone.of_members(present)
         proposed = [span for member in alone.members for span in member]
         expected = (
-            slow_token_vote(alone, rule.weights[present], ballots.member_f1(gold)[present]) if len(present) else []
+            slow_token_vote(alone, rule.weights[present], member_f1(ballots, gold)[present]) if len(present) else []
         )
         assert list(token_vote) == expected
         assert set(ballots.of_sentences(np.array([sentence]), by_span)[1]) == {

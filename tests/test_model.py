@@ -149,7 +149,7 @@ def with_a_strangers_plugin(content):
         (lambda content: b"", "truncated"),
         (lambda content: rezipped(content, lambda _, part: part.replace(b'"PER"', b'"REP"')), "altered"),
         (lambda content: rezipped(content, lambda name, part: part + b"\0" * name.endswith("npy")), "altered"),
-        (lambda content: rezipped(content, lambda _, part: part.replace(b'"format": 2', b'"format": 3')), "newer"),
+        (lambda content: rezipped(content, lambda _, part: part.replace(b'"format": 3', b'"format": 4')), "newer"),
         (lambda content: restated(content, members=7), "damaged"),
         (lambda content: restated(content, language="klingon"), "klingon"),
         (with_a_strangers_plugin, "acme-tagger"),

@@ -9,7 +9,7 @@ from scipy import stats
 from support import toy_corpus
 from voteens import Spans, Text
 from voteens.corpus.scoring import score
-from voteens.corpus.significance import analyse_repeats, f1_interval, paired_bootstrap, resampling_edges
+from voteens.corpus.significance import Bootstrap, analyse_repeats, paired_bootstrap, resampling_edges
 
 
 def spoiled(gold, share, seed):
@@ -60,7 +60,7 @@ def test_intervals_hold_the_truth_though_the_sentences_of_a_story_are_alike(docu
             attrs.evolve(gold, type_ids=(rng.random(900) > rng.beta(1.5, 0.5, 65)[stories]).astype(int)) for _ in "ab"
         )
         gap = paired_bootstrap(gold, text, ("a", first), ("b", second), rng)
-        low, high = f1_interval(gold, text, first, rng)
+        low, high = Bootstrap.of(gold, text, [first], rng).interval(0)
         covered.append([gap.low <= 0 <= gap.high, low <= 75 <= high])
     assert np.mean(covered, axis=0) == pytest.approx([0.94, 0.94], abs=0.055)
 

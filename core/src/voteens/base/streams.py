@@ -81,11 +81,12 @@ class Stream:
         number = 1
         with self.opened() as file:
             try:
-                for line in io.TextIOWrapper(file, encoding, newline=""):
-                    if "\0" in line:
-                        raise UnicodeError
-                    yield line
-                    number += 1
+                with io.TextIOWrapper(file, encoding, newline="") as text:
+                    for line in text:
+                        if "\0" in line:
+                            raise UnicodeError
+                        yield line
+                        number += 1
             except LookupError:
                 raise VoteensError(f"'{encoding}' is not an encoding. Try utf-8, utf-16 or cp1252.") from None
             except UnicodeError as error:

@@ -89,7 +89,7 @@ class Document:
 
     def given_sentences(self) -> Sequence[Places] | None:
         """Its `sentences`, or the one sentence that it was read as. None if nobody has cut it."""
-        return self.sentences or (self.tokenized and [joined_places(self.tokenized.tokens)])
+        return self.sentences or ([joined_places(self.tokenized.tokens)] if self.tokenized else None)
 
     def with_whole_words(self) -> "Document":
         """With entities that are pieces of words widened to whole words, and joined where they then overlap.

@@ -89,7 +89,8 @@ class Reader:
             yield from given.documents(with_sentences=True)
             return
         items: Any = [given] if _kind_of(given) is Path else given
-        if isinstance(items, Mapping | bytes) or not isinstance(items, Iterable):
+        are_bare_labels = isinstance(given, list) and any(each == "O" for each in given if isinstance(each, str))
+        if are_bare_labels or isinstance(items, Mapping | bytes) or not isinstance(items, Iterable):
             raise VoteensError(f"{self.name}: {_FORMS}")
         source = Source(self.name, "", self.options, self._repairs)
         for kind, run in groupby(enumerate(items, 1), lambda numbered: _kind_of(numbered[1])):

@@ -14,7 +14,7 @@ from voteens.corpus.sentences import Entity
 from voteens.corpus.significance import Anova, Comparison
 from voteens.corpus.spans import Spans
 
-RESULTS_FORMAT = 2
+RESULTS_FORMAT = 3
 
 
 @attrs.frozen

@@ -29,7 +29,7 @@ from voteens.plugins.registry import Kind, Registry
 from voteens.voting.member_types import MemberTypes
 from voteens.voting.vote import Vote
 
-MODEL_FORMAT = 2
+MODEL_FORMAT = 3
 MODEL_FILE = "model.voteens"
 _OTHER_TYPES = ""
 """In a stored map that was learned, the key for every type that it does not list."""

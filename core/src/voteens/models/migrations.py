@@ -4,7 +4,9 @@ from voteens.base.arrays import State
 
 
 def migrated(state: State) -> State:
-    return _from_format_1(state) if state["format"] == 1 else state
+    for step in (_from_format_1, _from_format_2)[state["format"] - 1 :]:
+        state = step(state)
+    return state
 
 
 def _from_format_1(state: State) -> State:
@@ -12,3 +14,7 @@ def _from_format_1(state: State) -> State:
     vote = state["vote"] and state["vote"] | {"kind": "encoding", "plugin": state["vote"]["encoding"]}
     type_names: list[State] = [{"given": {}, "learned": {}} for _ in state["members"]]
     return state | {"format": 2, "vote": vote, "splitter": None, "recognizers": [], "type_names": type_names}
+
+
+def _from_format_2(state: State) -> State:
+    return state | {"format": 3}

@@ -19,7 +19,7 @@ class Candidates:
     proposals: Spans
     """All the members' entities, one member after another."""
     places: Ints
-    """`[candidates, members]`: where the member's proposal of the candidate is in `proposals`, or -1 if it made none."""
+    """`[candidates, members]`: where the member's proposal of the candidate is in `proposals`, or else -1."""
 
     @classmethod
     def of(cls, members: Sequence[Spans], *, by_type: bool = True) -> Self:
@@ -67,7 +67,7 @@ class Overlaps:
     def resolve(self, scores: Floats, threshold: Floats | float = -np.inf) -> Bools:
         """Which spans are kept: those above the threshold, best first, unless they clash with one already kept.
 
-        Of equals, the earlier wins. `scores` has one for each span, or is `[spans, votes]` to settle many votes at once.
+        Of equals, the earlier wins. `scores` has one for each span, or is `[spans, votes]` to settle many votes.
         """
         kept = np.ascontiguousarray(scores > threshold)
         if not len(self.firsts):

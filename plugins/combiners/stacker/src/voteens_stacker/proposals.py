@@ -32,8 +32,8 @@ class Proposals:
         found = cls(listed.spans, kinds, scores)
         return found[np.flatnonzero((kinds != NO_KIND).any(axis=1))] if passed_over else found
 
-    def __getitem__(self, chosen: Ints) -> "Proposals":
-        return Proposals(self.spans[chosen], self.kinds[chosen], self.scores[chosen])
+    def __getitem__(self, chosen: Ints) -> Self:
+        return type(self)(self.spans[chosen], self.kinds[chosen], self.scores[chosen])
 
 
 @lru_cache(maxsize=16)
