@@ -75,7 +75,7 @@ def test_a_full_or_closed_stream_is_one_line_of_error(line):
 def test_workers_start_and_stop_in_silence_with_neither_pgrep_nor_psutil(tmp_path):
     (tmp_path / "psutil.py").write_text("raise ImportError")
     code = """
-from voteens.testing.common import in_worker
+from voteens_testing.common import in_worker
 from voteens import open_workers
 with open_workers(1) as executor:
     print(list(executor.run(max, 0, [("one", 1)])), in_worker(abs, -2))

@@ -14,9 +14,9 @@ from voteens.features.paper import PaperFeatures
 from voteens.models.fit import Fit
 from voteens.plugins.checking import SettingsChecker
 from voteens.plugins.registry import Registry
-from voteens.testing.classifier import copes_with_unseen_words
 from voteens.toolkit.decoding import softmax
 from voteens_crf import Crf
+from voteens_testing.classifier import copes_with_unseen_words
 
 NOISY, TEST = toy_corpus(40, noise=0.5), toy_corpus(10, seed=1)
 

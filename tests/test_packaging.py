@@ -11,13 +11,18 @@ def settings(folder):
     return tomllib.loads((folder / "pyproject.toml").read_text())
 
 
-FOLDERS = [ROOT / "core", *sorted(ROOT.glob("plugins/*/*/"))]
+FOLDERS = [ROOT / "core", ROOT / "testing", *sorted(ROOT.glob("plugins/*/*/"))]
 WHOLE, PARTS = settings(ROOT), [settings(folder)["project"] for folder in FOLDERS]
+
+
+def entry_points(group):
+    return {name: value for part in PARTS for name, value in part.get("entry-points", {}).get(group, {}).items()}
 
 
 def test_the_all_in_one_distribution_is_the_sum_of_the_parts():
     project, own_names = WHOLE["project"], {part["name"] for part in PARTS}
-    assert project["entry-points"]["voteens"] == {k: v for p in PARTS for k, v in p["entry-points"]["voteens"].items()}
+    assert project["entry-points"]["voteens"] == entry_points("voteens")
+    own_names.add(f"voteens=={project['version']}")
     assert set(project["dependencies"]) == {each for part in PARTS for each in part["dependencies"]} - own_names
     extras = {name: each for part in PARTS for name, each in part.get("optional-dependencies", {}).items()}
     assert {name: each for name, each in project["optional-dependencies"].items() if name != "dev"} == extras
@@ -25,8 +30,7 @@ def test_the_all_in_one_distribution_is_the_sum_of_the_parts():
 
 
 def test_the_all_in_one_distribution_offers_spacy_what_the_parts_do():
-    offered = {k: v for p in PARTS for k, v in p["entry-points"].get("spacy_factories", {}).items()}
-    assert WHOLE["project"]["entry-points"]["spacy_factories"] == offered
+    assert WHOLE["project"]["entry-points"]["spacy_factories"] == entry_points("spacy_factories")
 
 
 def test_every_package_is_built_typed_and_linted():
@@ -41,7 +45,8 @@ def test_a_plugin_imports_another_only_if_it_depends_on_it():
     for folder, part in zip(FOLDERS, PARTS, strict=True):
         source = "\n".join(path.read_text(encoding="utf-8") for path in folder.glob("src/**/*.py"))
         imported = set(re.findall(r"(?m)^\s*(?:from|import) (voteens_\w+)", source))
-        allowed = {name.replace("-", "_") for name in (part["name"], *part["dependencies"])}
+        # `voteens.testing` says what to install if the checks are missing.
+        allowed = {name.replace("-", "_") for name in (part["name"], *part["dependencies"], "voteens-testing")}
         assert imported <= allowed | {package.name for package in folder.glob("src/*")}, part["name"]
 
 

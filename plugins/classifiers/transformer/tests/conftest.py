@@ -3,7 +3,7 @@ from importlib.util import find_spec
 
 import pytest
 
-from voteens.testing import samples
+from voteens_testing import samples
 
 BIO = ("O", "B-PER", "I-PER", "B-LOC", "I-LOC", "B-ORG", "I-ORG")
 

@@ -11,7 +11,7 @@ import pytest
 
 from support import batches
 from voteens import VoteensError
-from voteens.testing import samples
+from voteens_testing import samples
 from voteens_transformer import Encoder, Pretrained
 from voteens_transformer.checkpoint import find_checkpoint
 

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from voteens import Batch, Text
-from voteens.testing import samples
+from voteens_testing import samples
 from voteens_transformer import progress
 from voteens_transformer.checkpoint import find_checkpoint
 from voteens_transformer.embedding import Embedder

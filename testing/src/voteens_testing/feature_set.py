@@ -9,8 +9,8 @@ from voteens.corpus.text import Text
 from voteens.features.coding import FeatureCoder
 from voteens.interfaces.feature_set import FeatureSet, TokenFeature, WordFeature
 from voteens.interfaces.language import Language
-from voteens.testing import samples
-from voteens.testing.common import (
+from voteens_testing import samples
+from voteens_testing.common import (
     as_in_a_model,
     brief,
     describes_itself,
@@ -20,7 +20,7 @@ from voteens.testing.common import (
     saved_and_read,
     unchanged,
 )
-from voteens.testing.explaining import explained
+from voteens_testing.explaining import explained
 
 _Values: TypeAlias = list[list[list[str]]]
 """By feature, then by token."""

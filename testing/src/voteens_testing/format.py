@@ -9,9 +9,9 @@ from voteens.corpus.labels import Task
 from voteens.corpus.sentences import Entity, Sentence
 from voteens.interfaces.format import Format
 from voteens.interfaces.source import ReadOptions, Source
-from voteens.testing import samples
-from voteens.testing.common import brief, describes_itself
-from voteens.testing.explaining import explained
+from voteens_testing import samples
+from voteens_testing.common import brief, describes_itself
+from voteens_testing.explaining import explained
 
 
 def _bare(sentences: Iterable[Sentence]) -> list[Sentence]:

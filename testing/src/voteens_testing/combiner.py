@@ -10,8 +10,8 @@ from voteens.corpus.scoring import score
 from voteens.corpus.spans import Spans
 from voteens.interfaces.ballots import Ballots, VoteRule
 from voteens.interfaces.combiner import Combiner
-from voteens.testing import samples
-from voteens.testing.common import (
+from voteens_testing import samples
+from voteens_testing.common import (
     checked_vote,
     describes_itself,
     in_worker,
@@ -20,7 +20,7 @@ from voteens.testing.common import (
     unchanged,
     well_formed_rule,
 )
-from voteens.testing.explaining import explained
+from voteens_testing.explaining import explained
 
 
 def _tuning() -> Corpus:

@@ -15,9 +15,9 @@ from voteens.interfaces.recognizer import Recognizer
 from voteens.plugins.checking import SettingsChecker
 from voteens.plugins.component import as_settings
 from voteens.plugins.registry import Registry
-from voteens.testing import samples
-from voteens.testing.common import brief, describes_itself, in_worker, unchanged
-from voteens.testing.explaining import explained
+from voteens_testing import samples
+from voteens_testing.common import brief, describes_itself, in_worker, unchanged
+from voteens_testing.explaining import explained
 
 _PLAIN = (
     "Ravi Varma joined Zenith Mills near Rampur.",

@@ -15,8 +15,8 @@ from voteens.corpus.documents import Document, Mention
 from voteens.formats.document_checks import checked_document
 from voteens.interfaces.format import DocumentFormat
 from voteens.interfaces.source import Source
-from voteens.testing.common import describes_itself
-from voteens.testing.explaining import explained
+from voteens_testing.common import describes_itself
+from voteens_testing.explaining import explained
 
 _DOCUMENTS = (
     Document("🙂 Upper Ghat  Mills\r\nshut.", (Mention("ORG", 2, 19, "", 0.25), Mention("LOC", 2, 12, "", 0.5)), 7),

@@ -10,9 +10,9 @@ import regex
 
 from voteens.corpus.spans import Spans
 from voteens.interfaces.language import Language
-from voteens.testing import samples
-from voteens.testing.common import assert_well_formed, brief, is_pair, parts_of, unchanged
-from voteens.testing.explaining import explained
+from voteens_testing import samples
+from voteens_testing.common import assert_well_formed, brief, is_pair, parts_of, unchanged
+from voteens_testing.explaining import explained
 
 _LINES = ("", " \t ", "one", "  Dr. Rao paid 1,200.50 (twice)!  Why?", "राम आया। वह गया॥", " ".join(samples.ODD_WORDS))
 

@@ -14,9 +14,9 @@ from voteens.corpus.significance import analyse_repeats, paired_bootstrap
 from voteens.corpus.spans import Spans
 from voteens.interfaces.report import Report
 from voteens.interfaces.results import CalibrationBin, FrontPoint, Repeats, Results, Run, SplitSummary, Step, System
-from voteens.testing import samples
-from voteens.testing.common import describes_itself, parts_of, unchanged
-from voteens.testing.explaining import explained
+from voteens_testing import samples
+from voteens_testing.common import describes_itself, parts_of, unchanged
+from voteens_testing.explaining import explained
 
 _TAKEN = ("experiment.toml", "model.voteens", "predictions", "results.json")
 _MARKUP = "<script>alert(1)</script>"

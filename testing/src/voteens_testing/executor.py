@@ -4,8 +4,8 @@ from functools import partial
 
 from voteens.base.errors import VoteensError
 from voteens.interfaces.executor import Executor
-from voteens.testing.common import describes_itself
-from voteens.testing.explaining import explained
+from voteens_testing.common import describes_itself
+from voteens_testing.explaining import explained
 
 
 def answers_each_job_under_its_index(executor: Executor) -> None:

@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 
 from voteens.interfaces.command import Command
 from voteens.plugins.commands import application
-from voteens.testing.common import describes_itself
+from voteens_testing.common import describes_itself
 
 
 def prints_its_help(command: Command) -> None:

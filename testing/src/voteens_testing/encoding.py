@@ -11,8 +11,9 @@ from voteens.corpus.spans import Spans
 from voteens.interfaces.ballots import Ballots, VoteRule
 from voteens.interfaces.encoding import Encoding, VoteSpace
 from voteens.interfaces.optimizer import Problem
-from voteens.testing import samples
-from voteens.testing.common import (
+from voteens.toolkit.breeding import Breeder
+from voteens_testing import samples
+from voteens_testing.common import (
     brief,
     checked_vote,
     describes_itself,
@@ -22,9 +23,8 @@ from voteens.testing.common import (
     unchanged,
     well_formed_rule,
 )
-from voteens.testing.explaining import explained
-from voteens.testing.samples import ballots_of
-from voteens.toolkit.breeding import Breeder
+from voteens_testing.explaining import explained
+from voteens_testing.samples import ballots_of
 
 
 def _candidates(space: VoteSpace) -> Floats:

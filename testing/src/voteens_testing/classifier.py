@@ -17,8 +17,8 @@ from voteens.features.coding import FeatureCoder
 from voteens.features.paper import PaperFeatures
 from voteens.interfaces.classifier import Batch, Classifier, OutsideClassifier, Prediction, Tagger
 from voteens.interfaces.language import Language
-from voteens.testing import samples
-from voteens.testing.common import (
+from voteens_testing import samples
+from voteens_testing.common import (
     as_in_a_model,
     assert_well_formed,
     brief,
@@ -28,7 +28,7 @@ from voteens.testing.common import (
     saved_and_read,
     unchanged,
 )
-from voteens.testing.explaining import explained
+from voteens_testing.explaining import explained
 
 _LEAST_F1 = 90
 

@@ -8,9 +8,9 @@ import numpy as np
 
 from voteens.base.arrays import Floats
 from voteens.interfaces.optimizer import Optimizer, Problem, Search
-from voteens.testing.common import brief, describes_itself, in_worker, is_pair, unchanged
-from voteens.testing.explaining import explained
 from voteens.toolkit.breeding import Breeder, pareto_front
+from voteens_testing.common import brief, describes_itself, in_worker, is_pair, unchanged
+from voteens_testing.explaining import explained
 
 
 def _problem(optimizer: Optimizer, size: int = 30, *, binary: bool = False) -> tuple[Problem, Floats]:
