@@ -9,7 +9,8 @@ from seqeval.metrics.sequence_labeling import get_entities
 import voteens
 from support import batches, write_columns
 from voteens import Batch, LabelSet, Text, VoteensError
-from voteens.testing import CLASSIFIER_CHECKS, samples
+from voteens.testing import CLASSIFIER_CHECKS
+from voteens_testing import samples
 from voteens_transformer import Encoder, Pretrained
 from voteens_transformer.head import Head
 
