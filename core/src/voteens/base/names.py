@@ -37,12 +37,12 @@ def names_of_files(paths: Sequence[Path], taken: Sequence[str] = ()) -> list[str
 
 def _distinguishing_stem(path: Path, paths: Sequence[Path]) -> str:
     twins = [other for other in paths if other.stem == path.stem and other != path]
-    own = path.name if any(other.parent == path.parent for other in twins) else path.stem
+    name = path.name if any(other.parent == path.parent for other in twins) else path.stem
     folders = [other.resolve().parent.parts[::-1] for other in twins if other.parent != path.parent]
     for depth, folder in enumerate(path.resolve().parent.parts[::-1]):
         still_alike = [parts for parts in folders if parts[depth : depth + 1] == (folder,)]
-        own, folders = f"{folder}-{own}" if len(still_alike) < len(folders) else own, still_alike
-    return own
+        name, folders = f"{folder}-{name}" if len(still_alike) < len(folders) else name, still_alike
+    return name
 
 
 def _shortened(name: str, names: Sequence[str]) -> str:
@@ -97,4 +97,4 @@ def _likeliest(words: Sequence[str], wanted: Sequence[Sequence[str]]) -> int | N
 
 def _unshared_words(names: Sequence[str]) -> list[tuple[str, ...]]:
     words = [regex.findall(r"[^\W_]+", name.casefold()) for name in names]
-    return [tuple(word for word in own if not all(word in other for other in words)) for own in words]
+    return [tuple(word for word in name if not all(word in other for other in words)) for name in words]

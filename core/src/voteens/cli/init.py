@@ -33,9 +33,9 @@ def init(
     experiment: Annotated[Path, typer.Argument(metavar="EXPERIMENT", help="The file to write, such as ner.toml.")],
     train: Annotated[list[str], typer.Option(metavar="PATH", help="A file, a folder or a glob. Repeat it for more.")],
     dev: Annotated[
-        list[str] | None, typer.Option(metavar="PATH", help="Likewise, or a share of train. Default: 0.1.")
+        list[str] | None, typer.Option(metavar="PATH", help="Files to tune on, or a share of train. Default: 0.1.")
     ] = None,
-    test: Annotated[list[str] | None, typer.Option(metavar="PATH", help="Likewise. Default: none.")] = None,
+    test: Annotated[list[str] | None, typer.Option(metavar="PATH", help="Files to score on. Default: none.")] = None,
     language: Annotated[str | None, typer.Option(metavar="NAME", help="A language plugin, such as hindi.")] = None,
     tagset: Annotated[str | None, typer.Option(metavar="NAME", help="One of the language's mappings.")] = None,
     task: Annotated[

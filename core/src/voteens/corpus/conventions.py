@@ -53,7 +53,7 @@ class TokenConventions:
     clitics: list[str] = _listed(("'s", "'m", "'d", "'ll", "'re", "'ve", "n't"))  # noqa: RUF009
     """Endings that are tokens of their own, in small letters and with a straight apostrophe."""
     elisions: list[str] = _listed()  # noqa: RUF009
-    """Likewise beginnings, such as `l'`."""
+    """Beginnings that are tokens of their own, such as `l'`, written as the clitics are."""
     in_words: str = _marks()
     """Marks that stay between two letters."""
     in_numbers: str = _marks(".,:\u066b\u066c")

@@ -30,7 +30,7 @@ class Letters:
     tokens: Ints
     """Where each token starts in the run, and then where the last one ends."""
     sentences: Ints
-    """Likewise."""
+    """Where each sentence starts in the run, and then where the last one ends."""
 
     @classmethod
     def of(cls, text: Text) -> "Letters":

@@ -49,7 +49,7 @@ class Text:
             tuple(chain.from_iterable(part.tokens for part in parts)),
             offsets_of(np.concatenate([none, *(np.diff(part.offsets) for part in parts)])),
             {},
-            np.concatenate([none, *(first + own for first, (_, own) in zip(firsts, documents, strict=False))]),
+            np.concatenate([none, *(first + numbers for first, (_, numbers) in zip(firsts, documents, strict=False))]),
         )
 
     def __len__(self) -> int:

@@ -28,8 +28,8 @@ class TokenCounts:
         self.beside: Counter[tuple[str, str]] = Counter()
         """Pairs of tokens of which one is only marks."""
         at = np.array([bool(_MARKS.fullmatch(word)) for word in words])[text.word_ids]
-        for left, own, right in zip(before[at].tolist(), text.word_ids[at].tolist(), after[at].tolist(), strict=True):
-            self.around.setdefault(words[own], Counter())[words[left], words[right]] += 1
+        for left, word, right in zip(before[at].tolist(), text.word_ids[at].tolist(), after[at].tolist(), strict=True):
+            self.around.setdefault(words[word], Counter())[words[left], words[right]] += 1
         for mark, neighbours in self.around.items():
             for (first, last), count in neighbours.items():
                 self.beside[mark, last] += count

@@ -51,11 +51,11 @@ def _ensemble(entry: Table, shared: Mapping[str, Table], key: Key, checker: Sett
 def _search(
     settings: EnsembleSettings, shared: Mapping[str, Table], key: Key, checker: SettingsChecker
 ) -> EncodingSearch | None:
-    def optimizer_named(field: str, plugin: str, own: Table) -> Component[Any] | None:
+    def optimizer_named(field: str, plugin: str, given: Table) -> Component[Any] | None:
         first_fault = len(checker.faults)
-        found = checker.component("optimizer", plugin, shared.get(plugin, {}) | own, (*key, field), (*key, "params"))
+        found = checker.component("optimizer", plugin, shared.get(plugin, {}) | given, (*key, field), (*key, "params"))
         # A fault in the shared table has been reported there.
-        inherited = [(*key, "params", param) for param in shared.get(plugin, {}) if param not in own]
+        inherited = [(*key, "params", param) for param in shared.get(plugin, {}) if param not in given]
         checker.faults[first_fault:] = [f for f in checker.faults[first_fault:] if f[0][:4] not in inherited]
         return found
 

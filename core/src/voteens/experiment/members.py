@@ -65,7 +65,7 @@ def resolve_members(entries: Sequence[Table], labels: Scheme, checker: SettingsC
         combinations = [dict(zip(a, values, strict=True)) for a in grid for values in itertools.product(*a.values())]
         for combination in combinations:
             first_fault = len(checker.faults)
-            member = resolve_member(_with(entry, combination), labels, ("classifiers", index), checker)
+            member = resolve_member(_with_grid_values(entry, combination), labels, ("classifiers", index), checker)
             checker.faults[first_fault:] = [
                 (_in_grid(key, combination), message) for key, message in checker.faults[first_fault:]
             ]
@@ -134,7 +134,7 @@ def _flattened(
             yield path, values
 
 
-def _with(entry: Table, combination: Mapping[tuple[str, ...], Any]) -> Table:
+def _with_grid_values(entry: Table, combination: Mapping[tuple[str, ...], Any]) -> Table:
     table = copy.deepcopy({name: value for name, value in entry.items() if name != "grid"})
     for (*parents, last), value in combination.items():
         node = table

@@ -46,7 +46,7 @@ def _add(folds: Sequence[_Fold], found: Sequence[tuple[Sequence[int], Sequence[i
     """Adds to each row the weights of its thing, from each source's `Vocabulary.columns`."""
     if found:
         counts, columns = map(_joined, zip(*found, strict=True))
-        starts = np.fromiter(accumulate([len(own) for _, own in found], initial=0), np.int64)
+        starts = np.fromiter(accumulate([len(listed) for _, listed in found], initial=0), np.int64)
         for fold in folds:
             add_weights(fold.weights, fold.blocks, counts, columns, starts, rows)
 
@@ -106,12 +106,14 @@ class _Layout:
                     if isinstance(feature.describe, Affix):
                         affixes[source] = feature.describe, vocabulary
                 blank = vocabulary.blank_for(feature)
-                own = [(source, first + at * vocabulary.width, blank, each) for at, each in enumerate(feature.offsets)]
-                first += len(own) * vocabulary.width
+                its_blocks = [
+                    (source, first + at * vocabulary.width, blank, each) for at, each in enumerate(feature.offsets)
+                ]
+                first += len(its_blocks) * vocabulary.width
                 if isinstance(feature, WordFeature):
-                    blocks += own
+                    blocks += its_blocks
                 else:
-                    self.token_parts[member].append(_TokenPart(index, vocabulary, _Fold.of(weights, own)))
+                    self.token_parts[member].append(_TokenPart(index, vocabulary, _Fold.of(weights, its_blocks)))
             if first >= len(weights):
                 raise ValueError("there are fewer weights than features")
             self.folds.append(_Fold.of(weights, blocks, self.folds[-1].last_cell if self.folds else 0))

@@ -166,7 +166,7 @@ def _commonest_content_words(counts: dict[str, int], stop_words: frozenset[str])
 def _nearby(text: Text, content: tuple[str, ...]) -> tuple[list[int], Ints]:
     """The distinct sets of content words that tokens have near them, as bit masks, and which set each token has."""
     bit_of = {word: 1 << bit for bit, word in enumerate(content)}
-    own = np.fromiter(map(bit_of.get, map(str.lower, text.words), repeat(0)), np.int32)[text.word_ids]
-    near = np.bitwise_or.reduce([text.shift(own, place, 0) for place in places((-CONTENT_REACH, CONTENT_REACH))])
+    bits = np.fromiter(map(bit_of.get, map(str.lower, text.words), repeat(0)), np.int32)[text.word_ids]
+    near = np.bitwise_or.reduce([text.shift(bits, place, 0) for place in places((-CONTENT_REACH, CONTENT_REACH))])
     masks, rows = np.unique(near, return_inverse=True)
     return masks.tolist(), rows

@@ -43,6 +43,6 @@ def add_neighbours(rows: Floats, ids: Ints, offsets: Ints, places: Ints, first_c
             for slot in range(len(places)):
                 other, cell = token + places[slot], np.uintp(first_cell + slot * scores.shape[1])
                 row = ids[other] if start <= other < end else -1
-                own, into = np.uintp(row + len(rows) if row < 0 else row), np.uintp(token)
+                source_row, into = np.uintp(row + len(rows) if row < 0 else row), np.uintp(token)
                 for label in range(size):
-                    scores[into, label] += rows[own, cell + label]
+                    scores[into, label] += rows[source_row, cell + label]

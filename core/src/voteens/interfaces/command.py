@@ -34,7 +34,7 @@ class Console(Protocol):
     def write_corpus(
         self, corpus: Corpus | Iterable[Document], output: Path | None, format: str, *, task: Task = "entities"
     ) -> None:
-        """Likewise, in a named format. A format that cannot be written is refused before any document is asked for."""
+        """Write as `write` does, in a named format. One that cannot be written is refused before any work."""
 
 
 class Command(Protocol):

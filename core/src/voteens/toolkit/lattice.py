@@ -69,9 +69,9 @@ class Lattice:
     def marginals_at(self, scores: Floats, offsets: Ints, paths: Ints, unscored: int = _NO_LABEL) -> Floats:
         """`[paths, tokens]`: the probability of each token's label in each of `viterbi`'s paths."""
         scores, offsets = self._checked(scores, offsets, scores)
-        own, carried, forward = np.empty(scores.shape), np.empty((2, scores.shape[1])), np.empty(scores.shape)
+        odds, carried, forward = np.empty(scores.shape), np.empty((2, scores.shape[1])), np.empty(scores.shape)
         chances = np.zeros(paths.shape)
-        loops.marginals_at(scores, offsets, paths, unscored, *self.odds, own, carried, forward, chances)
+        loops.marginals_at(scores, offsets, paths, unscored, *self.odds, odds, carried, forward, chances)
         return chances
 
     def greedy(
@@ -86,8 +86,8 @@ class Lattice:
             raise ValueError("the weights of the history do not fit the labels")
         shape, history = (len(biases), len(scores)), np.ascontiguousarray(history, dtype=np.float32)
         paths, chances = np.empty(shape, dtype=np.int32), np.zeros(shape, dtype=np.float32)
-        order, own = _extremes_first(tuple(biases[:, 0].tolist())), np.empty(scores.shape[1], dtype=np.float32)
-        loops.greedy(scores, offsets, biases, order, self.steps, history, unscored, own, paths, chances)
+        order, totals = _extremes_first(tuple(biases[:, 0].tolist())), np.empty(scores.shape[1], dtype=np.float32)
+        loops.greedy(scores, offsets, biases, order, self.steps, history, unscored, totals, paths, chances)
         return paths, chances
 
     def softmax_at(self, scores: Floats, paths: Ints, unscored: int = _NO_LABEL) -> Floats:

@@ -26,7 +26,7 @@ def _best_path(
     for label in range(size):
         best[0, label] = scores[0, label] + bias[label] + steps[size, label]
     for place in range(1, length):
-        before, now, own, bar = best[place - 1], best[place], scores[place], _NOTHING
+        before, now, of_token, bar = best[place - 1], best[place], scores[place], _NOTHING
         for label in range(size):
             now[label] = _NOTHING
             least = before[label] + reach[0, label]
@@ -43,7 +43,7 @@ def _best_path(
             total = before[source] + steps[source, target]
             now[target] = total if total > now[target] else now[target]
         for label in range(size):
-            now[label] += own[label] + bias[label]
+            now[label] += of_token[label] + bias[label]
     # Choosing on the way back needs an argmax for one label a token, where back pointers need one for each.
     following, is_legal = size, True
     for place in range(length - 1, -1, -1):
@@ -80,15 +80,15 @@ def viterbi(
 ) -> None:
     for sentence in range(len(offsets) - 1):
         start, end = offsets[sentence], offsets[sentence + 1]
-        own, is_settled = scores[start:end], False
+        of_sentence, is_settled = scores[start:end], False
         for rank in range(len(order) if end > start else 0):
             bias, path, first = biases[order[rank]], paths[order[rank], start:end], paths[order[0], start:end]
             if is_settled:
                 for place in range(len(path)):
                     path[place] = first[place]
                 continue
-            if not _best_path(own, bias, steps, narrow, reach, True, best, path):
-                _best_path(own, bias, steps, narrow, reach, False, best, path)
+            if not _best_path(of_sentence, bias, steps, narrow, reach, True, best, path):
+                _best_path(of_sentence, bias, steps, narrow, reach, False, best, path)
             is_settled = _settles(rank, path, first)
 
 
@@ -132,7 +132,7 @@ def greedy(
     steps: Floats,
     history: Floats,
     unscored: int,
-    own: Floats,
+    of_token: Floats,
     paths: Ints,
     chances: Floats,
 ) -> None:
@@ -147,21 +147,21 @@ def greedy(
                 continue
             for token in range(start, end):
                 for label in range(size):
-                    own[label] = 0
+                    of_token[label] = 0
                 for back in range(len(history)):
                     of_history = history[back, paths[variant, token - back - 1] if token - back > start else size]
                     for label in range(size):
-                        own[label] += of_history[label]
+                        of_token[label] += of_history[label]
                 chosen, top = 0, _NOTHING
                 for label in range(size):
-                    own[label] += scores[token, label]
+                    of_token[label] += scores[token, label]
                     step = steps[previous, label] + (steps[label, size] if token == end - 1 else np.float32(0))
-                    total = own[label] + biases[variant, label] + step
+                    total = of_token[label] + biases[variant, label] + step
                     if total > top:
                         chosen, top = label, total
                 paths[variant, token] = previous = chosen
                 if chosen != unscored:
-                    chances[variant, token] = math.exp(np.float32(own[chosen] - _log_total(own)))
+                    chances[variant, token] = math.exp(np.float32(of_token[chosen] - _log_total(of_token)))
             is_settled = _settles(rank, paths[variant, start:end], paths[first, start:end])
 
 
@@ -199,7 +199,7 @@ def marginals_at(
     wide_targets: Ints,
     narrow: Ints,
     narrow_odds: Floats,
-    own: Floats,
+    token_odds: Floats,
     carried: Floats,
     forward: Floats,
     chances: Floats,
@@ -216,18 +216,18 @@ def marginals_at(
                 top = max(scores[token, label], top)
             for label in range(size):
                 at_edges = (edges[0, label] if place == 0 else 1.0) * (edges[1, label] if place == length - 1 else 1.0)
-                own[place, label] = math.exp(np.float64(scores[token, label]) - top) * at_edges + _LEAST_ODDS
+                token_odds[place, label] = math.exp(np.float64(scores[token, label]) - top) * at_edges + _LEAST_ODDS
                 onward[label] = backward[label] = 1
             if place:
                 _carry(forward[place - 1], ahead, wide_sources, sources, targets, narrow_odds, onward)
             for label in range(size):
-                forward[place, label] = onward[label] * own[place, label]
+                forward[place, label] = onward[label] * token_odds[place, label]
         for place in range(length - 1, -1, -1):
             token, total = start + place, 0.0
             for label in range(size):
                 forward[place, label] *= backward[label]
                 total += forward[place, label]
-                onward[label] = own[place, label] * backward[label]
+                onward[label] = token_odds[place, label] * backward[label]
             for path in range(len(paths)):
                 chances[path, token] = forward[place, paths[path, token]] / total
             _carry(onward, back, wide_targets, targets, sources, narrow_odds, backward)

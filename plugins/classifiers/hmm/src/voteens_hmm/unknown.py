@@ -38,9 +38,9 @@ class SuffixModel:
 
     def label_shares(self, words: Sequence[str]) -> Floats:
         rows = np.full((len(words), self.longest + 1), -1)
-        for own, word in zip(rows, words, strict=True):
+        for row, word in zip(rows, words, strict=True):
             keys = _keys(word, self.longest)
-            own[: len(keys)] = [self.row_of.get(key, -1) for key in keys]
+            row[: len(keys)] = [self.row_of.get(key, -1) for key in keys]
         shares = np.tile(self.prior, (len(words), 1))
         for level in rows.T:
             counts = self.counts[level]

@@ -20,8 +20,10 @@ def gain_ratios(cases: Ints, labels: Ints) -> Floats:
     label_entropy, label_count = _entropy(labels), int(labels.max()) + 1
     ratios = np.zeros(len(cases))
     for index, codes in enumerate(cases):
-        if own := _entropy(codes):
-            ratios[index] = (own + label_entropy - _entropy(codes.astype(np.int64) * label_count + labels)) / own
+        if entropy := _entropy(codes):
+            ratios[index] = (
+                entropy + label_entropy - _entropy(codes.astype(np.int64) * label_count + labels)
+            ) / entropy
     return ratios.round(12).clip(min=0)
 
 

@@ -134,7 +134,7 @@ class MemoryTagger:
         tokens = text.offsets[:-1]
         while len(tokens):
             for learner, cases, is_known in bases:
-                own = tokens[(ids[tokens] >= 0) == is_known]
-                labels[own], scores[own] = learner.classify(cases.at(own, labels))
+                chosen = tokens[(ids[tokens] >= 0) == is_known]
+                labels[chosen], scores[chosen] = learner.classify(cases.at(chosen, labels))
             tokens = tokens[tokens + 1 < text.offsets[text.sentence_ids[tokens] + 1]] + 1
         return Prediction(labels, scores)

@@ -141,5 +141,5 @@ def _are_tags(items: Sequence[str], least: int) -> bool:
 def _are_in_step(first: Sequence[Sequence[str]], second: Sequence[Sequence[str]]) -> bool:
     """In most of the rows where they could differ. The others are faults, to be named by their line."""
     pairs = [(len(mine), len(theirs)) for mine, theirs in zip(first, second, strict=True) if mine and theirs]
-    telling = [pair for pair in pairs if pair != (1, 1)] or pairs
-    return bool(telling) and sum(mine == theirs for mine, theirs in telling) >= len(telling) / 2
+    longer = [pair for pair in pairs if pair != (1, 1)] or pairs
+    return bool(longer) and sum(mine == theirs for mine, theirs in longer) >= len(longer) / 2

@@ -52,7 +52,9 @@ def _unwrapped(value: Any) -> Any:
         case dict() if _is_by_field(value):
             return [dict(zip(value, row, strict=True)) for row in zip(*value.values(), strict=True)]
         case dict():  # Each type with its strings or its entities.
-            pairs = ((kind, x) for kind, own in value.items() for x in (own if isinstance(own, list) else [own]))
+            pairs = (
+                (kind, x) for kind, given in value.items() for x in (given if isinstance(given, list) else [given])
+            )
             return [({"type": kind} | x) if isinstance(x, dict) else [x, kind] for kind, x in pairs if x is not None]
     return value
 
@@ -66,8 +68,8 @@ def occurrences(item: Any) -> list[Any]:
             return [item | interval]
         case dict() if any(key in item for key in _OCCURRENCES) and first_of(plain(item), _START) is None:
             key = next(key for key in _OCCURRENCES if key in item)
-            if isinstance(own := item[key], list) and own and all(isinstance(each, dict) for each in own):
-                return [_within({name: item[name] for name in item if name != key}, each) for each in own]
+            if isinstance(given := item[key], list) and given and all(isinstance(each, dict) for each in given):
+                return [_within({name: item[name] for name in item if name != key}, each) for each in given]
     return [item]
 
 

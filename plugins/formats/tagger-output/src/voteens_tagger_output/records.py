@@ -64,10 +64,12 @@ def _fields(record: Any) -> dict[str, Any]:
             return _fields(rest)
         case dict():
             keys = plain({key: key for key in record})
-            own = [keys[name] for name in _LIST if name in keys and isinstance(listed(record[keys[name]]), list | None)]
+            read_keys = [
+                keys[name] for name in _LIST if name in keys and isinstance(listed(record[keys[name]]), list | None)
+            ]
             for names in (_TEXT, _ID):
-                own += [keys[name] for name in names if name in keys and record[keys[name]] is not None][:1]
-            return other_fields(record, own)
+                read_keys += [keys[name] for name in names if name in keys and record[keys[name]] is not None][:1]
+            return other_fields(record, read_keys)
     return {}
 
 

@@ -48,10 +48,10 @@ def _given(record: Record, document: Document) -> Record:
 
 
 def _checked(source: Source, records: list[Record]) -> list[Record]:
-    telling = [record for record in records if record.mentions]
-    wrong = [record for record in telling if not any(is_at_offsets(record.text, m) for m in record.mentions or ())]
-    if len(wrong) > len(telling) / 2:
-        problem = f"the entities of {len(wrong)} of {len(telling)} records are not in {source.options.texts[0].file}"
+    labelled = [record for record in records if record.mentions]
+    wrong = [record for record in labelled if not any(is_at_offsets(record.text, m) for m in record.mentions or ())]
+    if len(wrong) > len(labelled) / 2:
+        problem = f"the entities of {len(wrong)} of {len(labelled)} records are not in {source.options.texts[0].file}"
         raise source.error(wrong[0].line, f"{problem}. Name the very text that was tagged, in its order, with --text.")
     return records
 

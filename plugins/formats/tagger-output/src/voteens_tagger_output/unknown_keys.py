@@ -47,11 +47,11 @@ def _numbers(value: Any, path: tuple[str, ...], depth: int) -> Iterator[tuple[tu
 
 def placed_by(source: Source, line: int, text: str, mention: Mention, numbers: Numbers) -> list[Mention]:
     """Where the numbers prove the entity to be. It stays a bare string if they are something else, such as a year."""
-    named = {path: own for path, own in numbers.items() if len(own) > 1 or any(map(_OFFSET.search, path))}
+    named = {path: values for path, values in numbers.items() if len(values) > 1 or any(map(_OFFSET.search, path))}
     if not named and len(numbers) < 2:
         return [mention]
     suspects, length = named or numbers, len(mention.text)
-    given = {number for own in suspects.values() for number in own}
+    given = {number for values in suspects.values() for number in values}
     starts = sorted(number for number in given if text.startswith(mention.text, number))
     if starts and given <= {length, *(start + step for start in starts for step in (0, length - 1, length))}:
         return [attrs.evolve(mention, start=start, end=start + length) for start in starts]

@@ -95,18 +95,18 @@ def _java_character(escape: str) -> str:
 def _column(source: Source, lines: list[str]) -> int | None:
     """Of the labels, the token being 0. Span layers come first, with a column for each feature."""
     names: list[str] = []
-    own = []
+    custom = []
     for line in lines:
         if line.startswith("#T_SP="):
             layer, *features = line.removeprefix("#T_SP=").strip().split("|")
             for feature in features or [""]:
                 names.append(f"{layer.rpartition('.')[2]}.{feature}")
-                own += [] if "dkpro.core" in layer else [len(names)]
+                custom += [] if "dkpro.core" in layer else [len(names)]
     asked = (source.options.columns or ("NamedEntity.value",))[-1]
     matching = [at for at, name in enumerate(names, 1) if asked in (name, *name.split(".", 1))]
-    if len(matching) == 1 or (len(own) == 1 and not source.options.columns):
-        return (matching or own)[0]
-    if not (matching or own or (names and source.options.columns)):
+    if len(matching) == 1 or (len(custom) == 1 and not source.options.columns):
+        return (matching or custom)[0]
+    if not (matching or custom or (names and source.options.columns)):
         # A layer is left out of the file if the document has nothing in it.
         source.repair(1, "a file has no layer of entities (#T_SP=)", "it is read as having none")
         return None

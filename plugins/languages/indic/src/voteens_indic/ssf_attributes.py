@@ -37,14 +37,14 @@ def _parse(attribute: str) -> tuple[str | None, tuple[tuple[str, str], ...]]:
         name = found[2]
     else:
         faults = (_MISSPELT_ATTRIBUTE,)
-        own = _OTHER_ATTRIBUTE.sub("", attribute)
-        if (found := _ANY_CASE.search(own)) and found[1].strip():
+        rest = _OTHER_ATTRIBUTE.sub("", attribute)
+        if (found := _ANY_CASE.search(rest)) and found[1].strip():
             name = "".join(found[1].split())
-        elif named := _nersseal_types(own):
+        elif named := _nersseal_types(rest):
             name = named[-1]
         else:
-            seems_meant = re.search(r"\bne|\bNE[A-Z]", own.lower() + own) or _nersseal_types(attribute)
-            return None, (_NO_TYPE,) if seems_meant and not own.startswith("<fs") else ()
+            seems_meant = re.search(r"\bne|\bNE[A-Z]", rest.lower() + rest) or _nersseal_types(attribute)
+            return None, (_NO_TYPE,) if seems_meant and not rest.startswith("<fs") else ()
     if name not in _NERSSEAL and (mended := _mended(name)) in _NERSSEAL:
         return mended, (*faults, _MISSPELT_TYPE)
     return name, faults

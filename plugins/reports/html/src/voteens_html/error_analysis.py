@@ -49,8 +49,14 @@ def analyse_errors(run: Run) -> ErrorAnalysis | None:
     kinds: tuple[Kind, ...] = ("type",) if results.task == "tokens" else get_args(Kind)
     by_kind = {kind: [mistake for mistake in mistakes if mistake.kind == kind] for kind in kinds}
     tallies = [
-        Tally(kind, len(own), rival[kind], Counter(mistake.types[0] for mistake in own), choose_examples(own, corpus))
-        for kind, own in by_kind.items()
+        Tally(
+            kind,
+            len(of_kind),
+            rival[kind],
+            Counter(mistake.types[0] for mistake in of_kind),
+            choose_examples(of_kind, corpus),
+        )
+        for kind, of_kind in by_kind.items()
     ]
     confusions = Counter(mistake.types for mistake in by_kind["type"]).most_common(MAX_CONFUSIONS)
     return ErrorAnalysis(basis, tallies, confusions)

@@ -28,7 +28,9 @@ def describe_systems(systems: Mapping[str, System]) -> dict[str, dict[str, str]]
         if system.kind == "classifier":
             families[system.settings.get("plugin")][name] = flatten(system.settings)
     return {
-        name: {key: value for key, value in own.items() if any(other.get(key) != value for other in family.values())}
+        name: {
+            key: value for key, value in settings.items() if any(other.get(key) != value for other in family.values())
+        }
         for family in families.values()
-        for name, own in family.items()
+        for name, settings in family.items()
     }
