@@ -44,7 +44,8 @@ def vote(
         tell(f"Reading {', '.join(renamed)}.")
     given, reading = read_text(text, reading, registry, engine.splitter)
     outputs = read_outputs(files, reading, registry, split=engine.splitter)
-    voted = vote_over(engine, outputs, options.alignment(align), min_confidence, given)
+    voted, silence = vote_over(engine, outputs, options.alignment(align), min_confidence, given)
     warn(voted.notices)
     usual = "spans" if voted.raw else "jsonl" if voted.records else "conll"
-    (destination or Destination.open(usual, output, registry, task=engine.task)).write(voted)
+    destination = destination or Destination.open(usual, output, registry, task=engine.task)
+    destination.write(silence.all_marked(voted.documents()) if voted.raw else silence.all_marked(voted.sentences()))

@@ -38,6 +38,8 @@ class Document:
     id: int | str | None = None
     abstains: bool = attrs.field(default=False, kw_only=True)
     """Nobody has said what its entities are, which is not to say that it has none."""
+    unanswered_by: tuple[str, ...] = attrs.field(default=(), kw_only=True, eq=False)
+    """From a model: the members that it needs and that gave no answer here. Unless it `abstains`, the rest decided."""
     sentences: Sequence[Places] | None = attrs.field(default=None, kw_only=True, eq=False, repr=False)
     """Each sentence as its tokens' (start, end), if the file gave them. Otherwise the text is cut when need be."""
     file: str = attrs.field(default="", kw_only=True, eq=False)
@@ -67,6 +69,7 @@ class Document:
             tuple(entities),
             sentence.id,
             abstains=sentence.abstains,
+            unanswered_by=sentence.unanswered_by,
             file=sentence.file,
             line=sentence.lines[0] if sentence.lines else 0,
             fields=sentence.fields,
@@ -78,14 +81,14 @@ class Document:
     def as_sentence(self) -> Sentence:
         """The sentence in `tokenized`, with this document's entities. Each takes all of any token that it touches."""
         assert self.tokenized, "only a document that was read as tokens is one sentence"
-        if not (self.entities or self.abstains):
+        if not (self.entities or self.abstains) and self.unanswered_by == self.tokenized.unanswered_by:
             return self.tokenized
         starts, ends = zip(*joined_places(self.tokenized.tokens), strict=True)
         entities = tuple(
             Entity(each.type, bisect_right(ends, each.start), bisect_left(starts, each.end), each.confidence)
             for each in self.entities
         )
-        return attrs.evolve(self.tokenized, entities=entities, abstains=self.abstains)
+        return attrs.evolve(self.tokenized, entities=entities, abstains=self.abstains, unanswered_by=self.unanswered_by)
 
     def given_sentences(self) -> Sequence[Places] | None:
         """Its `sentences`, or the one sentence that it was read as. None if nobody has cut it."""
@@ -144,7 +147,8 @@ class Document:
             for each in self.entities
         ]
         known_id = {} if self.id is None else {"id": self.id}
-        return with_fields(known_id | {"text": self.text, "entities": None if self.abstains else entities}, self.fields)
+        record = known_id | {"text": self.text, "entities": None if self.abstains else entities}
+        return with_fields(record, self.fields, self.unanswered_by)
 
 
 def joined_places(tokens: Iterable[str]) -> Places:

@@ -89,6 +89,11 @@ class RawText:
         """Where each document starts, and then where the last one ends."""
         return offsets_of([len(document.text) for document in self.documents])
 
+    @cached_property
+    def owners(self) -> Ints:
+        """Each token's place in `documents`."""
+        return np.searchsorted(self.bases, self.starts, side="right") - 1
+
     def select(self, text: Text, sentences: Ints) -> tuple["RawText", Ints]:
         """The documents of these sentences, and each sentence's among them. A part of one becomes one of its own."""
         owners = text.documents[sentences]
@@ -106,13 +111,11 @@ class RawText:
 
     def sentence_places(self, text: Text) -> list[list[Places]]:
         """For each document, its sentences as their tokens' places in it."""
-        owners = np.searchsorted(self.bases, self.starts, side="right") - 1
-        places = list(
-            zip((self.starts - self.bases[owners]).tolist(), (self.ends - self.bases[owners]).tolist(), strict=True)
-        )
+        bases = self.bases[self.owners]
+        places = list(zip((self.starts - bases).tolist(), (self.ends - bases).tolist(), strict=True))
         found: list[list[Places]] = [[] for _ in self.documents]
         for start, end in pairwise(text.offsets.tolist()):
-            found[owners[start]].append(places[start:end])
+            found[self.owners[start]].append(places[start:end])
         return found
 
     def in_characters(self, mentions: Iterable[Iterable[Mention]]) -> Spans:

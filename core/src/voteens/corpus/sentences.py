@@ -9,6 +9,8 @@ import numpy as np
 
 from voteens.corpus.text import Text
 
+UNANSWERED_BY = "unanswered_by"
+
 
 @attrs.frozen
 class Entity:
@@ -49,6 +51,8 @@ class Sentence:
     """The line of the file that each token is on."""
     abstains: bool = attrs.field(default=False, kw_only=True)
     """It was left unlabelled, which is not to say that it has no entities."""
+    unanswered_by: tuple[str, ...] = attrs.field(default=(), kw_only=True, eq=False)
+    """From a model: the members that it needs and that gave no answer here. Unless it `abstains`, the rest decided."""
     id: int | str | None = attrs.field(default=None, kw_only=True, eq=False)
     """That of its record, or of the document that it was cut from."""
     fields: Mapping[str, Any] = attrs.field(factory=dict, kw_only=True, eq=False, repr=False)
@@ -69,12 +73,19 @@ class Sentence:
             record["columns"] = {name: list(values) for name, values in self.columns.items()}
         if self.starts_document:
             record["starts_document"] = True
-        return with_fields(record, self.fields)
+        return with_fields(record, self.fields, self.unanswered_by)
 
 
-def with_fields(record: dict[str, Any], fields: Mapping[str, Any]) -> dict[str, Any]:
+def with_fields(record: dict[str, Any], fields: Mapping[str, Any], unanswered_by: tuple[str, ...]) -> dict[str, Any]:
     """The record, and after its own keys the other fields that do not clash with them."""
+    if unanswered_by:
+        record = record | {UNANSWERED_BY: list(unanswered_by)}
     return record | {key: value for key, value in fields.items() if key not in record} if fields else record
+
+
+def unanswered_in(record: Mapping[str, Any]) -> tuple[str, ...]:
+    """The members that a record says gave no answer for it."""
+    return tuple(map(str, names)) if isinstance(names := record.get(UNANSWERED_BY), list) else ()
 
 
 def text_of(sentences: Iterable[Sentence]) -> Text:

@@ -27,6 +27,11 @@ def with_answers(text: Text, answers: Mapping[str, Aligned]) -> Text:
     return attrs.evolve(text, columns={**text.columns, **columns}) if columns else text
 
 
+def names_read(states: Mapping[str, State]) -> list[str]:
+    """The recognizers among a fit's features, from the states of its feature sets."""
+    return list(states.get(FEATURE_SET, {}).get("names", ()))
+
+
 def _column(answer: Aligned, text: Text) -> tuple[str, ...]:
     entities = answer.entities.outermost()
     label_set = LabelSet(entities.types, "bioes")

@@ -51,6 +51,7 @@ def as_sentences(items: Iterable[Document | Sentence], lost: Repairs) -> Iterato
                 starts_document=start == 0 and not (is_first or document.is_line),
                 file=document.file,
                 lines=(document.line,) * (end - start),
+                unanswered_by=document.unanswered_by,
                 id=document.id,
                 fields=document.fields,
             )

@@ -10,7 +10,7 @@ import attrs
 from voteens.base.errors import VoteensError
 from voteens.base.limits import MAX_COLUMNS, MAX_SENTENCE_TOKENS
 from voteens.base.repairs import shown
-from voteens.corpus.sentences import Entity, Sentence
+from voteens.corpus.sentences import UNANSWERED_BY, Entity, Sentence, unanswered_in
 from voteens.corpus.spans import OUTSIDE
 from voteens.formats.column_names import (
     COLUMNS_OPTION,
@@ -76,7 +76,7 @@ def _unlabelled(source: Source, line: int, record: Record) -> tuple[Sentence, Re
         raise source.error(line, '"columns" must be an object with a list for each extra column.')
     columns = {name: _strings(source, line, name, values, len(tokens)) for name, values in extras.items()}
     _strings(source, line, "columns", list(columns))
-    rest = {key: value for key, value in record.items() if key != token_key and _is_text(key)}
+    rest = {key: value for key, value in record.items() if key not in (token_key, UNANSWERED_BY) and _is_text(key)}
     if not options.needs_labels:
         columns |= _extras(rest, len(tokens), [key for key in rest if names_labels(key, options.task)])
     by_token = [
@@ -89,6 +89,7 @@ def _unlabelled(source: Source, line: int, record: Record) -> tuple[Sentence, Re
         record.get("starts_document") is True,
         file=source.name,
         lines=(line,) * len(tokens),
+        unanswered_by=unanswered_in(record),
         id=checked_id(source, line, record.get(options.id_column or "id")),
         fields=other_fields(rest, [*_OWN_KEYS, *by_token, options.id_column or "id"]),
     )

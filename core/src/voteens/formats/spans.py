@@ -7,6 +7,7 @@ import attrs
 
 from voteens.base.json_records import json_line
 from voteens.corpus.documents import Document, Mention
+from voteens.corpus.sentences import UNANSWERED_BY, unanswered_in
 from voteens.formats.column_names import COLUMNS_OPTION
 from voteens.interfaces.source import Source, other_fields
 
@@ -56,8 +57,9 @@ class SpansFormat:
                 entities,
                 record.get("id"),
                 abstains=items is None,
+                unanswered_by=unanswered_in(record),
                 line=line,
-                fields=other_fields(record),
+                fields=other_fields(record, [UNANSWERED_BY]),
             )
 
     def write_documents(self, documents: Iterable[Document]) -> Iterator[str]:

@@ -17,6 +17,7 @@ _LONGEST_GAP = 1_000
 class _Line:
     number: int
     record_line: int
+    unanswered_by: tuple[str, ...]
     pieces: list[str] = attrs.field(factory=list)
     length: int = 0
     offset: int = 0
@@ -63,7 +64,7 @@ def tagged_documents(
             case _:
                 return None
         if not (lines and lines[-1].number == number and lines[-1].add(sentence, text, offset)):
-            lines.append(_Line(number, record_line))
+            lines.append(_Line(number, record_line, sentence.unanswered_by))
             if not lines[-1].add(sentence, text, offset):
                 return None
     return [
@@ -71,6 +72,7 @@ def tagged_documents(
             "".join(each.pieces),
             tuple(each.entities),
             abstains=each.abstains,
+            unanswered_by=each.unanswered_by,
             sentences=each.sentences,
             line=each.record_line,
             is_line=True,

@@ -15,10 +15,11 @@ from voteens.base.errors import VoteensError, VoteensWarning
 from voteens.corpus.alignment import Aligned
 from voteens.corpus.documents import Document
 from voteens.corpus.labels import Task
+from voteens.corpus.silence import Silence
 from voteens.corpus.spans import Spans
 from voteens.corpus.splitter import LineSplitter, load_splitter
 from voteens.corpus.text import Text
-from voteens.features.recognized import with_answers
+from voteens.features.recognized import names_read, with_answers
 from voteens.interfaces.language import Language
 from voteens.models.contents import MODEL_FILE, ModelContents
 from voteens.models.fit import Fit, linear_fits
@@ -132,12 +133,22 @@ class Engine:
             answers = self._answers(batch, outside)
             kept = system.decide(answers, text)
             entities = self._finished(kept, text, least)
+        if (silence := self._silence(batch, answers)).tokens is not None:
+            entities = entities[~silence.tokens[entities.starts]]
 
         def proposed() -> Spans:
             with _blaming(fault):
                 return system.candidates(answers, text, kept)
 
-        return Tagged(batch, entities, system.calibration is not None, proposed)
+        return Tagged(batch, entities, system.calibration is not None, proposed, silence)
+
+    def _silence(self, batch: CutDocuments, answers: Mapping[MemberOrigin, Aligned]) -> Silence:
+        if all(each.abstained is None for each in answers.values()):
+            return Silence()
+        heard = {origin.name: answers[origin].abstained for origin in self.contents.system.origins}
+        features = {name for fit in self.fits.values() for name in names_read(fit.coder.states)}
+        read = {origin.name: each.abstained for origin, each in answers.items() if origin.name in features}
+        return Silence(batch.raw.owners, heard, read)
 
     def _finished(self, entities: Spans, text: Text, least: float) -> Spans:
         """What a rule adds is held to the least confidence too."""

@@ -19,6 +19,7 @@ from voteens.corpus.corpus import Corpus
 from voteens.corpus.documents import Document, Mention
 from voteens.corpus.labels import Task
 from voteens.corpus.sentences import Sentence
+from voteens.corpus.silence import Silence
 from voteens.corpus.text import has_words
 from voteens.corpus.type_map import TypeMap
 from voteens.formats.label_lists import LabelLists, write_labels
@@ -96,7 +97,10 @@ class Model:
         engine = self._engine
         if engine.fits or engine.contents.recognizers:
             raise VoteensError(f"{engine.origin} has trained members, which need the tokens. Use `voteens vote`.")
-        voted, first = self._voted(outputs, min_confidence), next(iter(outputs.values()))
+        (voted, silence), first = self._voted(outputs, min_confidence), next(iter(outputs.values()))
+        if silence.tokens is not None:
+            place = voted.place(int(silence.tokens.argmax()))
+            raise VoteensError(f"{place}: there is no answer here, which labels cannot say. Use Model.vote_documents.")
         # A list of labels may be empty, as no sentence of a corpus is.
         is_listed = not has_words(voted.text)
         offsets = offsets_of([len(labels) for labels in first]) if is_listed else voted.text.offsets
@@ -104,19 +108,19 @@ class Model:
 
     def vote_documents(self, outputs: Mapping[str, Readable], *, min_confidence: float = 0.0) -> list[Document]:
         """One answer, with confidences, from each named tagger's documents, corpus or file."""
-        voted = self._voted(outputs, min_confidence)
+        voted, silence = self._voted(outputs, min_confidence)
         if len(voted.text) and not has_words(voted.text):
             raise VoteensError("give each tagger's output as voteens.Document values. For labels, use Model.vote.")
-        return voted.documents()
+        return silence.all_marked(voted.documents())
 
-    def _voted(self, outputs: Mapping[str, Readable], min_confidence: float) -> Corpus:
+    def _voted(self, outputs: Mapping[str, Readable], min_confidence: float) -> tuple[Corpus, Silence]:
         from voteens.models.outside_votes import vote_over
 
         engine = self._engine
         corpora = read_outputs(outputs, ReadOptions(task=engine.task), engine.registry, split=engine.splitter)
-        voted = vote_over(engine, corpora, "characters", min_confidence)
+        voted, silence = vote_over(engine, corpora, "characters", min_confidence)
         give_notices(voted.notices, None)
-        return voted
+        return voted, silence
 
     def _read(self, texts: Texts) -> Iterator[Document]:
         if isinstance(texts, PathLike | Corpus):

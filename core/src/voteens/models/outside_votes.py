@@ -9,6 +9,7 @@ from voteens.base.errors import Notice, VoteensError
 from voteens.corpus.alignment import Alignment, align_outputs
 from voteens.corpus.common_text import common_text
 from voteens.corpus.corpus import Corpus
+from voteens.corpus.silence import Silence
 from voteens.corpus.spans import Spans
 from voteens.models.engine import Engine
 
@@ -19,7 +20,7 @@ def vote_over(
     alignment: Alignment,
     min_confidence: float,
     text: Corpus | None = None,
-) -> Corpus:
+) -> tuple[Corpus, Silence]:
     """The result is over `text`, or else over the outputs' own. Its notices are those of all the outputs."""
     contents = engine.contents
     if set(outputs) != set(contents.inputs):
@@ -32,8 +33,9 @@ def vote_over(
         if strange := contents.system.unknown_types(name, corpus.entities):
             message = f"{name} has types that the vote was not tuned on, which are ignored: {', '.join(strange[:12])}."
             notices.append(Notice(message, corpus.place(corpus.entities.with_types(strange).starts[0])))
-    tagged = engine.tag(text.documents(with_sentences=True), min_confidence, outputs=answers)
+    tagged = list(engine.tag(text.documents(with_sentences=True), min_confidence, outputs=answers))
     entities = Spans.join([each.entities for each in tagged])
     if not contents.system.calibration:
         entities = attrs.evolve(entities, scores=np.zeros(len(entities)))
-    return attrs.evolve(text, text=attrs.evolve(text.text, columns={}), entities=entities, notices=tuple(notices))
+    voted = attrs.evolve(text, text=attrs.evolve(text.text, columns={}), entities=entities, notices=tuple(notices))
+    return voted, tagged[0].silence if tagged else Silence()

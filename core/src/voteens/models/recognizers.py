@@ -100,5 +100,5 @@ def over_tokens(answers: Sequence[Document], raw: RawText, text: Text, *, exactl
     """`answers` are for `raw.documents`. Unless `exactly`, an entity takes all of each token that it touches."""
     entities = raw.to_tokens(raw.in_characters(answer.entities for answer in answers), text)
     abstains = np.array([answer.abstains for answer in answers], dtype=bool)
-    abstained = abstains[np.searchsorted(raw.bases, raw.starts, side="right") - 1] if abstains.any() else None
+    abstained = abstains[raw.owners] if abstains.any() else None
     return Aligned(entities if exactly else attrs.evolve(entities, cuts=None).in_order(), abstained)

@@ -10,6 +10,7 @@ import numpy as np
 from voteens.corpus.documents import Document, Mention
 from voteens.corpus.raw_text import RawText
 from voteens.corpus.sentences import Entity, Sentence, text_of
+from voteens.corpus.silence import Silence
 from voteens.corpus.spans import Spans
 from voteens.corpus.splitter import LineSplitter
 from voteens.corpus.text import Text
@@ -45,6 +46,8 @@ class Tagged:
     has_confidences: bool
     _proposed: Callable[[], Spans]
     """Candidates cost time, so they are listed only when asked for."""
+    silence: Silence = attrs.field(factory=Silence)
+    """`entities` has none in a document that has no answer."""
 
     @property
     def is_by_sentence(self) -> bool:
@@ -53,20 +56,20 @@ class Tagged:
         return bool(first.tokenized or first.is_line)
 
     def documents(self) -> list[Document]:
-        return self.batch.raw.with_entities(self.entities, self._confidences())
+        return self.silence.all_marked(self.batch.raw.with_entities(self.entities, self._confidences()))
 
     def candidates(self) -> Iterator[tuple[Document, tuple[Mention, ...]]]:
         """Each document with its `sentences`, and all that was proposed in it."""
         raw, proposed = self.batch.raw, self._proposed()
         weighed = raw.with_entities(proposed, proposed.scores.round(4).tolist())
         for document, places, each in zip(self.documents(), raw.sentence_places(self.batch.text), weighed, strict=True):
-            yield attrs.evolve(document, sentences=places), each.entities
+            yield attrs.evolve(document, sentences=places), () if document.abstains else each.entities
 
     def sentences(self) -> list[Sentence]:
         """Those of raw text have the text that they stand in, and their entities have offsets into it."""
         if self.batch.cut:
             return list(self._sentences_of_raw_text(self.batch.cut))
-        given = [each.tokenized for each in self.batch.documents if each.tokenized]
+        given = self.silence.all_marked(each.tokenized for each in self.batch.documents if each.tokenized)
         if not len(self.entities):
             return given
         made = [Entity(*triple, sure) for triple, sure in zip(self._within(), self._confidences(), strict=True)]
@@ -91,7 +94,8 @@ class Tagged:
                 )
                 for triple, sure, (_, start, end) in found[bounds[at] : bounds[at + 1]]
             )
-            yield Sentence(tokens, entities, text=shown, text_offset=offset, lines=(document.line,) * len(tokens))
+            sentence = Sentence(tokens, entities, text=shown, text_offset=offset, lines=(document.line,) * len(tokens))
+            yield self.silence.marked(sentence, owner)
 
     def _within(self) -> Spans:
         """The entities, with tokens counted from the start of their sentences."""
