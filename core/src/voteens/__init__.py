@@ -8,7 +8,8 @@ from voteens.api import combine, learn_vote, load, open_run, recipe, run, write_
 from voteens.base.arrays import Floats, Ints, State
 from voteens.base.compiling import compiled
 from voteens.base.errors import MissingTextError, Notice, VoteensError
-from voteens.base.files import InputFile
+from voteens.base.files import InputFile, write_output
+from voteens.base.permissions import make_folder
 from voteens.corpus.corpus import Corpus
 from voteens.corpus.documents import Document, Mention
 from voteens.corpus.labels import LabelSet, Scheme, Task
@@ -117,6 +118,7 @@ __all__ = [
     "hookimpl",
     "learn_vote",
     "load",
+    "make_folder",
     "open_run",
     "open_workers",
     "other_fields",
@@ -127,4 +129,5 @@ __all__ = [
     "run",
     "score",
     "write_corpus",
+    "write_output",
 ]

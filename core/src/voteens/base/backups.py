@@ -17,6 +17,7 @@ from pathlib import Path
 import attrs
 
 from voteens.base.errors import Notice, VoteensWarning
+from voteens.base.permissions import give_to_group, group_of, note_readers
 
 
 def _warn(notice: Notice) -> None:
@@ -45,6 +46,8 @@ def keeping_inputs(on_notice: Callable[[Notice], None] | None = None) -> Iterato
 
 def note_input(file: Path | int) -> None:
     """`file` is a path or a descriptor."""
+    if isinstance(file, Path):
+        note_readers(file)
     if identity := _identity(file):
         _CURRENT.get(_Command()).inputs.add(identity)
 
@@ -60,7 +63,8 @@ def keep(path: Path, replacement: Path | None, reason: str) -> None:
         return
     backup = _reserve_backup(path)
     try:
-        shutil.copy2(path, backup)
+        # Its mode would let in other readers if it had another group, and then it stays private.
+        (shutil.copy2 if give_to_group(backup, group_of(path)) else shutil.copyfile)(path, backup)
     except BaseException:
         backup.unlink()
         raise

@@ -9,6 +9,7 @@ import attrs
 
 from voteens.base.backups import keep_if_input, note_input
 from voteens.base.errors import VoteensError
+from voteens.base.permissions import open_up
 from voteens.base.streams import ENCODING_REMEDY, Stream
 
 
@@ -36,29 +37,38 @@ def read_file(path: Path) -> InputFile:
         raise VoteensError(f"{path}: cannot read it: {error.strerror}.") from None
 
 
-def write_atomically(path: Path, content: bytes | Iterable[bytes], *, backs_up: bool = False) -> None:
-    """Leave `path` as it was or with the whole of `content`, whatever happens."""
+def write_staged(staged: Path, content: bytes, place: Path) -> None:
+    """Write a file that will be moved to `place`."""
+    staged.touch(0o600)
+    staged.write_bytes(content)
+    open_up(staged, place)
+
+
+def write_atomically(path: Path, content: bytes | Iterable[bytes], *, is_output: bool = False) -> None:
+    """Leave `path` as it was or with the whole of `content`, whatever happens. It is private unless it `is_output`."""
     partial = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.partial")
     try:
+        partial.touch(0o600)
         with partial.open("wb") as file:
             file.writelines([content] if isinstance(content, bytes) else content)
             file.flush()
             os.fsync(file.fileno())
-        if backs_up:
-            keep_if_input(path, partial)  # Only now, since making the content may have read more files.
+        if is_output:  # Only now, since making the content may have read more files.
+            keep_if_input(path, partial)
+            open_up(partial, path)
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
 
 
 def write_output(path: Path, content: bytes | Iterable[bytes]) -> None:
-    """Write a file that the user named. If this command has read it, it is first kept under a backup name."""
+    """Write a file whole or not at all, and no more readable than what was read. An input is first backed up."""
     if path.is_dir():
         raise VoteensError(f"{path}: this is a folder. Name a file.")
     try:
         if path.exists() and not path.is_file():  # A device or a pipe must not be replaced.
             path.write_bytes(content if isinstance(content, bytes) else b"".join(content))
         else:
-            write_atomically(path.resolve(), content, backs_up=True)
+            write_atomically(path.resolve(), content, is_output=True)
     except OSError as error:
         raise VoteensError(f"{path}: cannot write it: {error.strerror}.") from None

@@ -14,6 +14,7 @@ import attrs
 
 from voteens.base.backups import note_input
 from voteens.base.errors import VoteensError
+from voteens.base.permissions import note_readers
 
 ENCODING_REMEDY = (
     "Save the file as UTF-8 (a workbook as CSV), or name its encoding, such as UTF-16 (--encoding, or data.encoding in "
@@ -35,6 +36,7 @@ class Stream:
     def of_path(cls, path: Path) -> Self:
         """`-` is standard input, and a name that ends in `.gz` is unpacked."""
         if str(path) == "-":
+            note_readers(Path("/dev/stdin"))
             pipe = _shared_pipe(sys.stdin.buffer)
             return cls(pipe.name, pipe.reader, pipe)
         note_input(path)

@@ -13,6 +13,7 @@ import typer
 
 from voteens.base.backups import keeping_inputs, note_input
 from voteens.base.errors import VoteensError, VoteensWarning
+from voteens.base.permissions import LIMITS
 from voteens.base.startup import finish_startup
 from voteens.cli.cache import cache
 from voteens.cli.check import check
@@ -55,6 +56,7 @@ app.command()(cache)
 
 @app.callback()
 def _around_every_command(context: typer.Context) -> None:
+    LIMITS.clear()
     context.with_resource(keeping_inputs(show_notice))
     note_input(0)  # Standard input may be redirected from the output file.
 

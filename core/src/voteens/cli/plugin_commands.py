@@ -1,5 +1,6 @@
 """Plugins' commands. They are looked for only when a name is not core's, or all are listed."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from functools import cached_property
@@ -12,6 +13,7 @@ from typer.core import TyperGroup
 
 from voteens.base.backups import note_input
 from voteens.base.errors import Notice, VoteensError
+from voteens.base.permissions import LIMITS
 from voteens.base.streams import Stream
 from voteens.cli.destination import Destination
 from voteens.cli.progress import progress_bars
@@ -60,7 +62,9 @@ def _perform(command: Any) -> None:
             if isinstance(each, Path) and name != "output":
                 note_input(each)
     runnable: Command = command
-    with ExitStack() as bars:
+    with ExitStack() as bars, ExitStack() as afterwards:
+        if (None, None) in LIMITS:  # An input is private, and a plugin may write its files by itself too.
+            afterwards.callback(os.umask, os.umask(0o077))
         runnable.run(_Terminal(bars))
 
 

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import shutil
+import stat
 from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote
@@ -24,9 +25,24 @@ def default_folder() -> Path:
 
 @attrs.frozen
 class Cache:
-    """All that it writes is in two subfolders named after voteens, so `folder` may hold a user's files as well."""
+    """All that it writes is in two subfolders named after voteens, so `folder` may hold a user's files as well.
+
+    Those are private, whatever they were made from.
+    """
 
     folder: Path
+
+    def __attrs_post_init__(self) -> None:
+        """An earlier release left its cache open."""
+        with suppress(OSError):
+            is_for_all = self.folder.stat().st_mode & stat.S_ISVTX  # As /tmp is.
+            if not is_for_all and {*self.folder.iterdir()} <= {self._entries, self._plugins}:
+                self.folder.chmod(0o700)
+        for own in (self._entries, self._plugins) if os.name == "posix" else ():
+            with suppress(OSError):
+                for path in (own, *own.rglob("*")) if own.stat().st_mode & 0o077 else ():
+                    if path == own or not path.is_symlink():
+                        path.chmod(path.stat().st_mode & 0o700)
 
     @property
     def _entries(self) -> Path:
@@ -39,8 +55,8 @@ class Cache:
     def get(self, key: str) -> State | None:
         """What was put under `key`, or None if there is nothing or it is damaged."""
         try:
-            entry = unpack(self._path(key))
-        except ArchiveError:
+            entry = unpack(self._path(key).read_bytes())  # As a path, it would count as a private input.
+        except (ArchiveError, OSError):
             return None
         return entry["state"] if entry.get("key") == key else None
 
@@ -48,7 +64,7 @@ class Cache:
         """Whether it could be written. If not, as on a full disk, the cache is as it was."""
         content = pack({"key": key, "state": state}, compress=False)
         try:
-            self._entries.mkdir(parents=True, exist_ok=True)
+            self._make(self._entries)
             write_atomically(self._path(key), content)
         except OSError:
             return False
@@ -58,12 +74,16 @@ class Cache:
         """A plugin's own folder. It exists, unless the cache cannot be written to."""
         folder = self._plugins.absolute() / quote(name, safe="").replace(".", "%2E")
         with suppress(OSError):
-            folder.mkdir(parents=True, exist_ok=True)
+            self._make(self._plugins, folder)
         return folder
 
     def answers_file(self, key: str) -> Path:
         """Where one recognizer's answers are kept."""
-        return self._path(key).with_suffix(".sqlite")
+        path = self._path(key).with_suffix(".sqlite")
+        with suppress(OSError):
+            self._make(self._entries)
+            path.touch(0o600)
+        return path
 
     def entry_count(self) -> int:
         return sum(1 for _ in self._entries.glob("*.zip"))
@@ -83,6 +103,10 @@ class Cache:
                     shutil.rmtree(folder)
             except OSError as error:
                 raise VoteensError(f"{folder}: cannot clear it: {error.strerror or error}.") from None
+
+    def _make(self, *folders: Path) -> None:
+        for folder in (self.folder, *folders):
+            folder.mkdir(0o700, parents=True, exist_ok=True)
 
     def _path(self, key: str) -> Path:
         return self._entries / f"{hashlib.sha256(key.encode()).hexdigest()}.zip"

@@ -34,6 +34,7 @@ class Store:
         path, rows = self._path(sentence), output.astype("<f2").tobytes()
         # A full disk costs time in the next run, and no more.
         with suppress(OSError):
+            path.touch(0o600)
             path.write_bytes(rows + _checksum(path, rows))
 
     @contextmanager
@@ -43,8 +44,8 @@ class Store:
 
         with ExitStack() as held:
             try:
-                self.folder.mkdir(parents=True, exist_ok=True)
-                held.enter_context(FileLock(self.folder / f"{job}.lock", timeout=-1 if wait else 0))
+                self.folder.mkdir(0o700, parents=True, exist_ok=True)
+                held.enter_context(FileLock(self.folder / f"{job}.lock", timeout=-1 if wait else 0, mode=0o600))
                 free = True
             except Timeout:
                 free = False
