@@ -12,7 +12,9 @@ class Recognizer(Protocol):
     Those may come from a stranger's model file, so they must not choose what is imported or where anything is sent.
 
     It may also have `announce(self, texts: int) -> str`: a sentence for the user, shown before it is given so many
-    texts, such as how many requests that will take.
+    texts, such as how many requests that will take. Its answers then count as costly, and are kept when a model tags
+    too. `answer_params(self) -> Mapping[str, Any]` stands for its parameters in the cache key, and `former_params`
+    for those in an earlier key.
     """
 
     def fingerprint(self) -> str:

@@ -23,10 +23,12 @@ from voteens.features.recognized import names_read, with_answers
 from voteens.interfaces.language import Language
 from voteens.models.contents import MODEL_FILE, ModelContents
 from voteens.models.fit import Fit, linear_fits
-from voteens.models.recognizers import Recognize, ask, check_given, open_recognizer, over_tokens
+from voteens.models.kept_answers import answers_file, answers_for, is_costly
+from voteens.models.recognizers import Recognize, check_given, open_recognizer, over_tokens
 from voteens.models.system import MemberOrigin, apply_rules
 from voteens.models.tagged import CutDocuments, Tagged
 from voteens.plugins.registry import Registry
+from voteens.work.cache import Cache, default_folder
 
 if TYPE_CHECKING:
     from voteens.models.linear_fits import LinearFits
@@ -45,6 +47,7 @@ class Engine:
     registry: Registry
     origin: str = "the model"
     from_python: Mapping[str, Any] = attrs.field(factory=dict)
+    answer_files: Mapping[str, Path] = attrs.field(factory=dict)
 
     @classmethod
     def load(cls, path: Path, from_python: Mapping[str, Any] | None = None) -> Self:
@@ -53,11 +56,15 @@ class Engine:
             contents = ModelContents.read(path, registry)
             fits = {fit.spec.name: Fit.load(fit.spec, fit.state) for fit in contents.fits}
             check_given((each.spec for each in contents.recognizers), from_python or {}, "load")
+            files = {}
             for each in contents.recognizers:
-                if each.spec.plugin and (now := each.spec.plugin.value.fingerprint()) != each.fingerprint:
+                now = plugin.value.fingerprint() if (plugin := each.spec.plugin) else each.fingerprint
+                if each.fingerprint not in (now, now.partition("; ")[0]):
                     message = f"{path} was tuned with {each.spec.name} at '{each.fingerprint}', which is now '{now}'."
                     warnings.warn(f"{message} Run the experiment again to tune on it.", VoteensWarning, stacklevel=3)
-        return cls(contents, fits, registry, str(path), from_python or {})
+                if plugin and is_costly(plugin):
+                    files[each.spec.name] = answers_file(plugin, now, Cache(default_folder()))
+        return cls(contents, fits, registry, str(path), from_python or {}, files)
 
     def warmed(self) -> Self:
         """With its compiled code and tables ready, so that a service's first call is like the others.
@@ -168,7 +175,7 @@ class Engine:
     def _recognized(self, batch: CutDocuments) -> dict[str, Aligned]:
         texts, answers = [document.text for document in batch.documents], {}
         for name, recognize in self._recognizers.items():
-            documents = list(ask(name, recognize, texts))
+            documents = answers_for(name, recognize, texts, self.answer_files.get(name))
             if silent := sum(document.abstains for document in documents):
                 message = f"{name} gave no usable answer for {silent:,} of {len(texts):,} texts, and abstains on them."
                 warnings.warn(message, VoteensWarning, stacklevel=2)

@@ -1,11 +1,8 @@
 """From an experiment's recognizers to its members. Each is asked once for each text, whatever the folds."""
 
-import time
 from collections.abc import Mapping, Sequence
 from contextlib import closing
-from typing import Any, cast
-
-import attrs
+from typing import Any
 
 from voteens.base.errors import Notice, VoteensError, nearest_hint
 from voteens.corpus.documents import Document
@@ -14,13 +11,16 @@ from voteens.corpus.spans import OUTSIDE
 from voteens.corpus.type_map import TypeMap
 from voteens.experiment.dataset import Dataset
 from voteens.experiment.recognizers import RecognizerSpec
-from voteens.models.recognizers import SavedRecognizer, ask, check_given, open_recognizer, over_tokens
+from voteens.models.kept_answers import answers_file, ask_and_keep, is_costly
+from voteens.models.recognizers import SavedRecognizer, check_given, open_recognizer, over_tokens
 from voteens.models.system import MemberOrigin
 from voteens.running.listener import Listener
 from voteens.running.members import Member
 from voteens.work.answers import AnswerStore
 from voteens.work.cache import Cache
 from voteens.work.fingerprint import digest
+
+_ANSWERS_CHECKED = 3
 
 
 def find_recognizers(
@@ -52,6 +52,8 @@ def recognize(
     texts = list(dict.fromkeys(document.text for raw in raws.values() for document in raw.documents))
     timed = _timed_answers(recognizer, texts, from_python, cache, listener)
     if silent := sum(answer.abstains for answer, _ in timed.values()):
+        if is_costly(spec.plugin) and silent == sum(bool(text.strip()) for text in texts):
+            raise VoteensError(f"{spec.name} gave no usable answer for any text. Check its model and params.")
         message = f"{spec.name} gave no usable answer for {silent:,} of {len(texts):,} texts, and abstains on them."
         listener.notify([Notice(f"{message} The next run asks for those again.")])
     answers = {
@@ -71,16 +73,31 @@ def _timed_answers(
     recognizer: SavedRecognizer, texts: Sequence[str], from_python: Mapping[str, Any], cache: Cache, listener: Listener
 ) -> dict[str, tuple[Document, float]]:
     spec, plugin = recognizer.spec, recognizer.spec.plugin
-    if plugin is None:  # Nothing says whether a function is the one that an earlier run was given.
-        return _ask_for(texts, spec, from_python, None, listener)
-    # No code is in the key: an upgrade of voteens must not cost the answers.
-    settings = attrs.asdict(cast(Any, plugin.value))
-    with closing(AnswerStore(cache.answers_file(digest(plugin.name, settings, recognizer.fingerprint)))) as store:
-        timed = {text: kept for text in texts if (kept := store.get(text))}
-        if new := [text for text in texts if text not in timed]:
-            if hasattr(plugin.value, "announce"):
+    # Nothing says whether a function is the one that an earlier run was given, so its answers are not kept.
+    path = answers_file(plugin, recognizer.fingerprint, cache) if plugin else None
+    with closing(AnswerStore(path)) as store:
+        timed, stage = store.get(texts), f"Running {spec.name}"
+
+        def ask_for(wanted: Sequence[str]) -> None:
+            if not (new := [text for text in wanted if text not in timed]):
+                return
+            if plugin and hasattr(plugin.value, "announce"):
                 listener.notify([Notice(f"{spec.name}: {plugin.value.announce(len(new))}")])
-            timed |= _ask_for(new, spec, from_python, store, listener)
+            listener.progress(stage, 0, len(new))
+            function, may_give_up = open_recognizer(spec, from_python), is_costly(plugin) and not timed
+            for done, each in enumerate(ask_and_keep(spec.name, function, new, store, may_give_up=may_give_up), 1):
+                timed[each[0].text] = each
+                listener.progress(stage, done, len(new))
+
+        for former in _former_answers(recognizer, texts, cache):
+            sample = sorted(former, key=len, reverse=True)[:_ANSWERS_CHECKED]
+            ask_for(sample)
+            if any(_gist(timed[text][0]) != _gist(former[text][0]) for text in sample):
+                break
+            for text in former.keys() - timed.keys():
+                timed[text] = former[text]
+                store.put(*former[text])
+        ask_for(texts)
     if store.failed:
         listener.notify(
             [Notice(f"the cache cannot be written, so later runs will ask {spec.name} again.", str(cache.folder))]
@@ -88,21 +105,17 @@ def _timed_answers(
     return timed
 
 
-def _ask_for(
-    texts: Sequence[str],
-    spec: RecognizerSpec,
-    from_python: Mapping[str, Any],
-    store: AnswerStore | None,
-    listener: Listener,
-) -> dict[str, tuple[Document, float]]:
-    timed, stage = {}, f"Running {spec.name}"
-    listener.progress(stage, 0, len(texts))
-    function = open_recognizer(spec, from_python)
-    started = time.perf_counter()
-    for answer in ask(spec.name, function, texts):
-        timed[answer.text] = answer, time.perf_counter() - started
-        if store and not answer.abstains:
-            store.put(*timed[answer.text])
-        listener.progress(stage, len(timed), len(texts))
-        started = time.perf_counter()
-    return timed
+def _former_answers(
+    recognizer: SavedRecognizer, texts: Sequence[str], cache: Cache
+) -> list[dict[str, tuple[Document, float]]]:
+    """Those under a key that said less: the ones with entities, and then those without, which may hide failures."""
+    if not (plugin := recognizer.spec.plugin) or not hasattr(plugin.value, "former_params"):
+        return []
+    key = digest(plugin.name, plugin.value.former_params(), recognizer.fingerprint.partition("; ")[0])
+    with closing(AnswerStore(path if (path := cache.answers_file(key)).exists() else None)) as store:
+        kept = store.get(texts).items()
+    return [{text: each for text, each in kept if bool(each[0].entities) == has_any} for has_any in (True, False)]
+
+
+def _gist(answer: Document) -> set[tuple[str, int, int]] | None:
+    return None if answer.abstains else {(each.type, each.start, each.end) for each in answer.entities}

@@ -4,37 +4,39 @@ import hashlib
 import json
 import sqlite3
 import time
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from voteens.corpus.documents import Document, Mention
 
 _SECONDS_BETWEEN_WRITES = 0.2
+_LEAST_BYTES_A_ROW = 32
+_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
+_GET = "SELECT entities, seconds FROM answers WHERE text = ?"
+_PUT = "INSERT OR REPLACE INTO answers VALUES (?, ?, ?)"
 
 
 class AnswerStore:
-    """If its file cannot be used, it has nothing and keeps nothing, and `failed` says so."""
+    """It holds a hash of each text, and no text. With no path, or one that `failed`, it has and keeps nothing."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path | None) -> None:
         self.failed = False
+        self._path = path
         self._database: sqlite3.Connection | None = None
         self._unwritten: list[tuple[bytes, str, float]] = []
         self._written_at = 0.0
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            self._database = sqlite3.connect(path, timeout=60)
-            self._database.execute("CREATE TABLE IF NOT EXISTS answers (text BLOB PRIMARY KEY, entities, seconds)")
-        except (OSError, sqlite3.Error):
-            self.failed = True
 
-    def get(self, text: str) -> tuple[Document, float] | None:
-        """The answer, and the seconds that it took."""
-        query = "SELECT entities, seconds FROM answers WHERE text = ?"
-        with suppress(sqlite3.Error, TypeError, ValueError):
-            if self._database and (row := self._database.execute(query, [_key(text)]).fetchone()):
-                entities = (Mention(kind, start, end, confidence=sure) for kind, start, end, sure in json.loads(row[0]))
-                return Document(text, tuple(entities)), row[1]
-        return None
+    def get(self, texts: Iterable[str]) -> dict[str, tuple[Document, float]]:
+        """The answer for each text that has one, and the seconds that it took."""
+        found = {}
+        for text in texts:
+            with suppress(IndexError, TypeError, ValueError):
+                listed, seconds = self._execute(_GET, [[_key(text)]])[0]
+                entities = (Mention(kind, start, end, confidence=sure) for kind, start, end, sure in json.loads(listed))
+                found[text] = Document(text, tuple(entities)), float(seconds)
+        return found
 
     def put(self, answer: Document, seconds: float) -> None:
         entities = [(m.type, int(m.start), int(m.end), m.confidence and float(m.confidence)) for m in answer.entities]
@@ -48,13 +50,45 @@ class AnswerStore:
             self._database.close()
 
     def _write(self) -> None:
-        try:
-            if self._database and self._unwritten:
-                with self._database:
-                    self._database.executemany("INSERT OR REPLACE INTO answers VALUES (?, ?, ?)", self._unwritten)
-        except sqlite3.Error:
-            self.failed = True
+        self._execute(_PUT, self._unwritten)
         self._unwritten, self._written_at = [], time.monotonic()
+
+    def _execute(self, statement: str, rows: Sequence[Sequence[Any]]) -> list[Any]:
+        """Once for each row of arguments, in one transaction. A damaged file is made again from what is whole."""
+        if not (self._path and rows):
+            return []
+        try:
+            try:
+                return self._transact(self._path, statement, rows)
+            except sqlite3.DatabaseError as error:
+                if getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF not in _DAMAGE:
+                    raise
+                self._transact(self._path, _PUT, self._salvage(self._path))
+                return self._transact(self._path, statement, rows)
+        except (OSError, sqlite3.Error):
+            self.failed = True
+            return []
+
+    def _transact(self, path: Path, statement: str, rows: Sequence[Sequence[Any]]) -> list[Any]:
+        if not self._database:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            self._database = sqlite3.connect(path, timeout=60)
+            self._database.execute("CREATE TABLE IF NOT EXISTS answers (text BLOB PRIMARY KEY, entities, seconds)")
+        with self._database as database:
+            return [found for row in rows for found in database.execute(statement, row)]
+
+    def _salvage(self, path: Path) -> list[Any]:
+        """The rows that can still be read. The file is removed."""
+        rows: list[Any] = []
+        if database := self._database:
+            database.execute("PRAGMA writable_schema = ON")  # Otherwise a file that was cut short gives nothing.
+            for number in range(path.stat().st_size // _LEAST_BYTES_A_ROW):
+                with suppress(sqlite3.Error):
+                    rows += database.execute("SELECT * FROM answers WHERE rowid = ?", [number])
+            database.close()
+        self._database = None
+        path.unlink()
+        return rows
 
 
 def _key(text: str) -> bytes:

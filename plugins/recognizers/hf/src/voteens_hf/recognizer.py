@@ -40,6 +40,10 @@ class HuggingFace:
         respelt = "" if labels == list(map(as_bioes, checkpoint.labels())) else f"/{','.join(labels)}"
         return f"{checkpoint.revision}/{_METHOD_VERSION}{respelt}"
 
+    def answer_params(self) -> dict[str, str]:
+        """Answers from any device are kept as the CPU's. The fingerprint covers the labels."""
+        return {"model": self.model, "device": "cpu"}
+
     def load(self) -> Callable[[Sequence[str]], Iterable[Document]]:
         checkpoint = self._checkpoint()
         labels = self._labels(checkpoint)

@@ -45,11 +45,12 @@ def pieces_of(text: str, size: int) -> Iterator[tuple[int, str]]:
         start = end
 
 
-def conversation(types: Mapping[str, str], examples: Sequence[Example], text: str) -> list[dict[str, str]]:
+def opening(types: Mapping[str, str], examples: Sequence[Example]) -> list[dict[str, str]]:
+    """The messages that go before each text."""
     turns = [("system", _TASK.format(types="\n".join(f"- {kind}: {meaning}" for kind, meaning in types.items())))]
     for example in examples:
         turns += [("user", example.text), ("assistant", example.reply())]
-    return [{"role": role, "content": content} for role, content in [*turns, ("user", text)]]
+    return [{"role": role, "content": content} for role, content in turns]
 
 
 def response_format(types: Mapping[str, str]) -> dict[str, Any]:
@@ -63,14 +64,17 @@ def response_format(types: Mapping[str, str]) -> dict[str, Any]:
 
 def entities_in(reply: str | None, text: str, types: Mapping[str, str]) -> tuple[Mention, ...] | None:
     """None if the reply cannot be used. Strings that are not in the text, or have an unknown type, are left out."""
-    # A server that ignores the schema lets the model think aloud first, or fence its JSON.
-    answer = (reply or "").rpartition("</think>")[2]
+    # A server that ignores the schema lets the model fence its JSON, or talk around it.
+    answer = reply or ""
     try:
-        listed = json.JSONDecoder().raw_decode(answer, answer.index("{"))[0]["entities"]
+        record, end = json.JSONDecoder().raw_decode(answer, answer.index("{"))
+        listed = record["entities"]
         pairs = [(each["type"], each["text"]) for each in listed]
     except (ValueError, KeyError, TypeError, RecursionError):
         return None
     if not isinstance(listed, list) or not all(isinstance(part, str) for pair in pairs for part in pair):
+        return None
+    if '"entities"' in answer[end:]:  # The first may have been a draft.
         return None
     spelt = {kind.casefold(): kind for kind in types} | {kind: kind for kind in types}
     named = [(spelt.get(kind) or spelt.get(kind.casefold()), string) for kind, string in pairs]

@@ -1,7 +1,7 @@
 """Lists of names and regular expressions as a recognizer."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import attrs
 
@@ -48,6 +48,10 @@ class Patterns:
     def fingerprint(self) -> str:
         self._names_by_type()  # A faulty list is reported before any training.
         return "1"
+
+    def answer_params(self) -> dict[str, Any]:
+        """The time limit is held at one value, since passing it stops the work and changes no answer."""
+        return attrs.asdict(self) | {"seconds": 1.0}
 
     def load(self) -> Callable[[Sequence[str]], Iterator[Document]]:
         index = NameIndex.of(self._names_by_type(), self.ignore_case)
