@@ -1,5 +1,6 @@
 """A file of a recognizer's answers, and what is left of it after damage."""
 
+import os
 from contextlib import closing
 
 import pytest
@@ -39,3 +40,4 @@ def test_a_damaged_file_is_rebuilt_from_what_is_whole(tmp_path, damage, least):
     assert len(found) >= least
     assert all(answer == ANSWERS[text] for text, answer in found.items())
     assert fill(path) == ANSWERS
+    assert os.name != "posix" or not path.stat().st_mode & 0o077

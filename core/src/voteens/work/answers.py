@@ -71,7 +71,7 @@ class AnswerStore:
 
     def _transact(self, path: Path, statement: str, rows: Sequence[Sequence[Any]]) -> list[Any]:
         if not self._database:
-            path.parent.mkdir(parents=True, exist_ok=True)
+            path.touch(0o600)
             self._database = sqlite3.connect(path, timeout=60)
             self._database.execute("CREATE TABLE IF NOT EXISTS answers (text BLOB PRIMARY KEY, entities, seconds)")
         with self._database as database:

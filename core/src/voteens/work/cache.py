@@ -79,11 +79,9 @@ class Cache:
 
     def answers_file(self, key: str) -> Path:
         """Where one recognizer's answers are kept."""
-        path = self._path(key).with_suffix(".sqlite")
         with suppress(OSError):
             self._make(self._entries)
-            path.touch(0o600)
-        return path
+        return self._path(key).with_suffix(".sqlite")
 
     def entry_count(self) -> int:
         return sum(1 for _ in self._entries.glob("*.zip"))
