@@ -54,7 +54,7 @@ def difference(results: Results, system: str, against: str) -> str:
 
 def anova(results: Results) -> str:
     assert results.anova
-    return f"F = {results.anova.f_statistic:.1f}, p = {results.anova.p_value:.0e}"
+    return f"p = {results.anova.p_value:.0e}"
 
 
 def bootstrap(run: Run, *systems: str) -> str:
@@ -88,7 +88,7 @@ def main(folder: Path) -> None:
         ([" less ".join(pair), *(difference(run.results, *pair) for run in runs.values())] for pair in PAIRS),
     )
     print_table(
-        ["Run", "ANOVA over repeats", f"moo-real less {BEST}", "moo-real less majority"],
+        ["Run", "Any difference over repeats", f"moo-real less {BEST}", "moo-real less majority"],
         (
             [name, anova(run.results), *(bootstrap(run, "moo-real", other) for other in (BEST, "majority"))]
             for name, run in runs.items()

@@ -68,7 +68,7 @@ def test_the_oracle_finds_what_any_member_found():
 @given(st.integers(2, 3000), st.integers(2, 10), seeds)
 def test_no_fold_is_empty_and_a_share_is_exact(sentences, folds, seed):
     folds = min(folds, sentences)
-    text = Text.from_sentences([["a"]] * sentences)
+    text = Text.from_sentences([str(number)] for number in range(sentences))
     assert np.bincount(deal_folds(text, folds, generator(seed)), minlength=folds).min() > 0
     rest, held = hold_out(text, sentences // folds, generator(seed))
     assert len(held) == sentences // folds

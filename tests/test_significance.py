@@ -9,7 +9,7 @@ from scipy import stats
 from support import toy_corpus
 from voteens import Spans, Text
 from voteens.corpus.scoring import score
-from voteens.corpus.significance import Bootstrap, analyse_repeats, paired_bootstrap, resampling_edges
+from voteens.corpus.significance import Bootstrap, analyse_repeats, paired_bootstrap, resampling_units
 
 
 def spoiled(gold, share, seed):
@@ -25,6 +25,7 @@ def compare(corpus, first, second):
 
 def test_the_interval_is_that_of_resampling_the_blocks_the_long_way():
     corpus = toy_corpus(150)
+    corpus = attrs.evolve(corpus, text=attrs.evolve(corpus.text, tokens=tuple(map(str, range(len(corpus.text))))))
     systems = spoiled(corpus.entities, 0.1, 1), spoiled(corpus.entities, 0.2, 2)
     by_block = [
         [{each for each in spans if start <= each[1] < end} for spans in (corpus.entities, *systems)]
@@ -67,7 +68,7 @@ def test_intervals_hold_the_truth_though_the_sentences_of_a_story_are_alike(docu
 
 def test_documents_are_resampled_whole_but_for_one_that_is_much_of_the_text():
     documents = np.repeat(np.arange(11), [2000] + [200] * 10)
-    edges = resampling_edges(Text(("word",) * 4000, np.arange(4001), {}, documents))
+    edges = np.flatnonzero(np.diff(resampling_units(Text(("word",) * 4000, np.arange(4001), {}, documents)))) + 1
     assert (edges < 2000).sum() > 10
     assert set(edges[edges > 2000] % 200) == {0}
 
@@ -90,21 +91,36 @@ def test_a_system_that_finds_nothing_loses_by_everything():
     assert (found.low, found.high) == (-100, -100)
 
 
-@pytest.mark.parametrize("sizes", [(2, 2), (10, 10, 10, 10), (3, 5, 4), (200, 200, 200)])
-def test_anova_and_tukey_equal_scipys(sizes):
+def test_each_pair_has_welchs_test_whatever_the_spread_of_the_others():
     rng = np.random.default_rng(0)
-    groups = [rng.normal(70 + index / 3, 1, size) for index, size in enumerate(sizes)]
-    anova, tukey = stats.f_oneway(*groups), stats.tukey_hsd(*groups)
-    interval = tukey.confidence_interval()
+    groups = {
+        "a": rng.normal(70, 1, 5),
+        "steady": np.full(5, 69.0),
+        "b": rng.normal(72, 0.3, 8),
+        "fixed": np.full(5, 60.0),
+    }
 
-    found = analyse_repeats({str(index): group.tolist() for index, group in enumerate(groups)})
+    found = analyse_repeats({name: group.tolist() for name, group in groups.items()})
 
-    assert (found.f_statistic, found.p_value) == pytest.approx((anova.statistic, anova.pvalue))
-    assert len(found.pairs) == len(sizes) * (len(sizes) - 1) // 2
     for pair in found.pairs:
-        at = int(pair.system), int(pair.against)
-        expected = tukey.statistic[at], interval.low[at], interval.high[at], tukey.pvalue[at]
-        assert (pair.difference, pair.low, pair.high, pair.p_value) == pytest.approx(expected, abs=2e-4)
+        one, other = groups[pair.system], groups[pair.against]
+        assert pair.difference == pytest.approx(one.mean() - other.mean())
+        errors = np.array([each.var(ddof=1) / len(each) for each in (one, other)])
+        if not errors.any():
+            assert (pair.low, pair.high, pair.p_value) == (9, 9, None)
+            continue
+        student = stats.t(
+            errors.sum() ** 2 / (errors**2 / [len(one) - 1, len(other) - 1]).sum(), 0, errors.sum() ** 0.5
+        )
+        assert pair.p_value == pytest.approx(min(1, 5 * 2 * student.sf(abs(pair.difference))))
+        assert [pair.low, pair.high] == pytest.approx(pair.difference + student.ppf([0.005, 0.995]))
+    assert found.p_value == min(pair.p_value for pair in found.pairs if pair.p_value is not None)
+
+
+def test_equal_systems_are_seldom_told_apart_beside_some_that_never_vary():
+    rng, spreads = np.random.default_rng(0), {"wide": 1, "narrow": 0.3, "steady": 0, "fixed": 0}
+    trials = [{name: rng.normal(70, spread, 5) for name, spread in spreads.items()} for _ in range(150)]
+    assert np.mean([analyse_repeats(trial).p_value < 0.05 for trial in trials]) < 0.08
 
 
 @pytest.mark.parametrize(

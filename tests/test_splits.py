@@ -9,7 +9,7 @@ from voteens.corpus.splits import deal_folds, hold_out
 
 def text_of(document_lengths):
     documents = np.repeat(np.arange(len(document_lengths)), document_lengths)
-    return Text(("word",) * len(documents), np.arange(len(documents) + 1), {}, documents)
+    return Text(tuple(map(str, range(len(documents)))), np.arange(len(documents) + 1), {}, documents)
 
 
 @settings(max_examples=60, derandomize=True)

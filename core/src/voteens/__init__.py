@@ -10,6 +10,7 @@ from voteens.base.compiling import compiled
 from voteens.base.errors import MissingTextError, Notice, VoteensError
 from voteens.base.files import InputFile, write_output
 from voteens.base.permissions import make_folder
+from voteens.corpus.copies import without_copies
 from voteens.corpus.corpus import Corpus
 from voteens.corpus.documents import Document, Mention
 from voteens.corpus.labels import LabelSet, Scheme, Task
@@ -128,6 +129,7 @@ __all__ = [
     "recipe",
     "run",
     "score",
+    "without_copies",
     "write_corpus",
     "write_output",
 ]

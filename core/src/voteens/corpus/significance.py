@@ -1,6 +1,6 @@
 """How sure a difference in F1 is: over the text that was scored, and over repeats of a run."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations
 from typing import Self
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from voteens.base.arrays import Floats, Ints
 from voteens.corpus.blocks import block_edges, block_size
+from voteens.corpus.copies import without_copies
 from voteens.corpus.scoring import Match, f1_terms
 from voteens.corpus.spans import Spans
 from voteens.corpus.text import Text
@@ -18,6 +19,7 @@ ALPHA = 0.05
 _LEAST_BLOCKS = 15
 _ENOUGH_BLOCKS = 25
 _LEAST_DOCUMENTS = 8
+_NO_SPREAD = 1e-9
 
 
 @attrs.frozen
@@ -34,11 +36,11 @@ class Comparison:
 
 @attrs.frozen
 class Anova:
-    """One-way analysis of variance of F1 over the repeats, with Tukey's pairwise differences."""
+    """Whether systems' mean F1 over the repeats differs: Welch's test of each pair, corrected for their number."""
 
     systems: tuple[str, ...]
     f_statistic: float | None
-    """None, as is the p-value, when no system's score varies between repeats."""
+    """Of the pair with the least p-value, which is that of the whole. None if no system varies between repeats."""
     p_value: float | None
     pairs: tuple[Comparison, ...]
 
@@ -56,11 +58,12 @@ class Bootstrap:
     def of(
         cls, gold: Spans, text: Text, systems: Iterable[Spans], rng: np.random.Generator, match: Match = "maximal"
     ) -> Self:
-        edges = resampling_edges(text)
-        terms = np.hstack([f1_terms(gold, spans, text.offsets[edges], match) for spans in systems])
+        units = resampling_units(text)
+        by_sentence = np.hstack([f1_terms(gold, spans, text.offsets, match) for spans in systems])
+        terms = np.column_stack([np.bincount(units, column) for column in by_sentence.T])
         found, chances = _f1(terms.sum(axis=0)), np.full(len(terms), 1 / len(terms))
         resampled = _f1(rng.multinomial(len(terms), chances, size=RESAMPLES) @ terms)
-        return cls(found, found + _widening(edges) * (resampled - found))
+        return cls(found, found + _widening(np.bincount(units)) * (resampled - found))
 
     def interval(self, system: int) -> tuple[float, float]:
         return _middle(self.resampled[:, system], 0)
@@ -81,24 +84,24 @@ def paired_bootstrap(
     return Bootstrap.of(gold, text, [system[1], against[1]], rng).comparison(0, 1, [system[0], against[0]])
 
 
-def resampling_edges(text: Text) -> Ints:
-    """The first sentence of each unit that the bootstrap draws, and then the number of sentences."""
-    count = text.sentence_count
+def resampling_units(text: Text) -> Ints:
+    """For each sentence, the number of the unit that the bootstrap draws it with. A copy is in its original's."""
+    text, places, longest_whole = without_copies(text, text.sentence_count // _LEAST_DOCUMENTS)
     # Where a story ends is seldom marked, so blocks grow with the text once there are enough of them.
-    size = max(block_size(count, _LEAST_BLOCKS), count // _ENOUGH_BLOCKS)
-    return block_edges(text, size, max(count // _LEAST_DOCUMENTS, 1))
+    size = max(block_size(text.sentence_count, _LEAST_BLOCKS), text.sentence_count // _ENOUGH_BLOCKS)
+    return np.searchsorted(block_edges(text, size, longest_whole), places, side="right") - 1
 
 
 def _f1(totals: Floats) -> Floats:
     return np.asarray(100 * (totals[..., ::2] / np.maximum(totals[..., 1::2], 1)))
 
 
-def _widening(edges: Ints) -> float:
+def _widening(sizes: Ints) -> float:
     """Resamples of a few blocks spread too little, by the factor between Student's interval and the normal one."""
     from scipy.special import ndtri, stdtrit
 
     # Blocks of unequal sizes tell as much as fewer of one size: Kish's effective sample size.
-    freedom = max(edges[-1] ** 2 / (np.diff(edges) ** 2).sum() - 1, 1)
+    freedom = max(sizes.sum() ** 2 / (sizes**2).sum() - 1, 1)
     return float(np.sqrt(1 + 1 / freedom) * stdtrit(freedom, ALPHA / 2) / ndtri(ALPHA / 2))
 
 
@@ -108,42 +111,29 @@ def _middle(values: Floats, least: float) -> tuple[float, float]:
 
 
 def analyse_repeats(f1s: Mapping[str, Sequence[float]]) -> Anova:
-    """One-way ANOVA and Tukey's differences. If nothing varies there is no test, and the intervals have no width."""
-    groups = {name: np.asarray(values, dtype=np.float64) for name, values in f1s.items()}
-    means = {name: float(values.mean()) for name, values in groups.items()}
-    pairs = [(first, second, means[first] - means[second]) for first, second in combinations(groups, 2)]
-    if not pairs or all(np.ptp(values) < 1e-9 for values in groups.values()):
-        return Anova(tuple(groups), None, None, tuple(Comparison(a, b, gap, gap, gap) for a, b, gap in pairs))
+    """No variance is pooled, as some systems vary much and others never. Two that never vary need no test.
 
-    from scipy.optimize import brentq
-    from scipy.special import fdtrc
-
-    everything = np.concatenate(list(groups.values()))
-    freedom = len(everything) - len(groups)
-    within = sum(float(values.var()) * len(values) for values in groups.values()) / freedom
-    between = sum(len(groups[name]) * (mean - float(everything.mean())) ** 2 for name, mean in means.items())
-    f_statistic = between / (len(groups) - 1) / within
-    tail = _studentized_range_tail(len(groups), freedom)
-    critical = float(brentq(lambda q: tail(q) - ALPHA, 1, 100))
-
-    def compare(first: str, second: str, gap: float) -> Comparison:
-        error = (within / 2 * (1 / len(groups[first]) + 1 / len(groups[second]))) ** 0.5
-        return Comparison(first, second, gap, gap - critical * error, gap + critical * error, tail(abs(gap) / error))
-
-    p_value = float(fdtrc(len(groups) - 1, freedom, f_statistic))
-    return Anova(tuple(groups), f_statistic, p_value, tuple(compare(*pair) for pair in pairs))
-
-
-def _studentized_range_tail(groups: int, freedom: int) -> Callable[[float], float]:
-    """The chance of a studentized range above q, to four decimals.
-
-    scipy integrates twice for every q, which is slow for many pairs. The range of normals is tabulated once here.
+    The p-values and intervals have Bonferroni's correction, so they hold for all the pairs at once.
     """
-    from scipy.special import chdtr, ndtr
+    from scipy.stats import ttest_1samp, ttest_ind
 
-    z, step = np.linspace(-8, 8, 161, retstep=True)
-    edges = np.linspace(0, 14, 1401)
-    density = np.exp(-(z**2) / 2) / np.sqrt(2 * np.pi)
-    range_below = groups * step * (ndtr(z + edges[:, None]) - ndtr(z)) ** (groups - 1) @ density
-    ranges, chances = (edges[:-1] + edges[1:]) / 2, np.diff(range_below)
-    return lambda q: min(1.0, float(chances @ chdtr(freedom, freedom * (ranges / q) ** 2))) if q > 1e-9 else 1.0
+    groups = {name: np.asarray(values, dtype=np.float64) for name, values in f1s.items()}
+    varying = {name for name, values in groups.items() if np.ptp(values) > _NO_SPREAD}
+    tested = [pair for pair in combinations(groups, 2) if varying.intersection(pair)]
+    pairs, outcomes = [], []
+    for first, second in combinations(groups, 2):
+        one, other = groups[first], groups[second]
+        gap = float(one.mean() - other.mean())
+        if (first, second) not in tested:
+            pairs.append(Comparison(first, second, gap, gap, gap))
+            continue
+        if varying >= {first, second}:
+            test = ttest_ind(one, other, equal_var=False)
+        else:
+            test = ttest_1samp(one - other[0] if first in varying else one[0] - other, 0)
+        low, high = map(float, test.confidence_interval(1 - ALPHA / len(tested)))
+        p_value = min(1.0, len(tested) * float(test.pvalue))
+        pairs.append(Comparison(first, second, gap, max(low, -100), min(high, 100), p_value))
+        outcomes.append((p_value, float(test.statistic) ** 2))
+    least_p_value, f_statistic = min(outcomes, default=(None, None))
+    return Anova(tuple(groups), f_statistic, least_p_value, tuple(pairs))

@@ -61,7 +61,7 @@ def train_members(
         experiment.seed,
         None if workers.remote else cache.folder.absolute(),
     )
-    folds = range(fold_count if fold_count > 1 else 0)
+    folds = range(data.fold_of_sentence.max() + 1 if fold_count > 1 else 0)
     trained = [spec for spec in experiment.members if not spec.is_outside]
     language_module = experiment.language.module if experiment.language else "voteens"
     fits = fit_all(trained, data, folds, language_module, workers, cache, listener)

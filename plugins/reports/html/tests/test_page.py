@@ -144,7 +144,7 @@ def test_many_searches_get_a_convergence_chart_for_each_objective_and_a_colour_e
 def test_repeats_are_summed_up_and_tested(run, page):
     repeats, text = run.results.systems["moo"].repeats, text_of(section(page, "repeats"))
     assert f"moo {repeats.mean:.2f} {repeats.deviation:.2f}" in text
-    assert "F = 41.50, p < 0.001" in text
+    assert "For any difference at all, p < 0.001" in text
     gain = run.results.systems["span"].test.f1 - run.results.systems["moo"].test.f1
     assert f"span against moo +{gain:.2f} +{gain - 4:.2f} to +{gain + 4:.2f}" in text
     assert text.index("1 other pair") < text.index("moo against majority")

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from voteens import Floats, Ints, Text
+from voteens import Floats, Ints, Text, without_copies
 
 _FOLDS = 5
 _SENTENCES_A_BLOCK = 50
@@ -16,9 +16,10 @@ _LEAST_SHARE = 1e-3
 
 
 def deal_folds(text: Text) -> Ints:
-    """Each token's fold. Neighbouring sentences stay together, because they repeat each other's names."""
-    block = np.clip(text.sentence_count // (4 * _FOLDS), 1, _SENTENCES_A_BLOCK)
-    return np.asarray(text.sentence_ids // block % _FOLDS)
+    """Each token's fold. Neighbouring sentences stay together, because they repeat each other's names, as do copies."""
+    originals, places, _ = without_copies(text, 1)
+    block = np.clip(originals.sentence_count // (4 * _FOLDS), 1, _SENTENCES_A_BLOCK)
+    return np.asarray(places[text.sentence_ids] // block % _FOLDS)
 
 
 def columns_of(codes: Ints, table: Ints) -> Ints:

@@ -8,7 +8,7 @@ from typing import Self
 import attrs
 import numpy as np
 
-from voteens import Ints, Spans, Text
+from voteens import Ints, Spans, Text, without_copies
 from voteens_stacker.keys import STEM, Keys, mixed, span_keys, word_keys
 from voteens_stacker.proposals import gold_types, runs
 
@@ -19,13 +19,16 @@ SEEN, IN_ANY_TYPE = -1, -2
 
 
 def blocks_of(offsets: Ints, text: Text | None) -> Ints:
-    """Each token's block: a run of sentences, which ends only with a document. Neighbours share their names."""
-    count = len(offsets) - 1
-    leaders = np.arange(count)
+    """Each token's block: a run of sentences that ends only with a document, and their copies.
+
+    Neighbours share their names, and a copy would give away every label.
+    """
+    leaders = places = np.arange(len(offsets) - 1)
     if text is not None:
+        text, places, longest_whole = without_copies(text, int(_LONGEST_WHOLE_DOCUMENT * text.sentence_count))
         _, firsts, documents, sizes = np.unique(text.documents, True, True, True)
-        leaders = np.where(sizes[documents] <= _LONGEST_WHOLE_DOCUMENT * count, firsts[documents], leaders)
-    return np.repeat(leaders * _BLOCKS // max(count, 1), np.diff(offsets))
+        leaders = np.where(sizes[documents] <= longest_whole, firsts[documents], np.arange(text.sentence_count))
+    return np.repeat(leaders[places] * _BLOCKS // max(len(leaders), 1), np.diff(offsets))
 
 
 @attrs.frozen(eq=False)

@@ -118,7 +118,7 @@ class Standings:
 
     @property
     def pairs(self) -> list[Difference]:
-        """Tukey's differences, turned so that the selected system is on the left."""
+        """The differences over the repeats, turned so that the selected system is on the left."""
         return [
             Difference(pair.against, pair.system, -pair.difference, -pair.high, -pair.low, pair.p_value)
             if pair.against == self.results.selected

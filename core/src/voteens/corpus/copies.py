@@ -1,0 +1,81 @@
+"""Which sentences repeat which. Splits, folds, the bootstrap and the stacker all keep copies together by this."""
+
+from collections import Counter
+from itertools import chain, pairwise
+
+import numpy as np
+
+from voteens.base.arrays import Bools, Ints
+from voteens.corpus.blocks import may_start_part
+from voteens.corpus.letters import Letters
+from voteens.corpus.text import Text, has_words
+
+_SHORT_LINE = 30
+"""In letters. Different documents share shorter lines by chance."""
+_MOST_COPIES = 10
+"""A line that recurs more often, in different documents or as a short line, will recur in new text too."""
+
+
+def sentence_numbers(text: Text) -> tuple[Ints, Bools]:
+    """A number for each sentence, the same for those with the same letters; and whether it is boilerplate."""
+    if not has_words(text):
+        return np.arange(text.sentence_count), np.zeros(text.sentence_count, dtype=bool)
+    letters, known = Letters.of(text), dict[str, int]()
+    numbers = np.array([known.setdefault(each, len(known)) for each in letters.pieces(letters.sentences)])
+    is_short_and_common = (np.diff(letters.sentences) <= _SHORT_LINE) & (np.bincount(numbers)[numbers] > _MOST_COPIES)
+    return numbers, is_short_and_common | (_different_documents(text, numbers) > _MOST_COPIES)
+
+
+def without_copies(text: Text, longest_whole: int) -> tuple[Text, Ints, int]:
+    """For dealing a text into parts, with copies together. Deal the first value, and index the result by the second.
+
+    Those are the sentences that follow no other, and the place among them of the one that each sentence goes with. A
+    document of up to `longest_whole` sentences holds together; the third value is that limit for the shorter text.
+    """
+    numbers, is_boilerplate = sentence_numbers(text)
+    distinct = len(np.unique(numbers[~is_boilerplate])) + int(is_boilerplate.sum())
+    longest_whole = max(longest_whole * distinct // max(text.sentence_count, 1), 1)
+    kept, places = np.unique(_originals(text, longest_whole), return_inverse=True)
+    return (text if len(kept) == text.sentence_count else text.select(kept)), places, longest_whole
+
+
+def _originals(text: Text, longest_whole: int) -> Ints:
+    """For each sentence, the one that it must stay with: itself, unless it or its document repeats another.
+
+    A document of up to `longest_whole` sentences follows the one with which it shares most, if that is over half of
+    it, or is a long sentence and their group stays that small. One that is pieced together from several, and any
+    longer one, goes sentence by sentence. Boilerplate ties nothing together.
+    """
+    numbers, is_boilerplate = sentence_numbers(text)
+    leaders = np.arange(text.sentence_count)
+    units = np.cumsum(may_start_part(text, longest_whole)) - 1
+    sizes = np.bincount(units)
+    # The original is the copy in the longest document, so that an excerpt follows its source.
+    order = np.argsort(-sizes[units], kind="stable")
+    sources = np.where(is_boilerplate, leaders, order[np.unique(numbers[order], return_index=True)[1]][numbers])
+    # The more documents have a sentence, the less it says that two of them are one.
+    weights = np.diff(Letters.of(text).sentences) * ~is_boilerplate / (_different_documents(text, numbers) - 1).clip(1)
+    is_borrowed, is_alone, group_sizes = units[sources] != units, sizes[units] == 1, sizes.copy()
+    for unit in dict.fromkeys(units[order][(is_borrowed & ~is_alone)[order]].tolist()):
+        own = np.arange(*np.searchsorted(units, [unit, unit + 1]))
+        shared = Counter[int]()
+        for sentence in own[is_borrowed[own]]:
+            shared[units[sources[sentence]]] += weights[sentence]
+        [(nearest, most)], half = shared.most_common(1), weights[own].sum() / 2
+        leader = leaders[sources[own][units[sources[own]] == nearest][0]]
+        if most > half:
+            leaders[own] = leader
+        elif shared.total() > half:
+            leaders[own] = leaders[sources[own]]
+        elif most > _SHORT_LINE and group_sizes[units[leader]] + len(own) <= longest_whole:
+            leaders[own] = leader
+            group_sizes[units[leader]] += len(own)
+    leaders[is_alone] = leaders[sources[is_alone]]
+    return leaders
+
+
+def _different_documents(text: Text, numbers: Ints) -> Ints:
+    """How many documents have each sentence. Copies of a document count as one."""
+    listed, firsts = numbers.tolist(), np.flatnonzero(may_start_part(text, text.sentence_count)).tolist()
+    different = {frozenset(listed[start:end]) for start, end in pairwise([*firsts, len(listed)])}
+    return np.bincount(np.fromiter(chain.from_iterable(different), np.int64))[numbers]
