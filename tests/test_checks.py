@@ -120,8 +120,8 @@ def test_the_summary_counts_outermost_entities_and_those_unseen_in_training():
     summaries = summarise_splits(
         corpora(train=train, test=[Sentence(("Agra", "Delhi", "Agra", "Bank", "X"), entities)])
     )
-    assert attrs.astuple(summaries["train"]) == (1, 3, {"LOC": 2}, None)
-    assert attrs.astuple(summaries["test"]) == (1, 5, {"LOC": 2, "ORG": 1, "PER": 1}, 75)
+    assert attrs.astuple(summaries["train"])[:4] == (1, 3, {"LOC": 2}, None)
+    assert attrs.astuple(summaries["test"])[:4] == (1, 5, {"LOC": 2, "ORG": 1, "PER": 1}, 75)
 
 
 def test_the_quickstart_is_clean():

@@ -248,7 +248,7 @@ def test_check_counts_what_is_unlabelled_and_what_tokens_cannot_hold(tmp_path):
     labels = [[0, 8, "P"]], [[14, 17, "P"]], [[14, 23, "P"]], None
     (tmp_path / "a.jsonl").write_text(lines(*({"text": f"{TEXT} She ran.", "label": each} for each in labels)))
     said = checked(tmp_path / "a.jsonl")
-    assert "a.jsonl:2: 2 of the 3 entities of corpus start or end inside a token" in said
+    assert "a.jsonl:2: the cutting cannot express 2 of the 3 entities of corpus" in said
     assert "a.jsonl:4: 2 sentences are not labelled" in said
 
 

@@ -10,7 +10,9 @@ from voteens.base.errors import Notice
 from voteens.base.files import InputFile
 from voteens.checks import all_notices, summarise_splits, types_of
 from voteens.checks.features import feature_notices
+from voteens.corpus.entity_edges import cut_again, learn_cutting
 from voteens.corpus.labels import Task
+from voteens.corpus.splitter import UNTRAINED, load_splitter
 from voteens.experiment.dataset import load_dataset, untrained_types
 from voteens.experiment.loading import load_experiment
 from voteens.formats.reading import read_corpus
@@ -31,7 +33,9 @@ def inspect_corpus(
     source: Path | InputFile, options: ReadOptions, language_name: str | None, registry: Registry
 ) -> Inspection:
     language = registry.language(language_name)
-    corpus = read_corpus(source, options, registry)
+    corpus = read_corpus(source, options, registry, split=load_splitter(UNTRAINED, language.split))
+    if corpus.has_offsets_alone:
+        corpus = cut_again(corpus, learn_cutting(corpus, language.split), language.split)
     splits = {"corpus": corpus}
     findings = all_notices(splits, language, options.task, splits, _known_types(registry))
     if corpus.abstains is not None:

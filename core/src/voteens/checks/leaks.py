@@ -14,6 +14,7 @@ from voteens.corpus.text import Text
 # Separate texts share short sentences, such as headings, and a few set phrases by chance.
 _SHORTEST_LEAKED_SENTENCE = 4
 _SENTENCE_SHARE = 0.01
+_DOCUMENT_SHARE = 0.5
 _GRAM = 8
 _GRAM_SHARE = 0.25
 _FEWEST_GRAMS = 20
@@ -36,6 +37,9 @@ def leak_notices(splits: Mapping[str, Corpus]) -> Iterator[Notice]:
         text, known = corpus.text, set(prints[source].sentences)
         advice = f"so scores on {name} will be too high. Remove the shared text from {source}, or split by document."
         shared = np.array([sentence in known for sentence in own.sentences], dtype=bool)
+        if corpus.raw:  # Forms have many lines in common, so it takes much of a document to make a copy.
+            excess = np.bincount(text.documents, np.diff(text.offsets) * (shared - _DOCUMENT_SHARE))
+            shared &= excess[text.documents] >= 0
         long_and_shared = np.flatnonzero(shared & (np.diff(text.offsets) >= _SHORTEST_LEAKED_SENTENCE))
         if leaked := len(long_and_shared) >= max(1, _SENTENCE_SHARE * text.sentence_count):
             yield Notice(

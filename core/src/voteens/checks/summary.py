@@ -15,7 +15,9 @@ def summarise_splits(splits: Mapping[str, Corpus]) -> dict[str, SplitSummary]:
         if seen is not None and name != "train" and (entities := _entity_words(corpus)):
             unseen = 100 * sum(words not in seen for words in entities) / len(entities)
         types = corpus.entities.outermost().type_counts()
-        summaries[name] = SplitSummary(corpus.text.sentence_count, len(corpus.text), types, unseen)
+        uneven = corpus.entities.all_cuts().any(axis=1)
+        lost = 100 * float(uneven.mean()) if corpus.raw and uneven.size else None
+        summaries[name] = SplitSummary(corpus.text.sentence_count, len(corpus.text), types, unseen, inexpressible=lost)
     return summaries
 
 

@@ -67,9 +67,12 @@ def _say_sizes(summaries: Mapping[str, SplitSummary], unit: str) -> None:
     ]
     for name in sorted({name for split in splits for name in split.types}):
         rows.append((f"  {name}", *(split.types.get(name, 0) for split in splits)))
-    unseen = [split.unseen_entities for split in splits]
-    if any(share is not None for share in unseen):
-        rows.append(("Unseen in train, %", *("" if share is None else share for share in unseen)))
+    for title, shares in (
+        ("Unseen in train, %", [split.unseen_entities for split in splits]),
+        ("The cutting cannot express, %", [split.inexpressible for split in splits]),
+    ):
+        if any(share is not None for share in shares):
+            rows.append((title, *("" if share is None else share for share in shares)))
     say_table(("", *summaries), rows)
 
 

@@ -21,6 +21,10 @@ def say_summary(run: Run) -> None:
         _say_repeats(results)
         _say_costs(results)
     _say_mapping(results)
+    shares = {name: split.inexpressible for name, split in results.data.items() if split.inexpressible is not None}
+    if shares and results.judged_on != "nothing":
+        listed = ", ".join(f"{share:.2f}% of {_TITLES.get(name, name)}" for name, share in shares.items())
+        say(f"\nEntities that the cutting cannot express: {listed}.")
     say()
     for sentence in results.verdict:
         say(sentence)

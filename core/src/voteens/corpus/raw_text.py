@@ -13,6 +13,7 @@ import regex
 from voteens.base.arrays import Ints, offsets_of
 from voteens.base.limits import MAX_SENTENCE_TOKENS
 from voteens.corpus.documents import Document, Mention, Places
+from voteens.corpus.refining import LineEnds, Refiner
 from voteens.corpus.spans import Spans
 from voteens.corpus.splitter import LineSplitter
 from voteens.corpus.text import Text
@@ -20,22 +21,25 @@ from voteens.corpus.text import Text
 _LINE_BREAKS = regex.compile(
     r"(?>\r\n|[\n\r\v\f\x85\u2028\u2029])[^\S\n\r]*(?P<blank>[\n\r]\s*)?(?=(?P<small>\p{Ll})?)"
 )
-_BREAK = re.compile("[\n\r\v\f\x85\u2028\u2029]")
+LINE_BREAK = re.compile("[\n\r\v\f\x85\u2028\u2029]")
 _SHORTEST_WRAPPED_LINE = 40
 
 
 def cut_into_sentences(text: str, split: LineSplitter) -> Iterator[Places]:
-    """A line break ends a sentence, unless the text looks wrapped there. One over the limit is cut into pieces."""
-    for start, end in pairwise([0, *_paragraph_ends(text), len(text)]) if _BREAK.search(text) else [(0, len(text))]:
-        for whole in split(_BREAK.sub(" ", text[start:end])):
+    """A line break ends a sentence, but for those that `line_ends` spares. One over the limit is cut into pieces."""
+    line_ends = split.refinement.line_ends if isinstance(split, Refiner) else "unwrapped"
+    ends = _paragraph_ends(text, line_ends) if line_ends != "none" and LINE_BREAK.search(text) else ()
+    for start, end in pairwise([0, *ends, len(text)]):
+        for whole in split(LINE_BREAK.sub(" ", text[start:end])):
             moved = [(start + first, start + last) for first, last in whole] if start else whole
             yield from (moved[at : at + MAX_SENTENCE_TOKENS] for at in range(0, len(moved), MAX_SENTENCE_TOKENS))
 
 
-def _paragraph_ends(text: str) -> Iterator[int]:
+def _paragraph_ends(text: str, line_ends: LineEnds) -> Iterator[int]:
     line_start = 0
     for found in _LINE_BREAKS.finditer(text):
-        if found["blank"] or not (found["small"] or found.start() - line_start >= _SHORTEST_WRAPPED_LINE):
+        looks_wrapped = found["small"] or found.start() - line_start >= _SHORTEST_WRAPPED_LINE
+        if found["blank"] or line_ends == "all" or (line_ends == "unwrapped" and not looks_wrapped):
             yield found.start()
         line_start = found.end()
 
@@ -57,6 +61,7 @@ class RawText:
         """No label has a say in where the cuts fall."""
         tokens: list[str] = []
         lengths: list[int] = []
+        line_starts: list[int] = []
         owners, places, base = [], [np.zeros((0, 2), dtype=np.int64)], 0
         for number, document in enumerate(documents):
             text = document.text
@@ -66,9 +71,13 @@ class RawText:
             places.append(np.array(own, dtype=np.int64).reshape(-1, 2) + base)
             lengths += map(len, sentences)
             owners += [number] * len(sentences)
+            line_starts += [base, *(base + found.end() for found in LINE_BREAK.finditer(text))]
             base += len(text)
         starts, ends = np.concatenate(places).T
-        cut = Text(tuple(tokens), offsets_of(lengths), {}, np.array(owners, dtype=np.int64))
+        gaps = np.zeros(len(tokens) + 1, dtype=np.int8)
+        gaps[1:-1] = np.minimum(starts[1:] - ends[:-1], 2)
+        gaps[starts.searchsorted(line_starts)] = 3
+        cut = Text(tuple(tokens), offsets_of(lengths), {}, np.array(owners, dtype=np.int64), gaps[:-1])
         return cut, cls(tuple(documents), starts.copy(), ends.copy())
 
     @classmethod

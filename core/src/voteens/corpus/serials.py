@@ -53,6 +53,7 @@ def drop_serial_numbers(corpus: Corpus) -> Corpus:
             offsets_of(lengths[lengths > 0]),
             {name: tuple(compress(values, kept)) for name, values in text.columns.items()},
             text.documents[lengths > 0],
+            None if text.gaps is None else np.maximum.reduceat(text.gaps, np.append(0, np.flatnonzero(kept) + 1)[:-1]),
         ),
         _distinct(moved[moved.ends > moved.starts].in_order()),
         tuple(compress(corpus.files, lengths)),

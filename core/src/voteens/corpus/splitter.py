@@ -11,6 +11,7 @@ from voteens.corpus.conventions import TokenConventions
 from voteens.corpus.cutting import Cutter
 from voteens.corpus.documents import Places
 from voteens.corpus.observing import observe_conventions
+from voteens.corpus.refining import Refinement, Refiner
 from voteens.corpus.rejoining import TokenRejoiner
 from voteens.corpus.text import Text
 from voteens.corpus.token_counts import TokenCounts
@@ -20,6 +21,11 @@ LineSplitter: TypeAlias = Callable[[str], Iterable[Places]]
 
 UNTRAINED: State = attrs.asdict(TokenConventions())
 """For documents, which come with no tokens to learn from."""
+
+
+def refined(refinement: Refinement) -> State:
+    """`UNTRAINED`, with what the entities of documents showed."""
+    return UNTRAINED if refinement == Refinement() else UNTRAINED | {"refinement": attrs.asdict(refinement)}
 
 
 def learn_splitter(text: Text, language_split: LineSplitter) -> State:
@@ -37,7 +43,9 @@ def load_splitter(state: State | None, language_split: LineSplitter) -> LineSpli
     if state is None:
         return language_split
     try:
-        conventions = TokenConventions(**state)
+        conventions = TokenConventions(**{key: value for key, value in state.items() if key != "refinement"})
+        refinement = Refinement(**state.get("refinement", {}))
     except (TypeError, ValueError) as error:
         raise VoteensError("the model is damaged: its way of cutting raw text cannot be read.") from error
-    return Cutter(conventions) if language_split is split_plainly else TokenRejoiner(language_split, conventions)
+    split = Cutter(conventions) if language_split is split_plainly else TokenRejoiner(language_split, conventions)
+    return split if refinement == Refinement() else Refiner(split, refinement)

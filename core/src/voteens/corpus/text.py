@@ -28,6 +28,8 @@ class Text:
     """Extra columns such as part of speech, each with a value per token."""
     documents: Ints = attrs.field(repr=False)
     """The document number of each sentence."""
+    gaps: Ints | None = attrs.field(default=None, repr=False)
+    """If it was cut from raw text, what stands before each token: 0 nothing, 1 a space, 2 more, 3 a line's start."""
     _memo: dict[Hashable, Any] = attrs.field(factory=dict, init=False, repr=False)
 
     @documents.default
@@ -41,7 +43,7 @@ class Text:
 
     @classmethod
     def join(cls, parts: Sequence["Text"]) -> "Text":
-        """The texts end to end, with their documents kept apart and without their extra columns."""
+        """The texts end to end, with their documents kept apart and without their extra columns and gaps."""
         documents = [np.unique(part.documents, return_inverse=True) for part in parts]
         firsts = offsets_of([len(distinct) for distinct, _ in documents])
         none = np.zeros(0, dtype=np.int64)
@@ -57,7 +59,7 @@ class Text:
 
     def __reduce__(self) -> tuple[Any, ...]:
         # What was derived from the tokens is cheaper to derive again than to send to a worker.
-        return type(self), (self.tokens, self.offsets, self.columns, self.documents)
+        return type(self), (self.tokens, self.offsets, self.columns, self.documents, self.gaps)
 
     @property
     def sentence_count(self) -> int:
@@ -117,6 +119,7 @@ class Text:
             offsets_of(np.diff(self.offsets)[sentences]),
             {name: tuple(map(values.__getitem__, positions)) for name, values in self.columns.items()},
             self.documents[sentences],
+            None if self.gaps is None else self.gaps[positions],
         )
 
 

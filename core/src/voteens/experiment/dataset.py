@@ -5,10 +5,12 @@ from typing import Any
 
 import attrs
 
+from voteens.base.arrays import State
 from voteens.base.errors import MissingTextError, Notice, VoteensError, nearest_hint
 from voteens.base.seeds import generator
 from voteens.corpus.alignment import Aligned, align_outputs
 from voteens.corpus.corpus import Corpus
+from voteens.corpus.entity_edges import cut_again, learn_cutting
 from voteens.corpus.labels import Task
 from voteens.corpus.serials import drop_serial_numbers
 from voteens.corpus.spans import OUTSIDE
@@ -38,6 +40,8 @@ class Dataset:
     notices: tuple[Notice, ...] = ()
     outside: Mapping[str, Mapping[str, Aligned]] = attrs.field(factory=dict)
     """The answers of each member that was run elsewhere, by split."""
+    splitter: State = UNTRAINED
+    """How the splits that came as raw text were cut, and how the model is to cut."""
 
     @property
     def held_out(self) -> dict[str, Corpus]:
@@ -75,6 +79,11 @@ def load_dataset(experiment: Experiment, registry: Registry) -> Dataset:
             balanced = train.entities.outermost() if split == "dev" else None
             rest, held = hold_out(train.text, held_count, generator(experiment.seed, split), balanced)
             splits["train"], splits[split] = train.select(rest), train.select(held)
+    # Learned only now, so that no held-out label has a say in it.
+    splitter = learn_cutting(splits["train"], language.split)
+    for split, corpus in splits.items():
+        if (recut := cut_again(corpus, splitter, language.split)) is not corpus:
+            splits[split] = drop_serial_numbers(recut) if data.drop_serial_numbers else recut
     if (count := splits["train"].text.sentence_count) < experiment.tuning.folds:
         raise VoteensError(f"{splits['train'].files[0]}: {count} training sentences are too few for tuning.folds.")
     for split in ("train", "dev") if "dev" in raw or experiment.tuning.folds == 1 else ("train",):
@@ -86,11 +95,14 @@ def load_dataset(experiment: Experiment, registry: Registry) -> Dataset:
     modes = {name: classifier.align for name, classifier in elsewhere.items()}
     for split, by_name in outputs.items():
         # Another tagger's names that the tagset lacks are kept, for the vote to learn what they stand for.
-        renamed = {name: prepared(output, output.entities.types) for name, output in by_name.items()}
+        renamed = {
+            name: prepared(cut_again(output, splitter, language.split), output.entities.types)
+            for name, output in by_name.items()
+        }
         for name, answer in align_outputs(splits[split], renamed, modes, data.task).items():
             outside[name][split] = answer
             notices += answer.notices
-    return Dataset(in_order, raw, language, type_map, data.drop_serial_numbers, tuple(notices), outside)
+    return Dataset(in_order, raw, language, type_map, data.drop_serial_numbers, tuple(notices), outside, splitter)
 
 
 def _output(classifier: Any, split: str, gold: Corpus, task: Task) -> Corpus:

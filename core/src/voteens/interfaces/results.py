@@ -89,6 +89,8 @@ class SplitSummary:
     """The number of outermost entities of each type."""
     unseen_entities: float | None = None
     """The share of them whose words are no entity in the training set."""
+    inexpressible: float | None = attrs.field(default=None, kw_only=True)
+    """If it came with offsets, the percentage of its entities that are not whole tokens of one sentence."""
 
 
 @attrs.frozen

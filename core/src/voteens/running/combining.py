@@ -12,8 +12,11 @@ from voteens.checks.outputs import same_as_gold_notices
 from voteens.corpus.alignment import Alignment, align_outputs
 from voteens.corpus.common_text import common_text
 from voteens.corpus.corpus import Corpus
+from voteens.corpus.entity_edges import cut_again, learn_cutting
 from voteens.corpus.labels import LabelSet, Task
 from voteens.corpus.spans import OUTSIDE
+from voteens.corpus.splitter import UNTRAINED, load_splitter
+from voteens.corpus.tokenizing import split_plainly
 from voteens.corpus.type_map import TypeMap, unused_renames
 from voteens.experiment.dataset import CROSS_VALIDATED, Dataset
 from voteens.experiment.ensembles import resolve_ensembles
@@ -97,8 +100,10 @@ class CombineJob:
         self, right: Readable | None, given: Mapping[str, Readable], text: Readable | None, options: ReadOptions
     ) -> tuple[Dataset, Members]:
         gold = None if right is None else read_gold(right, options, self.registry)
+        splitter = learn_cutting(gold, split_plainly) if gold and gold.has_offsets_alone else UNTRAINED
+        gold = gold and cut_again(gold, splitter, split_plainly)
         given_text, options = read_text(text, options, self.registry)
-        outputs = read_outputs(given, options, self.registry, gold)
+        outputs = read_outputs(given, options, self.registry, gold, load_splitter(splitter, split_plainly))
         corpus = gold.labelled() if gold else given_text or common_text(list(outputs.values()), self.alignment)
         self.listener.notify([*corpus.notices, *unused_renames(self.type_maps, outputs)])
         members = []
@@ -111,7 +116,8 @@ class CombineJob:
             }
             members.append(Member(MemberOrigin(name), settings, {CROSS_VALIDATED: answer}, self.type_maps[name]))
         types = _gold_types(corpus, members) if gold else _all_types(members)
-        return Dataset({CROSS_VALIDATED: corpus}), Members(members, LabelSet.for_task(sorted(types), self.task))
+        dataset = Dataset({CROSS_VALIDATED: corpus}, splitter=splitter)
+        return dataset, Members(members, LabelSet.for_task(sorted(types), self.task))
 
 
 def _gold_types(gold: Corpus, members: Sequence[Member]) -> set[str]:

@@ -118,7 +118,8 @@ def read_run(folder: Path) -> Run:
         results = make_converter().structure(stored, Results)
     except (BaseValidationError, LookupError, RecursionError, TypeError, ValueError):
         raise VoteensError(f"{folder / RESULTS_FILE}: this is damaged, or voteens did not write it.") from None
-    gold, predictions = read_predictions(folder, list(results.systems), results.task)
-    run = Run(folder, results, gold, predictions)
-    splits, candidates = splits_of_format_1(run) if results.format == 1 else read_splits(folder)
+    splits, candidates = read_splits(folder)
+    run = Run(folder, results, *read_predictions(folder, list(results.systems), results.task, splits))
+    if results.format == 1:
+        splits, candidates = splits_of_format_1(run)
     return attrs.evolve(run, splits=splits, candidates=candidates)

@@ -12,10 +12,8 @@ from pathlib import Path
 import attrs
 import tomli_w
 
-from voteens.base.arrays import State
 from voteens.base.errors import Notice, VoteensError
 from voteens.checks.scripts import main_script
-from voteens.corpus.splitter import UNTRAINED, learn_splitter
 from voteens.experiment.dataset import CROSS_VALIDATED, Dataset, untrained_types
 from voteens.interfaces.results import Cost, Run
 from voteens.models.contents import MODEL_FILE, ModelContents, SavedFit
@@ -101,17 +99,9 @@ def model_of(selection: Selection, dataset: Dataset, plan: Plan, listener: Liste
         rules=plan.rules,
         type_map=dataset.type_map,
         drops_serial_numbers=dataset.drops_serial_numbers,
-        splitter=_splitter(dataset),
+        splitter=dataset.splitter,
         script=main_script(dataset.splits["train"].text) if "train" in dataset.splits else None,
     )
-
-
-def _splitter(dataset: Dataset) -> State:
-    train = dataset.splits.get("train")
-    # Tokens that voteens cut itself teach nothing, and new text must be cut as they were.
-    if train is None or train.has_offsets_alone:
-        return UNTRAINED
-    return learn_splitter(train.text, dataset.language.split)
 
 
 def publish(

@@ -4,7 +4,7 @@ Gold data that came with offsets and no tokens gets the `spans` format instead.
 """
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -66,9 +66,9 @@ def combined_file(corpus: Corpus, task: Task, registry: Registry) -> tuple[str, 
 
 
 def read_predictions(
-    folder: Path, systems: Sequence[str], task: Task
+    folder: Path, systems: Sequence[str], task: Task, splits: Mapping[str, Corpus]
 ) -> tuple[dict[str, Corpus], dict[str, dict[str, Spans]]]:
-    """The gold corpus of each split, and each system's entities on it."""
+    """The gold corpus of each split, and each system's entities on it. `splits` know how raw text was cut."""
     gold: dict[str, Corpus] = {}
     predictions: dict[str, dict[str, Spans]] = {}
     for split in _SPLITS:
@@ -76,7 +76,7 @@ def read_predictions(
             path = folder / "predictions" / split / f"{name}.conll"
             if not path.exists() and path.with_suffix(".jsonl").exists():
                 if split not in gold:
-                    gold[split] = Corpus.from_documents(_documents(folder / f"gold-{split}.jsonl"))
+                    gold[split] = splits.get(split) or Corpus.from_documents(_documents(folder / f"gold-{split}.jsonl"))
                 predictions.setdefault(split, {})[name] = _over(gold[split], path.with_suffix(".jsonl"))
                 continue
             *rows, tail = (
