@@ -45,7 +45,10 @@ def evaluate(
     evaluation = ModelEvaluation.of(engine, corpus, type_map, min_confidence)
     warn(evaluation.outputs.notices)
     standings = evaluation.outputs.standings(compared)
-    say_score(standings.scores[evaluation.name], engine.task, as_json, standings.intervals[evaluation.name])
+    name = evaluation.name
+    say_score(standings.scores[name], engine.task, as_json, standings.intervals[name], evaluation.unanswered)
     if report and page:
         write_output(report, bytes(page.render(evaluation.as_run())))
         tell(f"Wrote {report}.")
+    if evaluation.unanswered:
+        raise VoteensError(f"{evaluation.shortfall} Run the same command again once it answers.")

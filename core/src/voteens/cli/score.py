@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from voteens.base.errors import VoteensError
 from voteens.cli import options
 from voteens.cli.scores import say_score, say_standings
 from voteens.cli.terminal import warn
@@ -49,4 +50,9 @@ def score(
     if len(found) > 1:
         say_standings(aligned_outputs.standings(compared), as_json)
     else:
-        say_score(aligned_outputs.score(next(iter(found)), compared), reading.task, as_json)
+        [(name, abstained)] = aligned_outputs.abstained.items()
+        say_score(aligned_outputs.score(name, compared), reading.task, as_json, abstained=abstained)
+    if failed := [name for name, output in found.items() if output.is_incomplete]:
+        raise VoteensError(
+            f"{', '.join(failed)}: tagging failed for some texts, which count as missed. Tag them again."
+        )

@@ -11,10 +11,12 @@ from voteens.corpus.scoring import PartialScore, Score
 from voteens.running.comparing import Standings
 
 
-def say_score(result: Score, task: Task, as_json: bool, interval: tuple[float, float] | None = None) -> None:
-    """`interval` is that of the F1."""
+def say_score(
+    result: Score, task: Task, as_json: bool, interval: tuple[float, float] | None = None, abstained: int = 0
+) -> None:
+    """`interval` is that of the F1, and `abstained` the number of sentences with no answer."""
     if as_json:
-        say(json.dumps(_described(result, interval)))
+        say(json.dumps(_described(result, interval) | ({"abstained": abstained} if abstained else {})))
         return
     rows = [[name, *_figures(each).values()] for name, each in (*result.types.items(), ("overall", result))]
     say_table(["type", *("F1" if name == "f1" else name for name in _figures(result))], rows)
@@ -22,6 +24,8 @@ def say_score(result: Score, task: Task, as_json: bool, interval: tuple[float, f
         say(f"\nAccuracy: {result.recall:.2f}")
     if interval:
         say(f"\nF1 {result.f1:.2f}, with a 95% interval of {interval[0]:.2f} to {interval[1]:.2f}.")
+    if abstained:
+        say(f"\nSentences with no answer: {abstained:,}.")
 
 
 def say_standings(standings: Standings, as_json: bool) -> None:
@@ -46,9 +50,12 @@ def say_standings(standings: Standings, as_json: bool) -> None:
     if types:
         say_table(["F1 by type", *scores], ([kind, *(s.types[kind].f1 for s in scores.values())] for kind in types))
         say()
+    if partial := [f"{name} {count:,}" for name, count in standings.abstained.items() if count]:
+        say(f"Sentences with no answer: {', '.join(partial)}. Each difference is on the text that both answered.")
     if close := [each.system for each in behind if each.high >= 0]:
-        say(f"{best} has the highest F1, but its difference from {', '.join(close)} could be chance.")
-    else:
+        cause = "chance, or come from what has no answer" if partial else "chance"
+        say(f"{best} has the highest F1, but its difference from {', '.join(close)} could be {cause}.")
+    elif len(behind) == len(scores) - 1:
         say(f"{best} has the highest F1, and its lead is unlikely to be chance.")
 
 

@@ -44,5 +44,7 @@ def tag(
         each.sentences() if each.is_by_sentence and not destination.takes_documents else each.documents()
         for each in chain(first, batches)
     )
-    destination.write(chain.from_iterable(views))
-    warn(reader.notices())
+    try:
+        destination.write_answers(chain.from_iterable(views))
+    finally:
+        warn(reader.notices())

@@ -48,4 +48,5 @@ def vote(
     warn(voted.notices)
     usual = "spans" if voted.raw else "jsonl" if voted.records else "conll"
     destination = destination or Destination.open(usual, output, registry, task=engine.task)
-    destination.write(silence.all_marked(voted.documents()) if voted.raw else silence.all_marked(voted.sentences()))
+    answers = silence.all_marked(voted.documents()) if voted.raw else silence.all_marked(voted.sentences())
+    destination.write_answers(answers, engine.contents.inputs)

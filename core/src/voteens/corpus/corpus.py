@@ -35,6 +35,8 @@ class Corpus:
     """Whether each sentence was left unlabelled; None if none was."""
     records: tuple[tuple[int | str | None, Mapping[str, Any]], ...] = attrs.field(default=(), kw_only=True, repr=False)
     """Each sentence's id and other fields, if any has some and there is no `raw` to hold them."""
+    is_incomplete: bool = attrs.field(default=False, kw_only=True, repr=False)
+    """Whether it is a model's output, and says that a member's silence left some text with no answer."""
 
     @classmethod
     def from_documents(
@@ -53,7 +55,9 @@ class Corpus:
                 first, end = raw.ends.searchsorted(base + each.start, "right"), raw.starts.searchsorted(base + each.end)
                 lines[first:end] = each.line
         abstains = _if_any(np.array([document.abstains for document in listed], dtype=bool)[text.documents])
-        return cls(text, entities, files, lines, tuple(notices), raw=raw, abstains=abstains)
+        return cls(
+            text, entities, files, lines, tuple(notices), raw=raw, abstains=abstains, is_incomplete=_failed(listed)
+        )
 
     @classmethod
     def from_sentences(cls, sentences: Iterable[Sentence], notices: Sequence[Notice] = ()) -> Self:
@@ -69,7 +73,16 @@ class Corpus:
         abstains = _if_any(np.array([sentence.abstains for sentence in listed], dtype=bool))
         has_records = any(each.id is not None or each.fields for each in listed)
         records = tuple((each.id, each.fields) for each in listed) if has_records else ()
-        return cls(text, entities, files, lines, tuple(notices), abstains=abstains, records=records)
+        return cls(
+            text,
+            entities,
+            files,
+            lines,
+            tuple(notices),
+            abstains=abstains,
+            records=records,
+            is_incomplete=_failed(listed),
+        )
 
     def sentences(self) -> Iterator[Sentence]:
         """An entity that starts or ends inside a token has all of that token here."""
@@ -156,6 +169,10 @@ class Corpus:
             abstains=None if self.abstains is None else _if_any(self.abstains[sentences]),
             records=self.records and tuple(self.records[index] for index in sentences.tolist()),
         )
+
+
+def _failed(items: Iterable[Document | Sentence]) -> bool:
+    return any(each.abstains and each.unanswered_by for each in items)
 
 
 def _if_any(flags: Bools) -> Bools | None:

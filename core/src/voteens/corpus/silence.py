@@ -10,6 +10,7 @@ import numpy as np
 from voteens.base.arrays import Bools, Ints
 from voteens.corpus.documents import Document
 from voteens.corpus.sentences import Sentence
+from voteens.corpus.spans import Spans
 
 Item = TypeVar("Item", Document, Sentence)
 
@@ -34,6 +35,12 @@ class Silence:
             gaps.append(np.logical_and.reduce(silent))
         return np.isin(self.owners, self.owners[np.logical_or.reduce(gaps)]) if np.any(gaps) else None
 
+    @property
+    def incomplete(self) -> Bools | None:
+        """Where any member that the system needs gave no answer."""
+        gaps = [each for each in {**self.heard, **self.read}.values() if each is not None]
+        return np.logical_or.reduce(gaps) if gaps else None
+
     @cached_property
     def _abstaining(self) -> set[int]:
         return set() if self.tokens is None else set(self.owners[self.tokens].tolist())
@@ -53,3 +60,10 @@ class Silence:
     def all_marked(self, documents: Iterable[Item]) -> list[Item]:
         """`marked` for all of the documents, in order. A sentence that came with no text is a document."""
         return [self.marked(each, owner) for owner, each in enumerate(documents)]
+
+
+def answered(entities: Spans, *gaps: Bools | None) -> Spans:
+    """The entities outside the gaps, each of which says for every token whether it has no answer."""
+    for each in gaps:
+        entities = entities if each is None else entities[~each[entities.starts]]
+    return entities

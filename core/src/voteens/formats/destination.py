@@ -3,7 +3,7 @@
 import shutil
 import sys
 import uuid
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 from typing import Any, Self
@@ -25,7 +25,6 @@ _HAS: dict[str, Callable[[Any], object]] = {
     "ids": lambda item: item.id is not None,
     "fields": lambda item: item.fields,
     "scores": lambda item: any(each.confidence is not None for each in item.entities),
-    "abstentions": lambda item: item.abstains,
     "edge spaces": lambda item: any(item.text[at].isspace() for e in item.entities for at in (e.start, e.end - 1)),
 }
 
@@ -38,6 +37,7 @@ class Destination:
     scheme: Scheme
     _writer: Any
     _lost: Repairs = attrs.field(factory=Repairs, init=False)
+    _gaps: Repairs = attrs.field(factory=Repairs, init=False)
 
     @classmethod
     def open(
@@ -70,7 +70,7 @@ class Destination:
         return isinstance(self._writer, Binary) and self._writer.is_binary
 
     def write(self, items: Corpus | Iterable[Document | Sentence]) -> None:
-        """Write them as they come, and then warn of what the format could not hold."""
+        """Write them as they come, then warn of what the format could not hold, and fail if the job is incomplete."""
         pieces: Iterable[Any] = self.pieces(items)
         if isinstance(items, Corpus | list):
             pieces = list(pieces)  # A token that the format cannot hold then leaves no half of a corpus behind.
@@ -83,6 +83,19 @@ class Destination:
         else:
             sys.stdout.buffer.writelines(pieces)
         self._warn(self._lost.notices())
+        if gaps := self._gaps.notices():
+            raise VoteensError("\n".join([*map(str, gaps), "The output is incomplete. All the rest is written."]))
+
+    def write_answers(self, items: Iterable[Document | Sentence], outside: Collection[str] = ()) -> None:
+        """What a model gave. The job is incomplete where it has no answer, or a member that is not `outside` failed."""
+
+        def noted(item: Document | Sentence) -> Document | Sentence:
+            if item.abstains or any(name not in outside for name in item.unanswered_by):
+                result = "so there is none" if item.abstains else "so the other members decided it alone"
+                _note(self._gaps, f"{', '.join(item.unanswered_by)} gave no answer for a text, {result}", item)
+            return item
+
+        self.write([*map(noted, items)] if isinstance(items, list) else map(noted, items))
 
     def pieces(self, items: Corpus | Iterable[Document | Sentence]) -> Iterator[Any]:
         """What the format makes of them: text, bytes, or the files of a folder."""
@@ -97,13 +110,15 @@ class Destination:
         return pieces
 
     def _counting_losses(self, items: Iterable[Any]) -> Iterator[Any]:
-        usual = () if self.takes_documents else ("ids", "fields")
+        usual = () if self.takes_documents else ("ids", "fields", "abstentions")
         kinds = self._writer.cannot_hold if isinstance(self._writer, Lossy) else usual
+        cannot = f"the {self.format} format cannot"
         for item in items:
-            for kind in (kind for kind in kinds if _HAS[kind](item)):
-                line = item.line if isinstance(item, Document) else next(iter(item.lines), 0)
-                message = f"the {self.format} format cannot hold {kind}, so a document's are lost; spans keeps them"
-                self._lost.add(message, item.file or "the output", line, "")
+            if item.abstains and "abstentions" in kinds:
+                _note(self._gaps, f"{cannot} say that a text has no labels, as jsonl can; it is left out", item)
+                continue
+            for kind in (kind for kind in kinds if kind in _HAS and _HAS[kind](item)):
+                _note(self._lost, f"{cannot} hold {kind}, so a document's are lost; spans keeps them", item)
             yield item
 
     def _flat(self, sentence: Sentence) -> Sentence:
@@ -131,6 +146,11 @@ class Destination:
     def _write_text(self, pieces: Iterable[str]) -> None:
         assert self.output is not None, "only commands print"
         write_output(self.output, (piece.encode() for piece in pieces))
+
+
+def _note(tally: Repairs, message: str, item: Document | Sentence) -> None:
+    line = item.line if isinstance(item, Document) else next(iter(item.lines), 0)
+    tally.add(message, item.file or "the output", line, "")
 
 
 def _as_document(item: Document | Sentence) -> Document:

@@ -25,8 +25,8 @@ def as_sentences(items: Iterable[Document | Sentence], lost: Repairs) -> Iterato
         def lose(what: str, example: str = "", document: Document = document) -> None:
             lost.add(what, document.file or "the output", document.line, example)
 
-        if document.abstains or not document.text.strip():
-            lose("a document that is empty or unlabelled has no labels to write; it is left out")
+        if not document.text.strip():
+            lose("a document that is empty has no labels to write; it is left out")
             continue
         tokens, breaks = _tokens(document, split())
         starts, ends = [start for start, _ in tokens], [end for _, end in tokens]
@@ -51,6 +51,7 @@ def as_sentences(items: Iterable[Document | Sentence], lost: Repairs) -> Iterato
                 starts_document=start == 0 and not (is_first or document.is_line),
                 file=document.file,
                 lines=(document.line,) * (end - start),
+                abstains=document.abstains,
                 unanswered_by=document.unanswered_by,
                 id=document.id,
                 fields=document.fields,

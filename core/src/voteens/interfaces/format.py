@@ -68,7 +68,11 @@ class DocumentWriter(Protocol):
 
 @runtime_checkable
 class Lossy(Protocol):
-    """A format that says what it loses, so that core can warn. A format of tokens that does not say loses ids."""
+    """A format that says what it loses, so that core can warn.
+
+    A format of tokens that does not say loses ids, fields and abstentions. One that cannot hold abstentions is given
+    no text that abstains, and the command fails once the rest is written.
+    """
 
     cannot_hold: ClassVar[tuple[str, ...]]
     """Any of "ids", "fields", "scores", "abstentions" and "edge spaces" (at the ends of an entity)."""

@@ -89,7 +89,8 @@ def ask(name: str, recognize: Recognize, texts: Sequence[str]) -> Iterator[Docum
                     raise VoteensError(f"{each} has no type, or is not inside its text of {len(text)} characters")
                 if not 0 <= (each.confidence or 0) <= 1:
                     raise VoteensError(f"the confidence of {each} is not from 0 to 1")
-            yield answer
+            # A model that is a member must not pass a part of its vote for the whole.
+            yield Document(text, abstains=True) if answer.unanswered_by else answer
     except VoteensError as error:
         raise VoteensError(f"the recognizer {name} failed: {str(error).rstrip('.')}.") from None
     except Exception as error:  # A stranger's code can raise anything.

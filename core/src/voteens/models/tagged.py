@@ -94,7 +94,8 @@ class Tagged:
                 )
                 for triple, sure, (_, start, end) in found[bounds[at] : bounds[at + 1]]
             )
-            sentence = Sentence(tokens, entities, text=shown, text_offset=offset, lines=(document.line,) * len(tokens))
+            lines = (document.line,) * len(tokens)
+            sentence = Sentence(tokens, entities, text=shown, text_offset=offset, file=document.file, lines=lines)
             yield self.silence.marked(sentence, owner)
 
     def _within(self) -> Spans:

@@ -1,12 +1,13 @@
 """Scoring outputs against one gold corpus, and comparing them."""
 
 from collections.abc import Iterator, Mapping
-from itertools import combinations
+from itertools import combinations, starmap
 from typing import Self
 
 import attrs
 import numpy as np
 
+from voteens.base.arrays import Bools
 from voteens.base.errors import Notice, VoteensError
 from voteens.base.seeds import generator
 from voteens.checks.outputs import same_as_gold_notices
@@ -15,6 +16,7 @@ from voteens.corpus.corpus import Corpus
 from voteens.corpus.labels import Task
 from voteens.corpus.scoring import Match, Score, score
 from voteens.corpus.significance import Bootstrap, Comparison
+from voteens.corpus.silence import answered
 from voteens.corpus.spans import Spans
 from voteens.corpus.text import Text
 from voteens.corpus.type_map import TypeMap, unused_renames
@@ -31,7 +33,10 @@ class Standings:
     intervals: dict[str, tuple[float, float]]
     """The 95% interval of each F1."""
     comparisons: tuple[Comparison, ...]
-    """For every pair, the F1 of `system` less that of `against`, which ranks above it, with a paired 95% interval."""
+    """For every pair, the F1 of `system` less that of `against`, which ranks above it, with a paired 95% interval.
+
+    It is taken on the text that both answered, and is left out if that has no entity.
+    """
     abstained: dict[str, int]
     """How many sentences each left unanswered, wholly or in part. The gold entities there count as missed."""
 
@@ -43,7 +48,8 @@ class AlignedOutputs:
     text: Text
     gold: Spans
     outputs: Mapping[str, Spans]
-    abstained: Mapping[str, int]
+    gaps: Mapping[str, Bools]
+    """For each output that abstains somewhere, the tokens that it has no answer for."""
     notices: tuple[Notice, ...]
 
     @classmethod
@@ -59,19 +65,23 @@ class AlignedOutputs:
         labelled = gold if gold.abstains is None else gold.select(kept)
         notices = [*gold.notices, *unused_renames(maps, outputs), *_gold_notices(gold, labelled)]
         positions = gold.text.token_positions(kept)
-        found, abstained = {}, dict.fromkeys(outputs, 0)
+        found, gaps = {}, {}
         for name, output in answers.items():
             found[name] = output.entities.select(positions, len(gold.text))
             notices += output.notices
             if output.abstained is not None and (silent := output.abstained[positions]).any():
-                abstained[name] = len(np.unique(labelled.text.sentence_ids[silent]))
+                gaps[name] = silent
                 if missed := silent[labelled.entities.outermost().starts].sum():
                     notices.append(Notice(f"the gold entities where it abstains ({missed:,}) count as missed.", name))
             notices += _type_notices(labelled.entities, found[name], name)
             notices += same_as_gold_notices(labelled.entities, found[name], name)
         if len(outputs) > 1 and len(kept) < _LEAST_SENTENCES:
             notices.append(Notice(f"with under {_LEAST_SENTENCES} sentences, the intervals cannot be relied on."))
-        return cls(labelled.text, labelled.entities, found, abstained, tuple(dict.fromkeys(notices)))
+        return cls(labelled.text, labelled.entities, found, gaps, tuple(dict.fromkeys(notices)))
+
+    @property
+    def abstained(self) -> dict[str, int]:
+        return {name: len(np.unique(self.text.sentence_ids[self.gaps.get(name, [])])) for name in self.outputs}
 
     def score(self, name: str, match: Match = "maximal") -> Score:
         return score(self.gold, self.outputs[name], match)
@@ -81,10 +91,20 @@ class AlignedOutputs:
         scores = {name: self.score(name, match) for name in self.outputs}
         names = sorted(scores, key=lambda name: -scores[name].f1)
         bootstrap = Bootstrap.of(self.gold, self.text, map(self.outputs.__getitem__, names), generator(0), match)
+
+        def compared(higher: int, lower: int) -> Comparison | None:
+            pair = [names[lower], names[higher]]
+            if not (gaps := [self.gaps[name] for name in pair if name in self.gaps]):
+                return bootstrap.comparison(lower, higher, names)
+            gold, *found = (answered(each, *gaps) for each in (self.gold, *map(self.outputs.__getitem__, pair)))
+            return (
+                Bootstrap.of(gold, self.text, found, generator(0), match).comparison(0, 1, pair) if len(gold) else None
+            )
+
         return Standings(
             {name: scores[name] for name in names},
             {name: bootstrap.interval(place) for place, name in enumerate(names)},
-            tuple(bootstrap.comparison(lower, higher, names) for higher, lower in combinations(range(len(names)), 2)),
+            tuple(filter(None, starmap(compared, combinations(range(len(names)), 2)))),
             {name: self.abstained[name] for name in names},
         )
 

@@ -16,7 +16,10 @@ _FILE = "model.voteens"
 
 
 class VoteensComponent:
-    """Sets `doc.ents`, and a span group whose `attrs` hold each span's confidence and exact offsets."""
+    """Sets `doc.ents`, and a span group whose `attrs` hold each span's confidence and exact offsets.
+
+    Where the model has no answer, the tokens' labels are missing rather than `O`, and the group's `attrs` say so.
+    """
 
     def __init__(self, path: str | None, spans_key: str, min_confidence: float) -> None:
         self.spans_key, self.min_confidence = spans_key, min_confidence
@@ -56,10 +59,12 @@ class VoteensComponent:
             facts = {
                 "scores": [each.confidence for each, _ in placed],
                 "offsets": [[each.start, each.end] for each, _ in placed],
+                "abstains": answer.abstains,
+                "unanswered_by": list(answer.unanswered_by),
             }
             group = SpanGroup(doc, name=self.spans_key, attrs=facts, spans=[span for _, span in placed])
             doc.spans[self.spans_key] = group
-            doc.set_ents(filter_spans(group))
+            doc.set_ents(filter_spans(group), default="missing" if answer.abstains else "outside")
             yield doc
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
