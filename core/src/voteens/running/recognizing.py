@@ -89,9 +89,10 @@ def _timed_answers(
                 timed[each[0].text] = each
                 listener.progress(stage, done, len(new))
 
-        for former in _former_answers(recognizer, texts, cache):
-            sample = sorted(former, key=len, reverse=True)[:_ANSWERS_CHECKED]
-            ask_for(sample)
+        groups = _former_answers(recognizer, texts, cache)
+        samples = [sorted(former, key=len, reverse=True)[:_ANSWERS_CHECKED] for former in groups]
+        ask_for([text for sample in samples for text in sample])
+        for former, sample in zip(groups, samples, strict=True):
             if any(_gist(timed[text][0]) != _gist(former[text][0]) for text in sample):
                 break
             for text in former.keys() - timed.keys():

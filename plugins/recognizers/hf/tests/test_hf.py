@@ -162,6 +162,11 @@ def test_the_confidence_is_the_mean_chance_of_the_type():
     assert entity.confidence == pytest.approx(0.7)
 
 
+def test_answers_are_kept_across_devices_but_not_across_labels(bert):
+    assert HuggingFace(bert, device="cuda").answer_params() == HuggingFace(bert).answer_params()
+    assert HuggingFace(bert, labels=tuple(reversed(LABELS))).fingerprint() != HuggingFace(bert).fingerprint()
+
+
 def test_the_fingerprint_needs_no_torch_and_follows_the_content(bert, tmp_path):
     code = f"import sys, voteens_hf as p; print(p.HuggingFace({bert!r}).fingerprint(), 'torch' in sys.modules)"
     said = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()

@@ -213,6 +213,13 @@ def test_a_missing_server_is_one_message(mock, monkeypatch):
         Llm("tiny").fingerprint()
 
 
+def test_a_text_is_not_shown_its_own_answer(mock):
+    examples = (Example("In Rampur.", {"LOC": ("Rampur",)}), Example("At home."))
+    answers("In Rampur .", "We met. In Rampur. Then", "In Sonpur.", examples=examples, concurrency=1)
+    shown = [[each["content"] for each in request["messages"][1:-1:2]] for _, _, request in mock.requests]
+    assert shown == [["At home."], ["At home."], ["In Rampur.", "At home."]]
+
+
 def test_content_may_be_a_list_of_parts(mock):
     thought = {"type": "thinking", "thinking": [{"type": "text", "text": listing()}]}
     mock.script.append(said([thought, {"type": "text", "text": listing(("LOC", "Rampur"))}]))

@@ -100,3 +100,9 @@ def test_a_faulty_expression_is_refused(source, message):
 def test_a_runaway_expression_is_stopped_and_named():
     with pytest.raises(VoteensError, match=r"for SLOW did not finish in 0\.05 s"):
         found("a" * 80 + "b", expressions={"SLOW": "(a|aa)+$"}, seconds=0.05)
+
+
+def test_answers_are_kept_across_time_limits_but_not_across_names():
+    kept = Patterns(names={"LOC": "Puri"}).answer_params()
+    assert Patterns(names={"LOC": "Puri"}, seconds=5).answer_params() == kept
+    assert Patterns(names={"LOC": "Pune"}).answer_params() != kept

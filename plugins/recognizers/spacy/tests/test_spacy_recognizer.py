@@ -43,6 +43,13 @@ def test_a_text_in_pieces_keeps_its_offsets(recognizer, monkeypatch):
     assert (len(empty.entities), len(short.entities)) == (0, 1)
 
 
+def test_an_installed_pipelines_answers_follow_how_its_rules_are_read(monkeypatch):
+    monkeypatch.setattr("voteens_spacy.loading._installed", lambda: {"xx_ruled": "1.0"})
+    before = Spacy("xx_ruled").answer_params()
+    monkeypatch.setattr("voteens_spacy.loading._RULES_VERSION", 0)
+    assert Spacy("xx_ruled").answer_params() != before
+
+
 def test_the_fingerprint_follows_the_folder(folder):
     before = Spacy(str(folder)).fingerprint()
     ruled("Sonpur").to_disk(folder)

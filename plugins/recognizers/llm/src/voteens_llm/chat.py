@@ -8,6 +8,7 @@ from typing import Any
 import attrs
 
 from voteens import VoteensError
+from voteens_llm.prompt import without_examples_of
 from voteens_llm.replies import NO_CONNECTION, Reply
 from voteens_llm.server import SERVER, Server, failure
 
@@ -65,7 +66,7 @@ class Chat:
         return reply.answer
 
     def _whole_reply(self, text: str, ended: Event) -> Reply:
-        messages = [*self.opening, {"role": "user", "content": text}]
+        messages = [*without_examples_of(text, self.opening), {"role": "user", "content": text}]
         limit = self.max_tokens or (THINKING_TOKENS if self.reasoning or self._thinks else FIRST_TOKENS)
         reply = self._reply(messages, limit, ended)
         if reply.is_cut and not self.max_tokens and limit == FIRST_TOKENS and not ended.is_set():

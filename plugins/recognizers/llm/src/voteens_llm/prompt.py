@@ -53,6 +53,15 @@ def opening(types: Mapping[str, str], examples: Sequence[Example]) -> list[dict[
     return [{"role": role, "content": content} for role, content in turns]
 
 
+def without_examples_of(text: str, opening: Sequence[Mapping[str, str]]) -> Iterator[Mapping[str, str]]:
+    """An example that is part of the text, or holds it, would give its answer away and flatter the score."""
+    bare = "".join(text.split())
+    yield opening[0]
+    for question, reply in zip(opening[1::2], opening[2::2], strict=True):
+        if (shown := "".join(question["content"].split())) not in bare and bare not in shown:
+            yield from (question, reply)
+
+
 def response_format(types: Mapping[str, str]) -> dict[str, Any]:
     def record(**fields: Any) -> dict[str, Any]:
         return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}

@@ -10,7 +10,7 @@ import attrs
 
 import voteens
 from voteens import Document, Mention, VoteensError
-from voteens_spacy.loading import load_pipeline, version_of
+from voteens_spacy.loading import load_pipeline, method_of, version_of
 from voteens_spacy.pruning import keep_what_entities_need, ruled_groups
 
 VOTEENS_INTERFACE = 1
@@ -30,6 +30,9 @@ class Spacy:
 
     def fingerprint(self) -> str:
         return version_of(self.model)
+
+    def answer_params(self) -> dict[str, Any]:
+        return {"model": self.model} | method_of(self.model)
 
     def load(self) -> Callable[[Sequence[str]], Iterator[Document]]:
         nlp = load_pipeline(self.model)

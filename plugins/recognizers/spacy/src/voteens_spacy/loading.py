@@ -31,6 +31,11 @@ def version_of(model: str) -> str:
     return f"folder {digest.hexdigest()[:16]}{f'/{_RULES_VERSION}' if has_rules else ''}"
 
 
+def method_of(model: str) -> dict[str, int]:
+    """For the cache key. A folder's version has it already, where the folder has rules."""
+    return {"rules": _RULES_VERSION} if _installed_version(model) else {}
+
+
 def load_pipeline(model: str) -> Any:
     folder = None if _installed_version(model) else _checked_folder(model)
     from spacy import util
