@@ -39,7 +39,7 @@ def crf_chances(run: Run) -> tuple[LabelSet, np.ndarray]:
         rng = generator(experiment.seed, spec.seed_settings(), fold)
         fit = Fit.train(spec, rest.text, rest.entities, language, rng, None)
         batch = Batch(held.text, fit.coder.features(held.text), label_set)
-        chances[train.text.token_positions(own)] = fit.tagger.marginals(batch)
+        chances[train.text.token_positions(own)] = fit.taggers[0].marginals(batch)
     return label_set, chances
 
 

@@ -120,7 +120,7 @@ def test_a_linear_fit_gives_the_entities_that_any_other_tagger_would(scheme, his
     coder, weights = member(SETS[0], len(classes), history * (len(classes) + 1))
     decoder, transitions = Decoder(classes, history, (-4, 4)), weights[: len(classes)]
     tagger = LinearTagger(decoder, weights, transitions, scores_marginals=marginals)
-    found, expected = (Fit(coder, each, label_set).outputs(TEST) for each in (tagger, Unfolded(tagger)))
+    found, expected = (Fit(coder, (each,), label_set).outputs(TEST) for each in (tagger, Unfolded(tagger)))
     assert list(found) == list(expected)
     for name, entities in expected.items():
         assert list(found[name]) == list(entities) != []

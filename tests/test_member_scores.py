@@ -75,7 +75,7 @@ def test_a_variant_tells_its_entities_apart_unless_it_was_stored_before_it_did(s
 def test_a_variant_with_no_scores_takes_them_from_the_main_output():
     text = Text.from_sentences([["a", "b"]])
     tagger = Says(lambda _: Prediction(np.array([1, 0]), np.array([0.9, 0.75]), {"more": np.array([1, 1])}))
-    fit = Fit(FeatureCoder.fit({}, text, Language()), tagger, LabelSet(("A",)))
+    fit = Fit(FeatureCoder.fit({}, text, Language()), (tagger,), LabelSet(("A",)))
     assert fit.outputs(text)["more"].scores.tolist() == [0.9, 0.25]
 
 

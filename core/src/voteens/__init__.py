@@ -14,6 +14,7 @@ from voteens.corpus.copies import without_copies
 from voteens.corpus.corpus import Corpus
 from voteens.corpus.documents import Document, Mention
 from voteens.corpus.labels import LabelSet, Scheme, Task
+from voteens.corpus.nesting import Nesting
 from voteens.corpus.scoring import Score
 from voteens.corpus.sentences import Entity, Sentence
 from voteens.corpus.spans import Spans
@@ -79,6 +80,7 @@ __all__ = [
     "Mention",
     "MissingTextError",
     "Model",
+    "Nesting",
     "Notice",
     "Optimizer",
     "OutsideClassifier",

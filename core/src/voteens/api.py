@@ -61,20 +61,22 @@ def combine(
     seed: int = 0,
     map: Mapping[str, str] | Sequence[str] = (),
     text: Readable | None = None,
+    nested: bool = False,
     on_notice: Callable[[Notice], None] | None = None,
     on_progress: Callable[[str, int, int], None] | None = None,
 ) -> Run:
     """Learn a vote over other taggers' output files, score it by cross-validation, and write a run folder.
 
     With no `gold`, trust is estimated and nothing is scored. As on the command line, a file may be `NAME=FILE`.
-    `map` is as in `compare`. `text` is what was tagged, for outputs that do not say.
+    `map` is as in `compare`. `text` is what was tagged, for outputs that do not say. `nested` keeps inner entities.
     """
     from voteens.formats.outputs import name_outputs
     from voteens.running.combining import VOTE_NAME, CombineJob
 
     paths, options = name_outputs(predictions, [VOTE_NAME]), options or ReadOptions()
     listener = Listener(on_notice, on_progress)
-    job = CombineJob(options.task, align, parse_type_maps(map, paths), optimizer, seed, Registry.discover(), listener)
+    maps = parse_type_maps(map, paths)
+    job = CombineJob(options.task, align, maps, optimizer, seed, Registry.discover(), listener, nested=nested)
     with keeping_inputs(on_notice):
         return job.run_on_files(gold, paths, text, options, Path(output))
 
@@ -87,6 +89,7 @@ def learn_vote(
     optimizer: str = "lbfgs",
     seed: int = 0,
     map: Mapping[str, str] | Sequence[str] = (),
+    nested: bool = False,
 ) -> Model:
     """As `combine`, over lists of labels by sentence, documents, corpora or files.
 
@@ -95,8 +98,8 @@ def learn_vote(
     from voteens.models.engine import Engine
     from voteens.running.combining import CombineJob
 
-    listener = Listener()
-    job = CombineJob(task, "characters", parse_type_maps(map, outputs), optimizer, seed, Registry.discover(), listener)
+    listener, maps = Listener(), parse_type_maps(map, outputs)
+    job = CombineJob(task, "characters", maps, optimizer, seed, Registry.discover(), listener, nested=nested)
     contents = job.learn(gold, outputs)
     give_notices(listener.notices, None)
     return Model(Engine(contents, {}, job.registry))

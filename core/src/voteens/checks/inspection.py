@@ -59,7 +59,7 @@ def inspect_experiment(path: Path, overrides: Mapping[str, Any], registry: Regis
             dataset.splits, dataset.language, data.task, dataset.as_read, _known_types(registry) | set(data.map)
         ),
         *feature_notices(experiment.members, dataset.splits["train"], data.task),
-        *untrained_types("test", dataset.splits),
+        *untrained_types("test", dataset.splits, dataset.match),
     ]
     return Inspection(data.task, summarise_splits(dataset.splits), repairs, findings)
 

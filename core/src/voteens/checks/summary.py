@@ -1,5 +1,6 @@
 """The size of each split, its types, and how many of its entities are new."""
 
+from collections import Counter
 from collections.abc import Mapping
 
 from voteens.corpus.corpus import Corpus
@@ -15,9 +16,12 @@ def summarise_splits(splits: Mapping[str, Corpus]) -> dict[str, SplitSummary]:
         if seen is not None and name != "train" and (entities := _entity_words(corpus)):
             unseen = 100 * sum(words not in seen for words in entities) / len(entities)
         types = corpus.entities.outermost().type_counts()
+        inner = dict(Counter(corpus.entities.distinct().type_counts()) - Counter(types))
         uneven = corpus.entities.all_cuts().any(axis=1)
         lost = 100 * float(uneven.mean()) if corpus.raw and uneven.size else None
-        summaries[name] = SplitSummary(corpus.text.sentence_count, len(corpus.text), types, unseen, inexpressible=lost)
+        summaries[name] = SplitSummary(
+            corpus.text.sentence_count, len(corpus.text), types, unseen, inexpressible=lost, inner=inner
+        )
     return summaries
 
 

@@ -63,10 +63,11 @@ def _say_sizes(summaries: Mapping[str, SplitSummary], unit: str) -> None:
     rows: list[Sequence[str | int | float]] = [
         ("Sentences", *(split.sentences for split in splits)),
         ("Tokens", *(split.tokens for split in splits)),
-        (unit, *(sum(split.types.values()) for split in splits)),
     ]
-    for name in sorted({name for split in splits for name in split.types}):
-        rows.append((f"  {name}", *(split.types.get(name, 0) for split in splits)))
+    for title, counts in {unit: [each.types for each in splits], "Inner entities": [s.inner for s in splits]}.items():
+        if title == unit or any(counts):
+            rows.append((title, *(sum(each.values()) for each in counts)))
+            rows += [(f"  {name}", *(each.get(name, 0) for each in counts)) for name in sorted(set().union(*counts))]
     for title, shares in (
         ("Unseen in train, %", [split.unseen_entities for split in splits]),
         ("The cutting cannot express, %", [split.inexpressible for split in splits]),

@@ -24,6 +24,7 @@ def combine(
         typer.Option("--map", metavar="[NAME:]FROM=TO", help="Rename a type, in place of learning it. O drops it."),
     ] = None,
     text: options.TextOption = None,
+    nested: Annotated[bool, typer.Option("--nested", help="Keep and score inner entities too.")] = False,
     align: options.AlignOption = "characters",
     optimizer: Annotated[str, typer.Option(metavar="NAME", help="What tunes the span vote.")] = "lbfgs",
     seed: Annotated[int, typer.Option(min=0, metavar="N", help="Decides the folds of the cross-validation.")] = 0,
@@ -41,6 +42,7 @@ def combine(
             seed=seed,
             map=renames or (),
             text=text,
+            nested=nested,
             on_notice=show_notice,
             on_progress=show_progress,
         )

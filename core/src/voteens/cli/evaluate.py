@@ -24,7 +24,7 @@ def evaluate(
     report: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Also write a page with the errors, such as report.html.")
     ] = None,
-    match: options.MatchOption = "maximal",
+    match: options.MatchOption = "",
     min_confidence: ConfidenceOption = 0.0,
     renames: Annotated[
         list[str] | None, typer.Option("--map", metavar="FROM=TO", help="Rename a type of the model. O drops it.")
@@ -35,7 +35,8 @@ def evaluate(
     from voteens.models.engine import Engine
     from voteens.running.model_evaluation import ModelEvaluation
 
-    compared, engine = options.match(match), Engine.load(model)
+    engine = Engine.load(model)
+    compared = options.match(match or engine.contents.system.match)
     [type_map] = parse_type_maps(renames or (), [engine.contents.system.name]).values()
     page = engine.registry.find("report", "html").value() if report else None
     if report and (report.is_dir() or not report.parent.is_dir()):

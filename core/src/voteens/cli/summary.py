@@ -45,6 +45,8 @@ def _say_types(results: Results) -> None:
     if judged.gold:
         say(f"\n{results.selected} by type ({_TITLES[results.judged_on]})")
         matches = {"all": judged, "all, nested": judged.nested, "all, lexical": judged.lexical}
+        if judged.maximal:
+            matches = {"all, nested": judged, "outermost": judged.maximal}
         rows = [*judged.types.items(), *((name, score) for name, score in matches.items() if score)]
         header = ["type", "precision", "recall", "F1", "gold"]
         say_table(header, ([name, s.precision, s.recall, s.f1, s.gold] for name, s in rows))

@@ -30,6 +30,8 @@ class Score:
     """A run gives this and the next two where the gold entities nest."""
     lexical: "Score | None" = None
     lexical_inner: "Score | None" = None
+    maximal: "Score | None" = None
+    """Likewise, in a run whose own score is the nested one."""
 
     @classmethod
     def from_counts(cls, correct: int, predicted: int, gold: int) -> Self:
@@ -61,17 +63,22 @@ def score(gold: Spans, predicted: Spans, match: Match = "maximal") -> Score:
     return attrs.evolve(Score.from_counts(len(correct), len(predicted), len(gold)), types=types)
 
 
-def score_every_match(gold: Spans, predicted: Spans) -> Score:
-    """The maximal score, with the other matches beside it if either side nests."""
-    maximal = score(gold, predicted)
-    if not (gold.nests or predicted.nests):
-        return maximal
+def score_every_match(gold: Spans, predicted: Spans, match: Match = "maximal") -> Score:
+    """The score by `match`, with the others beside it if that is `nested` or if either side nests."""
+    if match == "maximal" and not (gold.nests or predicted.nests):
+        return score(gold, predicted)
     return attrs.evolve(
-        maximal,
+        score(gold, predicted, match),
         nested=score(gold, predicted, "nested"),
         lexical=score(gold, predicted, "lexical"),
         lexical_inner=score(gold, predicted, "lexical-inner"),
+        maximal=None if match == "maximal" else score(gold, predicted),
     )
+
+
+def counted(entities: Spans, match: Match) -> Spans:
+    """Those that a run learns and is scored on: all if its match is `nested`, and else the outermost."""
+    return entities.distinct() if match == "nested" else entities.outermost()
 
 
 def f1_terms(gold: Spans, predicted: Spans, edges: Ints, match: Match = "maximal") -> Floats:
@@ -83,8 +90,8 @@ def f1_terms(gold: Spans, predicted: Spans, edges: Ints, match: Match = "maximal
 
 
 def oracle_recall(gold: Spans, members: Sequence[Spans]) -> float:
-    """The share of the outermost gold entities that at least one member found."""
-    return 100 * int(gold.outermost().found_in(Spans.join(members)).sum()) / max(len(gold.outermost()), 1)
+    """The share of these gold entities that at least one member found."""
+    return 100 * int(gold.found_in(Spans.join(members)).sum()) / max(len(gold), 1)
 
 
 def _credits(gold: Spans, predicted: Spans, match: Match) -> Floats:
@@ -111,5 +118,4 @@ def _units(spans: Spans, match: Match) -> Spans:
     if match in ("lexical", "lexical-inner"):
         tokens = ranges(spans.starts, spans.ends)
         spans = Spans(tokens, tokens + 1, np.repeat(spans.type_ids, spans.ends - spans.starts), spans.types)
-    _, distinct = np.unique(np.stack([*spans.extents(), spans.type_ids]), axis=1, return_index=True)
-    return spans[distinct]
+    return spans.in_order().distinct()

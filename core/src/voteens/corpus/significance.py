@@ -78,10 +78,15 @@ class Bootstrap:
 
 
 def paired_bootstrap(
-    gold: Spans, text: Text, system: tuple[str, Spans], against: tuple[str, Spans], rng: np.random.Generator
+    gold: Spans,
+    text: Text,
+    system: tuple[str, Spans],
+    against: tuple[str, Spans],
+    rng: np.random.Generator,
+    match: Match = "maximal",
 ) -> Comparison:
-    """The difference in F1 of outermost entities, with its interval."""
-    return Bootstrap.of(gold, text, [system[1], against[1]], rng).comparison(0, 1, [system[0], against[0]])
+    """The difference in F1, with its interval."""
+    return Bootstrap.of(gold, text, [system[1], against[1]], rng, match).comparison(0, 1, [system[0], against[0]])
 
 
 def resampling_units(text: Text) -> Ints:

@@ -118,6 +118,11 @@ class Spans:
         reach_before = np.concatenate([[0], np.maximum.accumulate(ends)[:-1]])[: len(self)]
         return self[starts >= reach_before]
 
+    def distinct(self) -> "Spans":
+        """Without any that repeats an earlier one's extent and type."""
+        _, firsts = np.unique(np.stack([*self.extents(), self.type_ids]), axis=1, return_index=True)
+        return self[np.sort(firsts)]
+
     @property
     def nests(self) -> bool:
         """Whether any two overlap."""

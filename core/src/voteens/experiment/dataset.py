@@ -12,6 +12,8 @@ from voteens.corpus.alignment import Aligned, align_outputs
 from voteens.corpus.corpus import Corpus
 from voteens.corpus.entity_edges import cut_again, learn_cutting
 from voteens.corpus.labels import Task
+from voteens.corpus.nesting import is_worth_nesting
+from voteens.corpus.scoring import Match, counted
 from voteens.corpus.serials import drop_serial_numbers
 from voteens.corpus.spans import OUTSIDE
 from voteens.corpus.splits import hold_out
@@ -42,6 +44,8 @@ class Dataset:
     """The answers of each member that was run elsewhere, by split."""
     splitter: State = UNTRAINED
     """How the splits that came as raw text were cut, and how the model is to cut."""
+    match: Match = attrs.field(default="maximal", kw_only=True)
+    """`nested` if inner entities are learned, voted on and scored too."""
 
     @property
     def held_out(self) -> dict[str, Corpus]:
@@ -89,7 +93,11 @@ def load_dataset(experiment: Experiment, registry: Registry) -> Dataset:
     for split in ("train", "dev") if "dev" in raw or experiment.tuning.folds == 1 else ("train",):
         if split in splits and not len(splits[split].entities):
             raise VoteensError(_no_entities(split, splits[split], raw.get(split), type_map))
-    notices += untrained_types("dev", splits)
+    match: Match = "nested" if data.nested else "maximal"
+    notices += untrained_types("dev", splits, match)
+    if not data.nested and is_worth_nesting(splits["train"].entities):
+        message = "entities nest here, and only the outermost will be learned. To learn all, set data.nested = true."
+        notices.append(Notice(message, splits["train"].files[0]))
     in_order = {name: splits[name] for name in SPLITS if name in splits}
     outside: dict[str, dict[str, Aligned]] = {name: {} for name in elsewhere}
     modes = {name: classifier.align for name, classifier in elsewhere.items()}
@@ -102,7 +110,9 @@ def load_dataset(experiment: Experiment, registry: Registry) -> Dataset:
         for name, answer in align_outputs(splits[split], renamed, modes, data.task).items():
             outside[name][split] = answer
             notices += answer.notices
-    return Dataset(in_order, raw, language, type_map, data.drop_serial_numbers, tuple(notices), outside, splitter)
+    return Dataset(
+        in_order, raw, language, type_map, data.drop_serial_numbers, tuple(notices), outside, splitter, match=match
+    )
 
 
 def _output(classifier: Any, split: str, gold: Corpus, task: Task) -> Corpus:
@@ -117,11 +127,11 @@ def _output(classifier: Any, split: str, gold: Corpus, task: Task) -> Corpus:
     return found
 
 
-def untrained_types(split: str, splits: Mapping[str, Corpus]) -> Iterator[Notice]:
+def untrained_types(split: str, splits: Mapping[str, Corpus], match: Match) -> Iterator[Notice]:
     if split not in splits:
         return
-    corpus, known = splits[split], splits["train"].entities.outermost().type_counts()
-    entities = corpus.entities.outermost()
+    corpus, known = splits[split], counted(splits["train"].entities, match).type_counts()
+    entities = counted(corpus.entities, match)
     if not len(entities):
         yield Notice(f"the {split} set has no entities, so every score on it is zero.", corpus.files[0])
     for name, count in entities.type_counts().items():

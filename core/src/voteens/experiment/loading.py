@@ -194,6 +194,8 @@ def _check_whole(experiment: Experiment, checker: SettingsChecker) -> None:
         checker.fault(("data", "test"), "the dev and test shares leave nothing to train on. Make them smaller.")
     if data.task == "tokens" and (data.tagset or data.rules or "O" in data.map.values()):
         checker.fault(("data", "task"), "every token keeps a label, so remove tagset, rules and any map to O.")
+    if data.task == "tokens" and data.nested:
+        checker.fault(("data", "nested"), 'every token has one label, so nothing nests. Remove it, or task = "tokens".')
     if data.task == "tokens" and experiment.recognizers:
         checker.fault(("recognizers", 0), 'recognizers find entities. Remove them, or task = "tokens".')
     has_choice = experiment.ensembles or experiment.recognizers or len(members) > 1

@@ -12,6 +12,7 @@ import attrs
 from voteens.base.limits import MAX_GRID_MEMBERS
 from voteens.base.names import NAME_RULE, is_valid_name
 from voteens.corpus.labels import Scheme
+from voteens.corpus.nesting import DEFAULT_VIEWS, View
 from voteens.experiment.file import split_key
 from voteens.experiment.schema import ClassifierSettings, Table
 from voteens.interfaces.classifier import OutsideClassifier
@@ -29,6 +30,8 @@ class MemberSpec:
     classifier: Component[Any]
     features: Mapping[str, Component[FeatureSet]]
     labels: Scheme
+    views: tuple[View, ...] = DEFAULT_VIEWS
+    """What it learns of entities that nest."""
 
     @property
     def is_outside(self) -> bool:
@@ -50,7 +53,8 @@ class MemberSpec:
     def _settings(self, params: dict[str, Any]) -> dict[str, Any]:
         features = {PAPER_FEATURES: False} | {name: component.params() for name, component in self.features.items()}
         labels = {} if self.labels == "plain" else {"labels": self.labels}
-        return {"plugin": self.classifier.name, **labels, "features": features, "params": params}
+        views = {} if self.views == DEFAULT_VIEWS else {"views": list(self.views)}
+        return {"plugin": self.classifier.name, **labels, **views, "features": features, "params": params}
 
 
 def resolve_members(entries: Sequence[Table], labels: Scheme, checker: SettingsChecker) -> list[MemberSpec]:
@@ -86,7 +90,7 @@ def resolve_member(table: Table, labels: Scheme, key: Key, checker: SettingsChec
         checker.fault((*key, "name"), f"'{name}' cannot name a file: {NAME_RULE}.")
     features = dict(_feature_sets(settings.features, (*key, "features"), checker))
     scheme = labels if labels == "plain" else settings.labels or labels
-    return MemberSpec(name, classifier, dict(sorted(features.items())), scheme) if classifier else None
+    return MemberSpec(name, classifier, dict(sorted(features.items())), scheme, settings.views) if classifier else None
 
 
 def _feature_sets(table: Table, key: Key, checker: SettingsChecker) -> Iterator[tuple[str, Component[FeatureSet]]]:
@@ -126,7 +130,7 @@ def _flattened(
         path = (*prefix, *split_key(name))
         if isinstance(values, dict):  # An unquoted dotted key.
             yield from _flattened(values, path, key, checker)
-        elif not path or path[0] not in ("features", "params", "labels", "plugin"):
+        elif not path or path[0] not in ("features", "params", "labels", "views", "plugin"):
             checker.fault((*key, name), f'a grid key says where it belongs: "features.{name}" or "params.{name}".')
         elif not (isinstance(values, list) and values):
             checker.fault((*key, name), "expected a list of one or more values to try.")

@@ -3,9 +3,10 @@
 from typing import Any, Literal, TypeAlias
 
 import attrs
-from attrs.validators import and_, ge, le
+from attrs.validators import and_, ge, le, min_len
 
 from voteens.corpus.labels import Scheme, Task
+from voteens.corpus.nesting import DEFAULT_VIEWS, View
 from voteens.interfaces.source import OffsetUnit
 from voteens.voting.search import Objective, Pick
 
@@ -34,6 +35,7 @@ class DataSettings:
     test: Paths | float = attrs.field(default=0.0, validator=_share_below_one)
     root: str = "."
     task: Task = "entities"
+    nested: bool = False
     language: str | None = None
     tagset: str | None = None
     map: dict[str, str] = attrs.field(factory=dict, validator=_types_are_words)
@@ -55,6 +57,7 @@ class ClassifierSettings:
     plugin: str
     name: str | None = None
     labels: Literal["bio", "iob1", "io", "bioes", "bilou"] | None = None
+    views: tuple[View, ...] = attrs.field(default=DEFAULT_VIEWS, validator=min_len(1))
     features: Table = attrs.field(factory=dict)
     params: Table = attrs.field(factory=dict)
 

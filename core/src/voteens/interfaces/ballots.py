@@ -7,6 +7,8 @@ import numpy as np
 
 from voteens.base.arrays import Bools, Floats, Ints, State, offsets_of, ranges
 from voteens.corpus.labels import LabelSet
+from voteens.corpus.nesting import Nesting
+from voteens.corpus.scoring import Match
 from voteens.corpus.spans import Spans
 from voteens.corpus.text import Text
 from voteens.interfaces.results import FrontPoint, Step
@@ -17,7 +19,7 @@ class Ballots:
     """What the members made of one text."""
 
     members: tuple[Spans, ...]
-    """Each member's entities. They do not nest, and their types are numbered as `label_set.types`."""
+    """Each member's entities. Their types are numbered as `label_set.types`. They overlap only if `nesting`."""
     offsets: Ints
     """The sentences', as in `Text`."""
     label_set: LabelSet
@@ -34,6 +36,8 @@ class Ballots:
     """`[members, tokens]`: where a member gave no answer, which is no vote for `O`. None if all answered everywhere."""
     folds: Ints | None = attrs.field(default=None, kw_only=True)
     """In tuning, each sentence's fold, if members were trained on the gold labels of the other folds."""
+    nesting: Nesting | None = attrs.field(default=None, kw_only=True)
+    """If the run keeps inner entities and the vote `keeps_nesting`. The gold entities may then overlap too."""
 
     @own.default
     def _as_mapped(self) -> tuple[Spans, ...]:
@@ -47,6 +51,11 @@ class Ballots:
     def of(cls, members: Sequence[Spans], offsets: Ints, label_set: LabelSet, text: Text | None = None) -> "Ballots":
         """From entities whose types are numbered in any way."""
         return cls(tuple(member.with_types(label_set.types) for member in members), offsets, label_set, text)
+
+    @property
+    def match(self) -> Match:
+        """What a vote over these ballots is scored by."""
+        return "nested" if self.nesting else "maximal"
 
     def of_members(self, members: Sequence[int]) -> "Ballots":
         """The ballots of some members, in the order given."""

@@ -9,7 +9,7 @@ import attrs
 from voteens.base.errors import Notice
 from voteens.corpus.corpus import Corpus
 from voteens.corpus.labels import Task
-from voteens.corpus.scoring import NO_SCORE, Score
+from voteens.corpus.scoring import NO_SCORE, Match, Score
 from voteens.corpus.sentences import Entity
 from voteens.corpus.significance import Anova, Comparison
 from voteens.corpus.spans import Spans
@@ -91,6 +91,8 @@ class SplitSummary:
     """The share of them whose words are no entity in the training set."""
     inexpressible: float | None = attrs.field(default=None, kw_only=True)
     """If it came with offsets, the percentage of its entities that are not whole tokens of one sentence."""
+    inner: dict[str, int] = attrs.field(factory=dict, kw_only=True)
+    """The number of inner entities of each type."""
 
 
 @attrs.frozen
@@ -128,6 +130,8 @@ class Results:
     """In a run with recognizers."""
     anova: Anova | None = None
     task: Task = "entities"
+    match: Match = "maximal"
+    """What all the scores, intervals and confidences count: the outermost entities or, if `nested`, all."""
     language: str | None = None
     right_to_left: bool = False
     data: dict[str, SplitSummary] = attrs.field(factory=dict)

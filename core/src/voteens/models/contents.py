@@ -13,6 +13,7 @@ from voteens.base.errors import VoteensError
 from voteens.base.files import InputFile
 from voteens.corpus.corpus import Corpus
 from voteens.corpus.labels import LabelSet
+from voteens.corpus.nesting import Nesting
 from voteens.corpus.serials import drop_serial_numbers
 from voteens.corpus.spans import OUTSIDE
 from voteens.corpus.type_map import TypeMap
@@ -72,6 +73,7 @@ class ModelContents:
             "selected": system.name,
             "types": system.label_set.types,
             "labels": system.label_set.scheme,
+            "nesting": system.nesting and {"pairs": system.nesting.pairs},
             "language": self.language,
             "rules": self.rules,
             "tagset": None if tagset is None else dict(tagset),
@@ -133,9 +135,12 @@ class ModelContents:
                 checker.fault((), str(error))
         if faults := list(dict.fromkeys(_described(key, message) for key, message in checker.faults)):
             raise VoteensError("\n  ".join([f"{path}: the installed plugins cannot load this model:", *faults]))
+        nesting = state["nesting"] and Nesting(tuple(map(tuple, state["nesting"]["pairs"])))
         calibration = state["confidence"] and Calibration(label_set.types, **state["confidence"])
         return cls(
-            SelectedSystem(str(state["selected"]), label_set, origins, member_types, vote, calibration),
+            SelectedSystem(
+                str(state["selected"]), label_set, origins, member_types, vote, calibration, nesting=nesting
+            ),
             tuple(fit for fit in fits if fit),
             tuple(each for each in recognizers if each),
             tuple(state["inputs"]),

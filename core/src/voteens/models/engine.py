@@ -168,7 +168,7 @@ class Engine:
         seen = with_answers(text, recognized) if self.fits and recognized else text
         linear = self._linear_fits.entities(seen) if self._linear_fits else iter(())
         for name, fit in self.fits.items():
-            outputs = fit.named(next(linear)) if fit.is_linear else fit.outputs(seen)
+            outputs = fit.named(linear, seen) if fit.is_linear else fit.outputs(seen)
             answers |= {MemberOrigin(name, variant): Aligned(each) for variant, each in outputs.items()}
         return answers
 

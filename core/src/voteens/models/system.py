@@ -9,12 +9,14 @@ import numpy as np
 from voteens.base.arrays import ranges
 from voteens.corpus.alignment import Aligned
 from voteens.corpus.labels import LabelSet
+from voteens.corpus.nesting import Nesting
+from voteens.corpus.scoring import Match
 from voteens.corpus.spans import Spans
 from voteens.corpus.text import Text
 from voteens.interfaces.language import Language
 from voteens.models.confidence import Calibration
 from voteens.models.fit import MAIN_OUTPUT
-from voteens.voting.candidates import shares
+from voteens.voting.candidates import settled, shares
 from voteens.voting.member_types import MemberTypes, cast_ballots
 from voteens.voting.vote import Vote
 
@@ -41,6 +43,12 @@ class SelectedSystem:
     """None when one member was selected."""
     calibration: Calibration | None
     """None when there was no tuning data."""
+    nesting: Nesting | None = attrs.field(default=None, kw_only=True)
+
+    @property
+    def match(self) -> Match:
+        """What it was selected by."""
+        return "nested" if self.nesting else "maximal"
 
     def unknown_types(self, member: str, entities: Spans) -> list[str]:
         """Those of an outside member's that it did not give in tuning, if the system hears it."""
@@ -53,13 +61,15 @@ class SelectedSystem:
     def decide(self, answers: Mapping[MemberOrigin, Aligned], text: Text) -> Spans:
         """The answer, with confidences as its scores."""
         heard = [answers[origin] for origin in self.origins]
-        ballots = cast_ballots(heard, self.member_types, self.label_set, text)
-        entities = self.vote.apply(ballots) if self.vote else ballots.members[0]
+        ballots = cast_ballots(heard, self.member_types, self.label_set, text, self.nesting)
+        entities = self.vote.apply(ballots) if self.vote else settled(ballots.members[0], self.nesting)
         return self.calibration.apply(entities) if self.calibration else entities
 
     def candidates(self, answers: Mapping[MemberOrigin, Aligned], text: Text, kept: Spans) -> Spans:
         """All that was proposed, with chances as its scores. `kept` is what `decide` gave."""
-        ballots = cast_ballots([answers[origin] for origin in self.origins], self.member_types, self.label_set, text)
+        ballots = cast_ballots(
+            [answers[origin] for origin in self.origins], self.member_types, self.label_set, text, self.nesting
+        )
         if self.vote and self.vote.has_candidates and self.calibration:
             return self.calibration.apply(self.vote.candidates(ballots))
         # A fit's other variants cost nothing, and show doubt even where one member was selected.

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import attrs
 
-from voteens.base.errors import VoteensError, nearest_hint
+from voteens.base.errors import Notice, VoteensError, nearest_hint
 from voteens.base.names import BASELINE_NAMES
 from voteens.checks.outputs import same_as_gold_notices
 from voteens.corpus.alignment import Alignment, align_outputs
@@ -14,6 +14,8 @@ from voteens.corpus.common_text import common_text
 from voteens.corpus.corpus import Corpus
 from voteens.corpus.entity_edges import cut_again, learn_cutting
 from voteens.corpus.labels import LabelSet, Task
+from voteens.corpus.nesting import is_worth_nesting
+from voteens.corpus.scoring import Match, counted
 from voteens.corpus.spans import OUTSIDE
 from voteens.corpus.splitter import UNTRAINED, load_splitter
 from voteens.corpus.tokenizing import split_plainly
@@ -51,6 +53,7 @@ class CombineJob:
     seed: int
     registry: Registry
     listener: Listener
+    nested: bool = False
 
     def run_on_files(
         self,
@@ -83,6 +86,8 @@ class CombineJob:
     def _plan(self, names: Sequence[str], *, has_gold: bool) -> Plan:
         if len(names) < 2:
             raise VoteensError("a vote needs the outputs of at least two taggers.")
+        if self.nested and self.task == "tokens":
+            raise VoteensError("in the tokens task every token has one label, so nothing nests. Leave out --nested.")
         entries = [{"name": VOTE_NAME, "encoding": "span", "optimizer": self.optimizer}] if has_gold else []
         for entry in recommended_combiners(self.registry, has_gold=has_gold):
             while entry["name"].casefold() in map(str.casefold, names):
@@ -115,8 +120,12 @@ class CombineJob:
                 "params": {"file": str(path)} if isinstance(path := given[name], Path) else {},
             }
             members.append(Member(MemberOrigin(name), settings, {CROSS_VALIDATED: answer}, self.type_maps[name]))
-        types = _gold_types(corpus, members) if gold else _all_types(members)
-        dataset = Dataset({CROSS_VALIDATED: corpus}, splitter=splitter)
+        match: Match = "nested" if self.nested else "maximal"
+        deciding = [corpus.entities] if gold else [each.answers[CROSS_VALIDATED].entities for each in members]
+        if not self.nested and any(map(is_worth_nesting, deciding)):
+            self.listener.notify([Notice("entities nest here, and only the outermost are kept. --nested keeps all.")])
+        types = _gold_types(corpus, members) if gold else _all_types(members, match)
+        dataset = Dataset({CROSS_VALIDATED: corpus}, splitter=splitter, match=match)
         return dataset, Members(members, LabelSet.for_task(sorted(types), self.task))
 
 
@@ -133,8 +142,8 @@ def _gold_types(gold: Corpus, members: Sequence[Member]) -> set[str]:
     return types
 
 
-def _all_types(members: Sequence[Member]) -> set[str]:
-    renamed = (member.type_map.rename(member.answers[CROSS_VALIDATED].entities).outermost() for member in members)
+def _all_types(members: Sequence[Member], match: Match) -> set[str]:
+    renamed = (counted(each.type_map.rename(each.answers[CROSS_VALIDATED].entities), match) for each in members)
     if not (types := {name for entities in renamed for name in entities.type_counts()}):
         raise VoteensError("no output has any entity, so there is nothing to combine.")
     return types

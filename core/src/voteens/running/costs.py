@@ -18,7 +18,7 @@ def member_costs(selection: Selection, workers: Workers | None, listener: Listen
     groups = [tuple(at for at, member in enumerate(members) if member.origin.name != name) for name in voters]
     if tuned := selection.votes.get(selection.selected):
         found = vote_among(groups, tuned.spec, selection.data, workers, listener)
-        without = [score(selection.data.gold, entities).f1 for entities in found]
+        without = [score(selection.data.gold, entities, selection.match).f1 for entities in found]
     else:
         without = [max(selection.scores[members[at].name].f1 for at in group) for group in groups]
     f1, kept = selection.scores[selection.selected].f1, {member.origin.name for member in selection.needed}

@@ -11,7 +11,7 @@ import numpy as np
 from voteens.base.seeds import generator
 from voteens.checks import summarise_splits
 from voteens.corpus.corpus import Corpus
-from voteens.corpus.scoring import oracle_recall, score, score_every_match
+from voteens.corpus.scoring import counted, oracle_recall, score, score_every_match
 from voteens.corpus.significance import Anova, Comparison, analyse_repeats, paired_bootstrap
 from voteens.corpus.spans import Spans
 from voteens.corpus.text import Text
@@ -61,7 +61,7 @@ def evaluate(selection: Selection, answers: Mapping[str, Answers], dataset: Data
     judged = answers.get("test") or Answers(
         selection.data.text, selection.data.gold, selection.data.ballots, selection.deciding
     )
-    gold, calibration = judged.gold.outermost(), selection.system.calibration
+    gold, calibration = counted(judged.gold, selection.match), selection.system.calibration
     calibrated = calibration.apply(judged.voted[selection.selected]) if calibration else None
     systems = _systems(selection, answers, judged)
     results = Results(
@@ -79,6 +79,7 @@ def evaluate(selection: Selection, answers: Mapping[str, Answers], dataset: Data
         mapping=selection.mapping,
         anova=_anova(systems, selection.best_member, judged),
         task=plan.task,
+        match=selection.match,
         language=plan.language,
         right_to_left=dataset.language.right_to_left,
         data=summarise_splits(dataset.splits),
@@ -91,10 +92,12 @@ def _systems(selection: Selection, answers: Mapping[str, Answers], judged: Answe
     """The members, then the baselines, then the ensembles."""
 
     def scored(name: str, settings: Mapping[str, object]) -> System:
-        by_split = {split: score_every_match(each.gold, each.finished[name]) for split, each in answers.items()}
+        by_split = {
+            split: score_every_match(each.gold, each.finished[name], selection.match) for split, each in answers.items()
+        }
         return System(
             "classifier",
-            tuning=score(selection.data.gold, selection.in_sample[name]),
+            tuning=score(selection.data.gold, selection.in_sample[name], selection.match),
             cross_validated=selection.scores[name] if selection.is_cross_validated else None,
             dev=by_split.get("dev"),
             test=by_split.get("test"),
@@ -132,7 +135,9 @@ def weights_of(rule: VoteRule, members: tuple[str, ...]) -> dict[str, dict[str, 
 
 
 def _repeats(tuned: TunedVote, judged: Answers) -> Repeats:
-    scores = [score(judged.gold, judged.finish(vote.apply(judged.ballots))) for vote in tuned.repeats]
+    scores = [
+        score(judged.gold, judged.finish(vote.apply(judged.ballots)), judged.ballots.match) for vote in tuned.repeats
+    ]
     precision, recall, f1 = zip(*((each.precision, each.recall, each.f1) for each in scores), strict=True)
     return Repeats(precision, recall, f1, fmean(f1), stdev(f1))
 
@@ -147,6 +152,7 @@ def _comparisons(selection: Selection, judged: Answers) -> tuple[Comparison, ...
             (selected, found[selected]),
             (rival, found[rival]),
             generator(selection.data.seed, rival),
+            selection.match,
         )
         for rival in (selection.best_member, MAJORITY)
         if rival in found and rival != selected
@@ -158,7 +164,9 @@ def _anova(systems: Mapping[str, System], best_member: str, judged: Answers) -> 
     if not f1s:
         return None
     # A member is fitted once, so it has the same score in every repeat.
-    unchanging = (score(judged.gold, judged.finished[best_member]).f1,) * len(next(iter(f1s.values())))
+    unchanging = (score(judged.gold, judged.finished[best_member], judged.ballots.match).f1,) * len(
+        next(iter(f1s.values()))
+    )
     return analyse_repeats(f1s | {best_member: unchanging})
 
 

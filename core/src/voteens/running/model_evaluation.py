@@ -10,7 +10,7 @@ from voteens.base.errors import Notice, VoteensError
 from voteens.checks import summarise_splits
 from voteens.checks.outputs import same_as_gold_notices
 from voteens.corpus.corpus import Corpus
-from voteens.corpus.scoring import score_every_match
+from voteens.corpus.scoring import counted, score_every_match
 from voteens.corpus.spans import Spans
 from voteens.corpus.type_map import TypeMap
 from voteens.interfaces.results import Results, Run, System
@@ -65,10 +65,11 @@ class ModelEvaluation:
     def as_run(self) -> Run:
         """What a report needs: one system, and the gold corpus as its test set."""
         contents, found = self.engine.contents, self.outputs.outputs[self.name]
-        score, outermost = score_every_match(self.gold.entities, found), self.gold.entities.outermost()
-        low, high = self.outputs.standings().intervals[self.name]
+        match = contents.system.match
+        score, gold = score_every_match(self.gold.entities, found, match), counted(self.gold.entities, match)
+        low, high = self.outputs.standings(match).intervals[self.name]
         measure = "accuracy" if self.engine.task == "tokens" else "F1"
-        calibrated: Spans | None = found.outermost() if contents.system.calibration and len(found) else None
+        calibrated: Spans | None = counted(found, match) if contents.system.calibration and len(found) else None
         results = Results(
             selected=self.name,
             best_classifier=self.name,
@@ -80,9 +81,10 @@ class ModelEvaluation:
                 "This is a test only if the model was not trained, tuned or chosen on these sentences.",
             ),
             systems={self.name: System("classifier", test=score)},
-            calibration=reliability(calibrated, outermost) if calibrated else (),
-            brier=brier_score(calibrated, outermost) if calibrated else None,
+            calibration=reliability(calibrated, gold) if calibrated else (),
+            brier=brier_score(calibrated, gold) if calibrated else None,
             task=self.engine.task,
+            match=match,
             language=contents.language,
             right_to_left=self.engine.registry.language(contents.language).right_to_left,
             data=summarise_splits({"test": self.gold}),

@@ -117,7 +117,7 @@ def publish(
     files = {EXPERIMENT_FILE: tomli_w.dumps(plan.experiment).encode(errors="replace")} if plan.experiment else {}
     if plan.has_gold:
         run = _scored_run(selection, costs, dataset, plan, folder)
-        listener.notify(untrained_types("test", dataset.splits))
+        listener.notify(untrained_types("test", dataset.splits, dataset.match))
     else:
         combined = with_result(dataset.splits[CROSS_VALIDATED], selection)
         run = Run(folder, describe_unchecked(selection, combined, plan), {}, {})

@@ -1,12 +1,12 @@
 """Selecting one system from the members and the tuned votes. Only tuning data comes in here."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 import attrs
 
 from voteens.base.errors import VoteensError, nearest_hint
-from voteens.corpus.scoring import Score, score
+from voteens.corpus.scoring import Match, Score, score
 from voteens.corpus.spans import Spans
 from voteens.corpus.text import Text
 from voteens.interfaces.ballots import Ballots
@@ -15,6 +15,7 @@ from voteens.models.system import SelectedSystem
 from voteens.running.members import Member, Members
 from voteens.running.tuning import TunedVote
 from voteens.running.tuning_data import TuningData
+from voteens.voting.candidates import settled
 from voteens.voting.member_types import cast_ballots
 
 
@@ -34,14 +35,22 @@ class Selection:
     def is_cross_validated(self) -> bool:
         return self.data.part_of_sentence is not None
 
+    @property
+    def match(self) -> Match:
+        return self.data.ballots.match
+
     def ballots(self, split: str, text: Text) -> Ballots:
         answers = [member.answers[split] for member in self.members.listed]
-        return cast_ballots(answers, self.data.member_types, self.members.label_set, text)
+        return cast_ballots(answers, self.data.member_types, self.members.label_set, text, self.data.ballots.nesting)
 
     def predict(self, ballots: Ballots) -> dict[str, Spans]:
         """Every system's entities, from the first repeat."""
         by_vote = {name: tuned.vote.apply(ballots) for name, tuned in self.votes.items()}
-        return dict(zip(self.members.names, ballots.members, strict=True)) | by_vote
+        return self._alone(ballots.members) | by_vote
+
+    def _alone(self, members: Sequence[Spans]) -> dict[str, Spans]:
+        pairs = zip(self.members.names, members, strict=True)
+        return {name: settled(entities, self.data.ballots.nesting) for name, entities in pairs}
 
     @cached_property
     def in_sample(self) -> dict[str, Spans]:
@@ -51,11 +60,11 @@ class Selection:
     def deciding(self) -> Mapping[str, Spans]:
         """The entities that the selection rests on: all held out, or all in-sample, never a mix."""
         held_out = {name: tuned.out_of_part for name, tuned in self.votes.items() if tuned.out_of_part is not None}
-        return self.in_sample | dict(zip(self.members.names, self.data.members_out_of_part(), strict=True)) | held_out
+        return self.in_sample | self._alone(self.data.members_out_of_part()) | held_out
 
     @cached_property
     def scores(self) -> dict[str, Score]:
-        return {name: score(self.data.gold, entities) for name, entities in self.deciding.items()}
+        return {name: score(self.data.gold, entities, self.match) for name, entities in self.deciding.items()}
 
     @property
     def best_member(self) -> str:
@@ -81,7 +90,9 @@ class Selection:
             vote = attrs.evolve(vote, rule=attrs.evolve(vote.rule, members=tuple(range(len(needed)))))
         origins = tuple(self.members.listed[index].origin for index in needed)
         member_types = tuple(self.data.member_types[index] for index in needed)
-        return SelectedSystem(name, label_set, origins, member_types, vote, calibration)
+        return SelectedSystem(
+            name, label_set, origins, member_types, vote, calibration, nesting=self.data.ballots.nesting
+        )
 
     @property
     def needed(self) -> list[Member]:

@@ -10,6 +10,7 @@ from voteens.base.errors import Notice, VoteensError
 from voteens.base.seeds import generator
 from voteens.corpus.alignment import Aligned
 from voteens.corpus.labels import LabelSet
+from voteens.corpus.scoring import counted
 from voteens.corpus.spans import OUTSIDE, Spans
 from voteens.corpus.splits import deal_folds
 from voteens.corpus.text import Text
@@ -46,7 +47,7 @@ def train_members(
         listener.notify([Notice("outside outputs do not cover the training set, so votes are tuned on dev alone.")])
         fold_count = 1
     train = dataset.splits["train"]
-    entities = train.entities.outermost()
+    entities = counted(train.entities, dataset.match)
     read = [each for each in recognizers if _finds_enough(each.answers["train"].entities, entities)]
     texts = {
         split: with_answers(corpus.text, {each.name: each.answers[split] for each in read})
@@ -82,7 +83,7 @@ def train_members(
         members += variants
     types = set(data.entities.types)
     if (recognizers or dataset.outside) and "dev" in dataset.splits:
-        types |= set(dataset.splits["dev"].entities.outermost().type_counts())
+        types |= set(counted(dataset.splits["dev"].entities, dataset.match).type_counts())
     label_set = LabelSet(tuple(sorted(types)), experiment.labels)
     return Members([*members, *recognizers], label_set, data.fold_of_sentence if folds else None)
 

@@ -10,6 +10,8 @@ from voteens.base.arrays import Ints, offsets_of
 from voteens.base.seeds import generator
 from voteens.corpus.alignment import Aligned
 from voteens.corpus.corpus import Corpus
+from voteens.corpus.nesting import Nesting
+from voteens.corpus.scoring import counted
 from voteens.corpus.spans import Spans
 from voteens.corpus.splits import deal_folds
 from voteens.corpus.text import Text
@@ -51,11 +53,14 @@ class TuningData:
         corpora = {name: corpus for name, corpus in dataset.splits.items() if name != "test" and members.cover(name)}
         text = Text.join([corpus.text for corpus in corpora.values()])
         shifts = offsets_of([len(corpus.text) for corpus in corpora.values()])[:-1].tolist()
-        gold = Spans.join([corpus.entities.outermost() for corpus in corpora.values()], shifts)
+        gold = Spans.join([counted(corpus.entities, dataset.match) for corpus in corpora.values()], shifts)
         answers = [_joined(member, corpora, shifts) for member in members.listed]
         given = [MemberTypes(member.type_map) for member in members.listed]
         folds = _with_dev(members.fold_of_sentence, text)
-        ballots = attrs.evolve(cast_ballots(answers, given, members.label_set, text), folds=folds)
+        nesting = Nesting.of(gold) if dataset.match == "nested" else None
+        ballots = attrs.evolve(cast_ballots(answers, given, members.label_set, text, nesting), folds=folds)
+        if nesting and not len(gold):
+            ballots = attrs.evolve(ballots, nesting=Nesting.of(*ballots.members))
         names = _learned(given, ballots, gold)
         parts = _parts(text, folds, seed) if cross_validate else None
         firsts = offsets_of([corpus.text.sentence_count for corpus in corpora.values()]).tolist()

@@ -43,6 +43,7 @@ def describe_unchecked(selection: Selection, combined: Corpus, plan: Plan) -> Re
         agreement=agreement(names, selection.data.ballots),
         mapping=selection.mapping,
         task=plan.task,
+        match=selection.match,
         data=summarise_splits({"combined": combined}),
     )
 

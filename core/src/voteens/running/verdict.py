@@ -16,6 +16,7 @@ def verdict(results: Results, *, asked_for: bool) -> tuple[str, ...]:
 
 def _sentences(results: Results, asked_for: bool) -> Iterator[str]:
     selected, measure = results.selected, "accuracy" if results.task == "tokens" else "F1"
+    measure = f"nested {measure}" if results.match == "nested" else measure
     judged: Score = getattr(results.systems[selected], results.judged_on)
     figure = f"{judged.f1:.2f} {measure} {_DATA[results.judged_on]}"
     if len(results.systems) == 1:

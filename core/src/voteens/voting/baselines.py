@@ -114,6 +114,7 @@ class SpanMajority:
     """The entities that more than half of the members proposed."""
 
     needs_gold: ClassVar[bool] = False
+    keeps_nesting: ClassVar[bool] = True
 
     def learn(self, ballots: Ballots, gold: Spans, rng: np.random.Generator) -> VoteRule:
         from voteens.voting.span_vote import span_majority

@@ -1,13 +1,15 @@
 """Every entity that any member proposed, and the choice among those that overlap."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Literal, Self
 
 import attrs
 import numpy as np
 
 from voteens.base.arrays import Bools, Floats, Ints, ranges
+from voteens.corpus.nesting import Nesting
 from voteens.corpus.spans import Spans, concatenated
+from voteens.interfaces.ballots import Ballots
 
 
 @attrs.frozen(eq=False)
@@ -51,8 +53,18 @@ class Overlaps:
     seconds: Ints
 
     @classmethod
-    def among(cls, spans: Spans, policy: Literal["flat", "nested"] = "flat") -> Self:
-        """Of spans that are in order. By `flat`, no two may share a character; by `nested`, one may hold a shorter."""
+    def on(cls, ballots: Ballots, spans: Spans) -> Self:
+        """Of spans that are in order, by the policy of these ballots."""
+        return cls.among(spans, "nested", ballots.nesting.pairs) if ballots.nesting else cls.among(spans)
+
+    @classmethod
+    def among(
+        cls, spans: Spans, policy: Literal["flat", "nested"] = "flat", pairs: Collection[tuple[str, str]] = ()
+    ) -> Self:
+        """Of spans that are in order. By `flat`, no two may share a character.
+
+        By `nested`, one may hold a shorter, and two may have one extent if their types are one of `pairs`.
+        """
         starts, ends = (spans.starts, spans.ends) if spans.cuts is None else spans.extents()
         following, first_clear = np.arange(1, len(starts) + 1), starts.searchsorted(ends)
         if not np.count_nonzero(first_clear > following):
@@ -61,6 +73,9 @@ class Overlaps:
         if policy == "flat":
             return cls(firsts, seconds)
         is_same = (starts[firsts] == starts[seconds]) & (ends[firsts] == ends[seconds])
+        for at in np.flatnonzero(is_same) if pairs else ():
+            pair = spans.types[spans.type_ids[firsts[at]]], spans.types[spans.type_ids[seconds[at]]]
+            is_same[at] = pair not in pairs and pair[::-1] not in pairs
         clashes = is_same | (ends[firsts] < ends[seconds])
         return cls(firsts[clashes], seconds[clashes])
 
@@ -85,6 +100,13 @@ class Overlaps:
             unsettled = alive[stronger] & alive[weaker]
             stronger, weaker = stronger[unsettled], weaker[unsettled]
         return kept
+
+
+def settled(entities: Spans, nesting: Nesting | None) -> Spans:
+    """Of entities that may nest, the surest that can stand together."""
+    if not nesting or len(entities) < 2:
+        return entities
+    return nesting.ordered(entities[Overlaps.among(entities, "nested", nesting.pairs).resolve(entities.scores)])
 
 
 def shares(members: tuple[Spans, ...]) -> Spans:

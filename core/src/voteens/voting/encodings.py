@@ -44,6 +44,7 @@ class SpanVote:
     """How strongly it draws a member's weight on each type toward its overall weight."""
 
     has_loss: ClassVar[bool] = True
+    keeps_nesting: ClassVar[bool] = True
 
     def space(self, ballots: Ballots, gold: Spans) -> VoteSpace:
         from voteens.voting.span_vote import span_space

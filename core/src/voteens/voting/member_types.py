@@ -9,6 +9,7 @@ import numpy as np
 from voteens.base.arrays import Ints
 from voteens.corpus.alignment import Aligned
 from voteens.corpus.labels import LabelSet
+from voteens.corpus.nesting import Nesting
 from voteens.corpus.spans import OUTSIDE, Spans
 from voteens.corpus.text import Text, has_words
 from voteens.corpus.type_map import TypeMap
@@ -33,9 +34,10 @@ class MemberTypes:
         """Every name that either map lists, and what it becomes."""
         return {**(self.learned.tagset or {}), **self.given.renames}
 
-    def as_given(self, entities: Spans) -> Spans:
-        """The outermost entities, under the user's names."""
-        return (self.given.rename(entities) if self.given.renames else entities).outermost()
+    def as_given(self, entities: Spans, nesting: Nesting | None = None) -> Spans:
+        """Under the user's names. With no nesting, the outermost alone."""
+        entities = self.given.rename(entities) if self.given.renames else entities
+        return entities if nesting else entities.outermost()
 
     def as_learned(self, as_given: Spans, label_set: LabelSet) -> Spans:
         """The same entities under the gold data's names."""
@@ -72,8 +74,14 @@ def _hits(entities: Spans, gold: Spans, types: Sequence[str]) -> Ints:
     return np.bincount(gold.type_ids[untyped.found_in(entities)], minlength=len(types))
 
 
-def cast_ballots(answers: Sequence[Aligned], types: Sequence[MemberTypes], label_set: LabelSet, text: Text) -> Ballots:
-    as_given = tuple([each.as_given(answer.entities) for answer, each in zip(answers, types, strict=True)])
+def cast_ballots(
+    answers: Sequence[Aligned],
+    types: Sequence[MemberTypes],
+    label_set: LabelSet,
+    text: Text,
+    nesting: Nesting | None = None,
+) -> Ballots:
+    as_given = tuple([each.as_given(answer.entities, nesting) for answer, each in zip(answers, types, strict=True)])
     abstained = None
     if any(answer.abstained is not None for answer in answers):
         nowhere = np.zeros(len(text), dtype=bool)
@@ -81,7 +89,9 @@ def cast_ballots(answers: Sequence[Aligned], types: Sequence[MemberTypes], label
     pinned = tuple([each.pinned for each in types])
     members = tuple([each.as_learned(entities, label_set) for entities, each in zip(as_given, types, strict=True)])
     words = text if has_words(text) else None
-    return Ballots(members, text.offsets, label_set, words, own=as_given, pinned=pinned, abstained=abstained)
+    return Ballots(
+        members, text.offsets, label_set, words, own=as_given, pinned=pinned, abstained=abstained, nesting=nesting
+    )
 
 
 def renamed(ballots: Ballots, types: Sequence[MemberTypes]) -> Ballots:

@@ -40,7 +40,7 @@ def span_candidates(rule: VoteRule, ballots: Ballots) -> Spans:
 
 def _weighed(rule: VoteRule, ballots: Ballots) -> tuple[Spans, Overlaps]:
     candidates = Candidates.of(ballots.members)
-    overlaps = Overlaps.among(candidates.spans)
+    overlaps = Overlaps.on(ballots, candidates.spans)
     spans, rivals = candidates.spans, _rivals(candidates, overlaps)
     trust, bias = _support(candidates, ballots) * rule.weights.T[spans.type_ids], rule.state["bias"][spans.type_ids]
     # The terms of `_evidence`, in its order. A running sum has the same bits whatever else is in the batch.
@@ -57,10 +57,10 @@ def span_space(ballots: Ballots, gold: Spans, *, shrinkage: float, pooling: floa
     from scipy import special
 
     candidates = Candidates.of(ballots.members)
-    evidence = _evidence(candidates, Overlaps.among(candidates.spans), ballots)
+    evidence = _evidence(candidates, Overlaps.on(ballots, candidates.spans), ballots)
     right = candidates.spans.found_in(gold)
     sample, counts = _distinct_clusters(candidates, right, ballots.abstained_on(candidates.spans))
-    evidence, right, overlaps = evidence[sample], right[sample], Overlaps.among(candidates.spans[sample])
+    evidence, right, overlaps = evidence[sample], right[sample], Overlaps.on(ballots, candidates.spans[sample])
     tallies = np.stack([counts * right, counts]).astype(np.float32)
 
     def count(population: Floats) -> tuple[Ints, Ints]:

@@ -11,7 +11,8 @@ from voteens.interfaces.ballots import Ballots, VoteRule
 def member_f1(ballots: Ballots, gold: Spans) -> Floats:
     """As shares of 1, each where the member answered."""
     asked = ~ballots.abstained_on(gold).T
-    return np.array([score(gold[seen], member).f1 / 100 for member, seen in zip(ballots.members, asked, strict=True)])
+    pairs = zip(ballots.members, asked, strict=True)
+    return np.array([score(gold[seen], member, ballots.match).f1 / 100 for member, seen in pairs])
 
 
 def ranking_by(f1: Floats) -> Ints:

@@ -10,6 +10,7 @@ from voteens.interfaces.ballots import Ballots, VoteRule
 from voteens.interfaces.combiner import Combiner
 from voteens.interfaces.encoding import Encoding
 from voteens.plugins.component import Component
+from voteens.voting.candidates import settled
 
 
 @attrs.frozen(eq=False)
@@ -20,7 +21,8 @@ class Vote:
 
     def apply(self, ballots: Ballots) -> Spans:
         """`ballots` are those of all the members."""
-        return self.voter.value.vote(self.rule, ballots.of_members(self.rule.members))
+        ballots = _as_taken(self.voter, ballots.of_members(self.rule.members))
+        return settled(self.voter.value.vote(self.rule, ballots), ballots.nesting)
 
     @property
     def has_candidates(self) -> bool:
@@ -29,7 +31,7 @@ class Vote:
     def candidates(self, ballots: Ballots) -> Spans:
         """What it keeps and what it rejects, scored alike."""
         voter: Any = self.voter.value
-        found: Spans = voter.candidates(self.rule, ballots.of_members(self.rule.members))
+        found: Spans = voter.candidates(self.rule, _as_taken(self.voter, ballots.of_members(self.rule.members)))
         return found
 
 
@@ -54,4 +56,13 @@ class VoteSpec:
         return cls(name, "ensemble", {"combiner": combiner.name, "params": combiner.params()}, combiner.value, combiner)
 
     def learn(self, ballots: Ballots, gold: Spans, rng: np.random.Generator) -> Vote:
-        return Vote(self.voter, self.combiner.learn(ballots, gold, rng))
+        taken = _as_taken(self.voter, ballots)
+        return Vote(self.voter, self.combiner.learn(taken, gold if taken is ballots else gold.outermost(), rng))
+
+
+def _as_taken(voter: Component[Any], ballots: Ballots) -> Ballots:
+    """With the outermost entities alone, for a vote that cannot keep the others."""
+    if not ballots.nesting or getattr(voter.value, "keeps_nesting", False):
+        return ballots
+    members, own = (tuple(each.outermost() for each in side) for side in (ballots.members, ballots.own))
+    return attrs.evolve(ballots, members=members, own=own, nesting=None)

@@ -20,6 +20,7 @@ class Consensus:
     """Weighs each member by its agreement with the others on each type. It never reads gold labels."""
 
     needs_gold: ClassVar[bool] = False
+    keeps_nesting: ClassVar[bool] = True
 
     @staticmethod
     def recommend(request: RecipeRequest) -> list[RecipePart]:

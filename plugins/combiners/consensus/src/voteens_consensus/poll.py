@@ -25,7 +25,7 @@ class Poll:
     @classmethod
     def of(cls, ballots: Ballots) -> Self:
         candidates = Candidates.of(ballots.members)
-        spans, proposed, overlaps = candidates.spans, candidates.proposed_by, Overlaps.among(candidates.spans)
+        spans, proposed, overlaps = candidates.spans, candidates.proposed_by, Overlaps.on(ballots, candidates.spans)
         one, other = np.append(overlaps.firsts, overlaps.seconds), np.append(overlaps.seconds, overlaps.firsts)
         starts, ends = spans.extents()
         has_same_ends = (starts[one] == starts[other]) & (ends[one] == ends[other])

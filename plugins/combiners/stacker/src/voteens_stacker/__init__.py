@@ -16,6 +16,7 @@ class Stacker:
     """Judges each proposed span by the members' types and scores, and by its words and their record."""
 
     needs_gold: ClassVar[bool] = True
+    keeps_nesting: ClassVar[bool] = True
 
     words: bool = True
     trees: bool = True

@@ -26,6 +26,7 @@ class TypedCandidates:
     extent; and its support for this type on an overlapping extent, and whether it proposed one."""
     overall: Floats
     """`[candidates, facts]`, of all the members together."""
+    may_nest: bool = False
 
     @classmethod
     def of(cls, proposals: Proposals, meanings: Floats, blocks: Ints, ballots: Ballots, types: tuple[str, ...]) -> Self:
@@ -34,6 +35,8 @@ class TypedCandidates:
         meanings, blocks = np.ascontiguousarray(meanings, np.float32), np.ascontiguousarray(blocks, np.int64)
         backing = np.zeros((len(blocks), len(types)), dtype=np.float32)
         member_facts.add_backing(kinds, meanings, blocks, backing)
+        if twins := proposals.twins:
+            member_facts.add_backing(twins.kinds, meanings, blocks, backing)
         extents, type_ids = backing.nonzero()
         among = proposals.spans[extents]
         spans = Spans(among.starts, among.ends, type_ids.copy(), types, among.scores, cuts=among.cuts)
@@ -43,8 +46,14 @@ class TypedCandidates:
         given = kinds, scores, meanings, blocks, extents, type_ids
         lefts, rights = proposals.spans.extents()
         member_facts.of_rivals(lefts, rights, *given, by_member, overall)
+        kinds, scores, blocks, backing = kinds[extents], scores[extents], blocks[extents], backing[extents]
+        if twins:  # Of a member's two entities on the extent, the one that is more like the candidate speaks.
+            own, other = (meanings[blocks[:, None], each, type_ids[:, None]] for each in (kinds, twins.kinds[extents]))
+            kinds = np.where(other > own, twins.kinds[extents], kinds)
+            scores = np.where(other > own, twins.scores[extents], scores)
+        given = kinds, scores, meanings, blocks, np.arange(len(extents)), type_ids
         member_facts.of_proposers(*given, backing, ballots.abstained_on(spans), by_member, overall)
-        return cls(spans, kinds[extents], by_member, overall)
+        return cls(spans, kinds, by_member, overall, ballots.nesting is not None)
 
     @cached_property
     def proposed(self) -> Floats:

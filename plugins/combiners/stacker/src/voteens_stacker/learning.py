@@ -7,7 +7,7 @@ from voteens import Ballots, Floats, Ints, Overlaps, Spans, State, VoteensError,
 from voteens_stacker.evidence import Evidence, TypedCandidates
 from voteens_stacker.logistic import fit_logistic, logistic_logits
 from voteens_stacker.mapping import TypeCounts, own_names
-from voteens_stacker.proposals import Proposals, gold_types
+from voteens_stacker.proposals import Proposals
 from voteens_stacker.pruning import useful_members
 from voteens_stacker.record import Record, blocks_of
 from voteens_stacker.trees import fit_trees, tree_logits
@@ -31,13 +31,13 @@ class Lesson:
     @classmethod
     def of(cls, ballots: Ballots, gold: Spans, blocks: Ints) -> "Lesson":
         names = own_names(ballots, gold.types)
-        proposals = Proposals.of(ballots.own, names)
+        proposals = Proposals.of(ballots.own, names, nested=bool(ballots.nesting))
         counts = TypeCounts.of(proposals, names, ballots, gold, blocks)
         sentences = np.searchsorted(ballots.offsets, proposals.spans.starts, side="right") - 1
         some = proposals[np.flatnonzero(sentences % (len(sentences) // _MOST_EXTENTS + 1) == 0)]
         meanings = counts.meanings(without_each_block=True)
         candidates = TypedCandidates.of(some, meanings, blocks[some.spans.starts], ballots, gold.types)
-        right = gold_types(candidates.spans, gold) == candidates.spans.type_ids
+        right = candidates.spans.found_in(gold)
         return cls(proposals, counts, candidates, right.astype(np.float64))
 
 
@@ -69,7 +69,7 @@ def learn(
         if ballots.label_set.has_outside:
             scored = attrs.evolve(lesson.candidates.spans, scores=_logits(state, evidence))
             state["threshold"] = _threshold(
-                scored, gold, len(gold) / (len(lesson.proposals.spans) // _MOST_EXTENTS + 1)
+                scored, ballots, gold, len(gold) / (len(lesson.proposals.spans) // _MOST_EXTENTS + 1)
             )
         trust = _trust(lesson)
     return VoteRule(tuple(members), gold.types, trust, state, mapping=mapping)
@@ -77,12 +77,12 @@ def learn(
 
 def vote(rule: VoteRule, ballots: Ballots) -> Spans:
     scored, threshold = weighed(rule, ballots), rule.state["threshold"]
-    return _winners(scored, -np.inf if threshold is None else threshold) if len(scored) else scored
+    return _winners(scored, ballots, -np.inf if threshold is None else threshold) if len(scored) else scored
 
 
-def _winners(scored: Spans, threshold: float) -> Spans:
+def _winners(scored: Spans, ballots: Ballots, threshold: float) -> Spans:
     likely = scored[scored.scores > threshold]  # These seldom overlap, which saves most of the work.
-    if len(likely) < 2 or not len((overlaps := Overlaps.among(likely)).firsts):
+    if len(likely) < 2 or not len((overlaps := Overlaps.on(ballots, likely)).firsts):
         return likely
     return likely[overlaps.resolve(likely.scores)]
 
@@ -91,7 +91,7 @@ def weighed(rule: VoteRule, ballots: Ballots) -> Spans:
     """Every candidate, with its logit."""
     if not any(map(len, ballots.own)):
         return ballots.own[0].with_types(rule.classes)
-    state, proposals = rule.state, Proposals.of(ballots.own, rule.state["names"])
+    state, proposals = rule.state, Proposals.of(ballots.own, rule.state["names"], nested=bool(ballots.nesting))
     if not len(proposals.spans):
         return attrs.evolve(proposals.spans, types=rule.classes)
     if state["record"] and ballots.text is None:
@@ -115,9 +115,9 @@ def _logits(state: State, evidence: Evidence) -> Floats:
     return (1 - _TREE_SHARE) * logits + _TREE_SHARE * tree_logits(state["trees"], evidence.numbers)
 
 
-def _threshold(scored: Spans, gold: Spans, gold_count: float) -> float:
+def _threshold(scored: Spans, ballots: Ballots, gold: Spans, gold_count: float) -> float:
     """F1 is highest when an entity is kept if its chance is above half that F1 (Lipton and others, 2014)."""
-    likely = _winners(scored, -1)
+    likely = _winners(scored, ballots, -1)
     chance = np.clip(_THRESHOLD_SHARE * 2 * likely.found_in(gold).sum() / max(len(likely) + gold_count, 1), 0.1, 0.5)
     return float(np.log(chance / (1 - chance)))
 

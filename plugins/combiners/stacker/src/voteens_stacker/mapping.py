@@ -37,9 +37,10 @@ class TypeCounts:
     ) -> Self:
         """`blocks` has each token's block."""
         counts = np.zeros((blocks.max(initial=0) + 1, sum(map(len, names)), len(gold.types) + 1), dtype=np.float32)
-        extents, members = np.nonzero(proposals.kinds != NO_KIND)
-        block, truth = blocks[proposals.spans.starts[extents]], gold_types(proposals.spans, gold)[extents]
-        np.add.at(counts, (block, proposals.kinds[extents, members], truth), 1)
+        for layer in filter(None, (proposals, proposals.twins)):
+            extents, members = np.nonzero(layer.kinds != NO_KIND)
+            truth = gold_types(layer.spans, gold, outer=layer is not proposals)[extents]
+            np.add.at(counts, (blocks[layer.spans.starts[extents]], layer.kinds[extents, members], truth), 1)
         return cls(names, gold.types, counts, ballots.pinned)
 
     def meanings(self, *, without_each_block: bool) -> Floats:

@@ -20,20 +20,34 @@ class Proposals:
     """`[extents, members]`: the member's own type, numbered through all members' `names`, or `NO_KIND`."""
     scores: Floats
     """`[extents, members]`."""
+    twins: "Proposals | None" = None
+    """Where entities nest: the same for the outer of two that one member gave one extent."""
 
     @classmethod
-    def of(cls, members: Sequence[Spans], names: Sequence[Sequence[str]]) -> Self:
+    def of(cls, members: Sequence[Spans], names: Sequence[Sequence[str]], *, nested: bool = False) -> "Proposals":
         """`names` are the own types of each member that count. Entities of other types are passed over."""
         listed = Candidates.of(members, by_type=False)
         kind_of = _kinds_of_types(tuple([member.types for member in members]), tuple(map(tuple, names)))
-        kinds, scores = np.empty_like(listed.places), np.zeros(listed.places.shape, dtype=np.float32)
-        given = listed.places, listed.proposals.type_ids, listed.proposals.scores.astype(np.float64, copy=False)
-        passed_over = _tabulate(*given, kind_of, kinds, scores)
-        found = cls(listed.spans, kinds, scores)
-        return found[np.flatnonzero((kinds != NO_KIND).any(axis=1))] if passed_over else found
+        given = listed.proposals.type_ids, listed.proposals.scores.astype(np.float64, copy=False), kind_of
+
+        def tabulated(places: Ints) -> tuple[Proposals, int]:
+            kinds, scores = np.empty_like(places), np.zeros(places.shape, dtype=np.float32)
+            return cls(listed.spans, kinds, scores), _tabulate(places, *given, kinds, scores)
+
+        found, passed_over = tabulated(listed.places)
+        if nested and np.count_nonzero(listed.proposed_by) < len(listed.proposals):
+            # `places` has the last of a member's entities on an extent, so the one before it is in no place.
+            is_placed = np.zeros(len(listed.proposals) + 2, dtype=bool)
+            is_placed[listed.places] = is_placed[-2:] = True
+            twins, _ = tabulated(np.where(is_placed[listed.places - 1], -1, listed.places - 1))
+            found = attrs.evolve(found, twins=twins)
+        if not passed_over:
+            return found
+        return found[np.flatnonzero((np.maximum(found.kinds, (found.twins or found).kinds) != NO_KIND).any(axis=1))]
 
     def __getitem__(self, chosen: Ints) -> Self:
-        return type(self)(self.spans[chosen], self.kinds[chosen], self.scores[chosen])
+        twins = self.twins and self.twins[chosen]
+        return type(self)(self.spans[chosen], self.kinds[chosen], self.scores[chosen], twins)
 
 
 @lru_cache(maxsize=16)
@@ -68,11 +82,15 @@ def runs(starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
     return owners, np.arange(len(owners)) + (ends - np.cumsum(lengths))[owners]
 
 
-def gold_types(spans: Spans, gold: Spans) -> Ints:
-    """The type of the gold entity with each span's extent, or the number of types where there is none."""
-    if not len(gold):
-        return np.full(len(spans), len(gold.types))
-    (lefts, rights), (gold_lefts, gold_rights) = spans.extents(), gold.extents()
-    nearest = np.searchsorted(gold_lefts[:-1], lefts)
-    is_same = (gold_lefts[nearest] == lefts) & (gold_rights[nearest] == rights)
-    return np.where(is_same, gold.type_ids[nearest], len(gold.types))
+def gold_types(spans: Spans, gold: Spans, *, outer: bool = False) -> Ints:
+    """The type of the gold entity with each of these distinct extents, or the number of types where there is none.
+
+    Where two have it, that of the inner, or of the `outer`.
+    """
+    # The gold entities of an extent are one candidate, whose first proposal is the outer.
+    listed = Candidates.of([gold, spans], by_type=False)
+    is_gold = listed.places[:, 0] >= 0
+    found = listed.spans.type_ids if outer else listed.proposals.type_ids[listed.places[:, 0]]
+    types = np.full(len(listed.proposals) + 1, len(gold.types))
+    types[listed.places[is_gold, 1]] = found[is_gold]
+    return types[len(gold) : -1]
