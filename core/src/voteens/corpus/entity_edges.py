@@ -7,6 +7,7 @@ import regex
 
 from voteens.base.arrays import State
 from voteens.corpus.corpus import Corpus
+from voteens.corpus.masking import masked
 from voteens.corpus.raw_text import LINE_BREAK, RawText
 from voteens.corpus.refining import BEGINNING, ENDING, LineEnds, Refinement, joints_of
 from voteens.corpus.splitter import UNTRAINED, LineSplitter, learn_splitter, load_splitter, refined
@@ -22,7 +23,7 @@ _SHARE_WORTH_ANY_CUTS = 0.05
 def learn_cutting(train: Corpus, language_split: LineSplitter) -> State:
     """From its tokens or, if voteens made those with no model, from the entities that they cannot express."""
     if not train.has_offsets_alone:
-        return learn_splitter(train.text, language_split)
+        return learn_splitter(masked(train.text), language_split)
     return refined(Refinement(_joints(train), *_sentence_ends(train)))
 
 

@@ -1,6 +1,7 @@
 """An experiment's data: read, mapped and split."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
 from typing import Any
 
 import attrs
@@ -12,12 +13,14 @@ from voteens.corpus.alignment import Aligned, align_outputs
 from voteens.corpus.corpus import Corpus
 from voteens.corpus.entity_edges import cut_again, learn_cutting
 from voteens.corpus.labels import Task
+from voteens.corpus.masking import masked
 from voteens.corpus.nesting import is_worth_nesting
 from voteens.corpus.scoring import Match, counted
 from voteens.corpus.serials import drop_serial_numbers
 from voteens.corpus.spans import OUTSIDE
 from voteens.corpus.splits import hold_out
 from voteens.corpus.splitter import UNTRAINED, load_splitter
+from voteens.corpus.text import Text
 from voteens.corpus.type_map import TypeMap
 from voteens.experiment.loading import SPLITS, Experiment
 from voteens.formats.reading import read_corpus
@@ -50,6 +53,17 @@ class Dataset:
     @property
     def held_out(self) -> dict[str, Corpus]:
         return {name: corpus for name, corpus in self.splits.items() if name in ("dev", "test")}
+
+    @cached_property
+    def masked(self) -> dict[str, Text]:
+        """Each split as learners and votes see it. If they learn from no address or long number, none is masked."""
+        texts = {name: masked(corpus.text) for name, corpus in self.splits.items()}
+        learns_none = all(texts[name] is corpus.text for name, corpus in self.splits.items() if name != "test")
+        return {name: corpus.text for name, corpus in self.splits.items()} if learns_none else texts
+
+    @property
+    def masks(self) -> bool:
+        return any(self.masked[name] is not corpus.text for name, corpus in self.splits.items())
 
 
 def load_dataset(experiment: Experiment, registry: Registry) -> Dataset:

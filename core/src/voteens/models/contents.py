@@ -59,6 +59,8 @@ class ModelContents:
     """How it cuts raw text."""
     script: str | None = None
     """That of most of its training text."""
+    masks: bool = False
+    """Whether its fits and its vote see mail addresses and long numbers only as their shape."""
 
     def prepared(self, corpus: Corpus, kept_types: Iterable[str]) -> Corpus:
         """Treated as the run's data was, except that the tagset does not drop `kept_types`."""
@@ -68,6 +70,7 @@ class ModelContents:
     def pack(self) -> bytes:
         system, vote, calibration = self.system, self.system.vote, self.system.calibration
         tagset = self.type_map.tagset
+        short = _short_names(_files([self.fits, self.recognizers, vote and vote.voter]))
         state = {
             "format": MODEL_FORMAT,
             "selected": system.name,
@@ -81,20 +84,23 @@ class ModelContents:
             "drop_serial_numbers": self.drops_serial_numbers,
             "splitter": self.splitter,
             "script": self.script,
+            "masks": self.masks,
             "inputs": self.inputs,
             "members": [[origin.name, origin.variant] for origin in system.origins],
             "type_names": [_stored_types(each) for each in system.member_types],
             "recognizers": [
                 {
-                    "settings": {"name": each.spec.name, **each.spec.settings()},
+                    "settings": {"name": each.spec.name, **_renamed(each.spec.settings(), short)},
                     "fingerprint": each.fingerprint,
-                    "files": {file.name: np.frombuffer(file.content, np.uint8) for file in _files(each.spec.plugin)},
+                    "files": {
+                        short[file.name]: np.frombuffer(file.content, np.uint8) for file in _files(each.spec.plugin)
+                    },
                 }
                 for each in self.recognizers
             ],
             "fits": [
                 {
-                    "settings": {"name": fit.spec.name, **fit.spec.settings()},
+                    "settings": {"name": fit.spec.name, **_renamed(fit.spec.settings(), short)},
                     "distribution": fit.spec.classifier.plugin.distribution,
                     "state": fit.state,
                 }
@@ -104,7 +110,7 @@ class ModelContents:
             and {
                 "kind": vote.voter.plugin.kind,
                 "plugin": vote.voter.name,
-                "params": vote.voter.params(),
+                "params": _renamed(vote.voter.params(), short),
                 "classes": vote.rule.classes,
                 "weights": vote.rule.weights,
                 "state": vote.rule.state,
@@ -150,6 +156,7 @@ class ModelContents:
             state["drop_serial_numbers"],
             state["splitter"],
             script=state.get("script"),
+            masks=state["masks"],
         )
 
 
@@ -182,13 +189,27 @@ def _files(value: Any) -> Iterator[InputFile]:
     """Those among a plugin's parameters."""
     if isinstance(value, InputFile):
         yield value
-    elif isinstance(value, Component):
-        yield from _files(value.value)
+    elif isinstance(value, Component | SavedFit):
+        yield from _files(value.value if isinstance(value, Component) else value.spec)
     elif attrs.has(type(value)):
         yield from _files([getattr(value, field.name) for field in attrs.fields(type(value)) if field.init])
     elif isinstance(value, Mapping | list | tuple):
         for item in value.values() if isinstance(value, Mapping) else value:
             yield from _files(item)
+
+
+def _short_names(files: Iterable[InputFile]) -> dict[str, str]:
+    """A model never opens them again, so it need not tell where they were. Numbers keep namesakes apart."""
+    names = enumerate(dict.fromkeys(file.name for file in files), 1)
+    return {name: f"{number}/{Path(name).name}" if Path(name).is_absolute() else name for number, name in names}
+
+
+def _renamed(settings: Any, names: Mapping[str, str]) -> Any:
+    if isinstance(settings, Mapping):
+        return {key: _renamed(each, names) for key, each in settings.items()}
+    if isinstance(settings, list):
+        return [_renamed(each, names) for each in settings]
+    return names.get(settings, settings) if isinstance(settings, str) else settings
 
 
 def _vote(stored: State, member_count: int, checker: SettingsChecker) -> Vote | None:

@@ -15,6 +15,7 @@ from voteens.base.errors import VoteensError, VoteensWarning
 from voteens.corpus.alignment import Aligned
 from voteens.corpus.documents import Document
 from voteens.corpus.labels import Task
+from voteens.corpus.masking import masked
 from voteens.corpus.silence import Silence
 from voteens.corpus.spans import Spans
 from voteens.corpus.splitter import LineSplitter, load_splitter
@@ -132,14 +133,14 @@ class Engine:
             raise VoteensError(f"{self.origin} was trained with no dev set or folds, so it has no confidences.")
 
     def _tagged(self, batch: CutDocuments, outside: Mapping[str, Aligned], least: float) -> Tagged:
-        system, text = self.contents.system, batch.text
+        system, text = self.contents.system, masked(batch.text) if self.contents.masks else batch.text
         if not len(text):
             return Tagged(batch, Spans.from_triples([]), False, lambda: Spans.from_triples([]))
         fault = f"{self.origin} failed on this text: it is damaged, or a plugin that it uses has a fault"
         with _blaming(fault):
-            answers = self._answers(batch, outside)
+            answers = self._answers(batch, text, outside)
             kept = system.decide(answers, text)
-            entities = self._finished(kept, text, least)
+            entities = self._finished(kept, batch.text, least)
         if (silence := self._silence(batch, answers)).tokens is not None:
             entities = entities[~silence.tokens[entities.starts]]
 
@@ -162,8 +163,9 @@ class Engine:
         entities = apply_rules(self._language, self.contents.rules, text, _at_least(entities, least))
         return _at_least(entities, least) if self.contents.rules else entities
 
-    def _answers(self, batch: CutDocuments, outside: Mapping[str, Aligned]) -> dict[MemberOrigin, Aligned]:
-        text, recognized = batch.text, self._recognized(batch) if self.contents.recognizers else {}
+    def _answers(self, batch: CutDocuments, text: Text, outside: Mapping[str, Aligned]) -> dict[MemberOrigin, Aligned]:
+        """Fits are given `text`, which may be masked, and recognizers the documents as they are."""
+        recognized = self._recognized(batch) if self.contents.recognizers else {}
         answers = {MemberOrigin(name): answer for name, answer in {**outside, **recognized}.items()}
         seen = with_answers(text, recognized) if self.fits and recognized else text
         linear = self._linear_fits.entities(seen) if self._linear_fits else iter(())

@@ -49,7 +49,7 @@ def answer(selection: Selection, dataset: Dataset, plan: Plan) -> dict[str, Answ
     """On `dev` and `test`, from the votes that were tuned on all of the tuning data."""
 
     def on(split: str, corpus: Corpus) -> Answers:
-        ballots = selection.ballots(split, corpus.text)
+        ballots = selection.ballots(split, dataset.masked[split])
         rules = partial(apply_rules, dataset.language, plan.rules, corpus.text)
         return Answers(corpus.text, corpus.entities, ballots, selection.predict(ballots), rules)
 

@@ -13,7 +13,8 @@ import attrs
 
 from voteens.base.backups import keep, keep_if_input
 from voteens.base.errors import VoteensError
-from voteens.base.files import read_file, write_atomically
+from voteens.base.files import read_file, write_staged
+from voteens.base.permissions import make_folder, open_up
 from voteens.corpus.scoring import NO_SCORE
 from voteens.interfaces.results import RESULTS_FORMAT, Results, Run
 from voteens.plugins.registry import Registry
@@ -34,8 +35,10 @@ def claim(folder: Path) -> None:
         is_used = folder.is_file() or (folder.is_dir() and {path.name for path in folder.iterdir()} - _DESKTOP_FILES)
         if is_used and not (folder / _INVENTORY).exists():
             raise VoteensError(f"{folder}: this exists and is not a run folder. Name a new or empty --output folder.")
-        folder.mkdir(parents=True, exist_ok=True)
-        (folder / _INVENTORY).touch()
+        make_folder(folder)
+        with suppress(FileExistsError):
+            (folder / _INVENTORY).touch(0o600, exist_ok=False)
+            open_up(folder / _INVENTORY)
         with _locked(folder):  # A file system that has no locks shows now.
             pass
     except OSError as error:
@@ -46,7 +49,7 @@ def _locked(folder: Path) -> AbstractContextManager[object]:
     """Runs that finish together write in turn. The system lifts the lock of one that is killed."""
     from filelock import FileLock
 
-    lock: AbstractContextManager[object] = FileLock(folder / _LOCK)
+    lock: AbstractContextManager[object] = FileLock(folder / _LOCK, mode=(folder / _INVENTORY).stat().st_mode & 0o777)
     return lock
 
 
@@ -58,9 +61,9 @@ def write_run(run: Run, other_files: Mapping[str, bytes], registry: Registry) ->
             for name, content in chain(
                 other_files.items(), prediction_files(run, registry), split_files(run), [_results_file(run.results)]
             ):
-                Path(staging, name).parent.mkdir(parents=True, exist_ok=True)
-                Path(staging, name).write_bytes(content)
-                (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                make_folder(Path(staging, name).parent)
+                make_folder((folder / name).parent)
+                write_staged(Path(staging, name), content, folder / name)
                 names.append(name)
             _swap(folder, Path(staging), names)
     except OSError as error:
@@ -81,8 +84,9 @@ def _swap(folder: Path, staging: Path, names: list[str]) -> None:
             keep_if_input(folder / name, staging / name)
         else:
             keep(folder / name, staging / name, "this run has a file of the same name")
-    write_atomically(folder / _INVENTORY, "\n".join(sorted(earlier.union(names))).encode())
-    (staging / _INVENTORY).write_text("\n".join(names), encoding="utf-8")
+    write_staged(staging / _INVENTORY, "\n".join(sorted(earlier.union(names))).encode(), folder / _INVENTORY)
+    (staging / _INVENTORY).replace(folder / _INVENTORY)
+    write_staged(staging / _INVENTORY, "\n".join(names).encode(), folder / _INVENTORY)
     with suppress(FileNotFoundError):
         (folder / RESULTS_FILE).replace(staging / "earlier-results.json")
     for name in stale:

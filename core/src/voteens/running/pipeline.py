@@ -100,6 +100,7 @@ def model_of(selection: Selection, dataset: Dataset, plan: Plan, listener: Liste
         type_map=dataset.type_map,
         drops_serial_numbers=dataset.drops_serial_numbers,
         splitter=dataset.splitter,
+        masks=dataset.masks,
         script=main_script(dataset.splits["train"].text) if "train" in dataset.splits else None,
     )
 
@@ -137,5 +138,5 @@ def _scored_run(selection: Selection, costs: Mapping[str, Cost], dataset: Datase
         predictions[CROSS_VALIDATED] = selection.deciding
     results = attrs.evolve(evaluate(selection, answers, dataset, plan), costs=dict(costs))
     gold = {split: dataset.splits[split] for split in predictions}
-    candidates = held_out_candidates(selection, {split: corpus.text for split, corpus in dataset.splits.items()})
+    candidates = held_out_candidates(selection, dataset.masked)
     return Run(folder, results, gold, predictions, splits=dataset.splits, candidates=candidates)

@@ -50,8 +50,8 @@ def train_members(
     entities = counted(train.entities, dataset.match)
     read = [each for each in recognizers if _finds_enough(each.answers["train"].entities, entities)]
     texts = {
-        split: with_answers(corpus.text, {each.name: each.answers[split] for each in read})
-        for split, corpus in dataset.splits.items()
+        split: with_answers(text, {each.name: each.answers[split] for each in read})
+        for split, text in dataset.masked.items()
     }
     data = TrainingData(
         texts["train"],

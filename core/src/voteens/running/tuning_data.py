@@ -57,8 +57,9 @@ class TuningData:
         answers = [_joined(member, corpora, shifts) for member in members.listed]
         given = [MemberTypes(member.type_map) for member in members.listed]
         folds = _with_dev(members.fold_of_sentence, text)
+        shown = Text.join([dataset.masked[name] for name in corpora]) if dataset.masks else text
         nesting = Nesting.of(gold) if dataset.match == "nested" else None
-        ballots = attrs.evolve(cast_ballots(answers, given, members.label_set, text, nesting), folds=folds)
+        ballots = attrs.evolve(cast_ballots(answers, given, members.label_set, shown, nesting), folds=folds)
         if nesting and not len(gold):
             ballots = attrs.evolve(ballots, nesting=Nesting.of(*ballots.members))
         names = _learned(given, ballots, gold)

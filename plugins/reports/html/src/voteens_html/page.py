@@ -10,6 +10,7 @@ from voteens_html.charts import convergence_charts, front_boxes, front_charts, r
 from voteens_html.doubts import doubtful_labels
 from voteens_html.error_analysis import analyse_errors
 from voteens_html.heat_maps import agreement_map, percentage_map, type_map, weight_maps
+from voteens_html.paths import without_folders
 from voteens_html.settings import describe_systems, flatten
 from voteens_html.standings import Standings
 
@@ -19,7 +20,7 @@ _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202
 
 def render_page(run: Run) -> str:
     page = _unchecked_page(run.results) if run.results.judged_on == "nothing" else _scored_page(run)
-    return _UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", page)
+    return _UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", without_folders(page, run))
 
 
 def _unchecked_page(results: Results) -> str:
