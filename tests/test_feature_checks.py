@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from typed_corpora import read_text
-from voteens import InputFile, Language
+from voteens import InputFile, Language, VoteensError
 from voteens.checks.features import feature_notices
 from voteens_columns import Columns
 from voteens_gazetteer import Gazetteer
@@ -21,9 +21,16 @@ def notices(feature_set):
 
 def test_a_second_column_of_labels_is_no_feature_unless_it_is_named():
     assert Columns().fit(TRAIN.text, Language())["names"] == ["pos", "chunk", "by"]
-    assert [message.split("'")[1] for message in notices(Columns())] == ["fine", "fine_ner_tags", "by"]
+    honest = read_text("word pos fine fine_ner_tags ner\n" + "Mira NN B-actor 7 B-PER\nrain NN O 0 O\n\n" * 20)
+    assert [each.message.split("'")[1] for each in Columns().notices(honest, "entities")] == ["fine", "fine_ner_tags"]
     assert Columns(("fine",)).fit(TRAIN.text, Language())["names"] == ["fine"]
     assert notices(Columns(("fine",))) == []
+
+
+def test_a_column_that_gives_the_labels_away_is_refused_unless_it_is_named():
+    with pytest.raises(VoteensError, match="'by' all but gives the labels away"):
+        notices(Columns())
+    assert notices(Columns(("by",))) == []
 
 
 @pytest.mark.parametrize(

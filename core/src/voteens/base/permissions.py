@@ -41,7 +41,7 @@ def open_up(made: Path, place: Path | None = None) -> None:
 
 def make_folder(path: Path) -> None:
     """Make a folder and those above it, unless they exist, no more open than what was read. Raises OSError."""
-    for folder in [each for each in (*reversed(path.parents), path) if not each.is_dir()]:
+    for folder in (each for each in (*reversed(path.parents), path) if not each.is_dir()):
         folder.mkdir(0o700, exist_ok=True)
         open_up(folder)
 

@@ -12,6 +12,7 @@ import attrs
 
 from voteens.base.errors import Notice, VoteensError, give_notices
 from voteens.base.files import InputFile, write_output
+from voteens.base.permissions import open_up
 from voteens.base.repairs import Repairs
 from voteens.corpus.corpus import Corpus
 from voteens.corpus.documents import Document
@@ -164,9 +165,13 @@ def _write_folder(path: Path, files: Iterable[InputFile]) -> None:
     target = path.resolve()
     partial = target.with_name(f".{target.name}.{uuid.uuid4().hex[:8]}.partial")
     try:
-        partial.mkdir()
+        partial.mkdir(0o700)
         for file in files:
-            (partial / Path(file.name).name).write_bytes(file.content)
+            (made := partial / Path(file.name).name).touch(0o600)
+            made.write_bytes(file.content)
+        for each in partial.iterdir():  # Only now, since making them may have read more files.
+            open_up(each)
+        open_up(partial, target)
         partial.replace(target)
     except OSError as error:
         raise VoteensError(f"{path}: cannot write it: {error.strerror}.") from None

@@ -72,7 +72,7 @@ def distil(
 
     trainer = _Trainer(run, folder / _DATA, jobs, progress)
     try:
-        trainer.data.mkdir(parents=True, exist_ok=True)
+        voteens.make_folder(trainer.data)
         journal = f".labels-of-{hashlib.sha256((run.folder / MODEL_FILE).read_bytes()).hexdigest()[:16]}"
         sentences = list(usable.sentences(label(teacher, lines, trainer.data / journal, progress), dropped))
         if not sentences:
@@ -188,10 +188,7 @@ def _in_tokens(sentence: Document) -> dict[str, Any]:
 
 
 def _replace(path: Path, pieces: Iterable[str]) -> None:
-    partial = path.with_name(f".{path.name}.partial")
-    with partial.open("w", encoding="utf-8", newline="") as file:
-        file.writelines(pieces)
-    partial.replace(path)
+    voteens.write_output(path, (piece.encode() for piece in pieces))
 
 
 def _out_of_fold_f1(run: Run) -> float:

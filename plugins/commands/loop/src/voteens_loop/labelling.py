@@ -88,6 +88,7 @@ def label(
     stage = f"{STAGE} ({done:,} lines done before)" if (done := len(keys) - len(waiting)) else STAGE
     size = _FIRST_BATCH
     progress(stage, done, len(keys))
+    journal.touch(0o600)
     with journal.open("a", encoding="utf-8") as file:
         while waiting:
             batch, room, started = {}, size, time.monotonic()

@@ -244,12 +244,14 @@ def _write(
         folder.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=f".{folder.name}.", dir=folder.resolve().parent) as staging:
             for name, corpus, content in zip(names, corpora, contents, strict=True):
-                (path := Path(staging, "copy", name)).parent.mkdir(parents=True, exist_ok=True)
+                voteens.make_folder((path := Path(staging, "copy", name)).parent)
                 if is_anew or content is None:
                     format = to or ("jsonl" if came_as_tokens(corpus) else "spans")
                     voteens.write_corpus(corpus, path, format, task=options.task)
                 else:
-                    path.write_bytes(content)
+                    voteens.write_output(path, content)
+            if folder.exists():
+                Path(staging, "copy").chmod(Path(staging, "copy").stat().st_mode & folder.stat().st_mode | 0o700)
             Path(staging, "copy").replace(folder.resolve())
     except OSError as error:
         raise VoteensError(f"{folder}: cannot write there: {error.strerror}.") from None

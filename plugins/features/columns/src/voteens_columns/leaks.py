@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from voteens import Corpus, Notice, Task, Text
+from voteens import Corpus, Notice, Task, Text, VoteensError
 
 _LABEL_WORDS = frozenset(("ner", "ne", "entity", "entities", "label", "labels", "gold", "pred", "predicted"))
 _PHRASE = re.compile(r"[BIES]-(NP|VP|PP|VGF?|ADJP|ADVP)")
@@ -43,10 +43,9 @@ def leak_notices(train: Corpus, task: Task) -> Iterator[Notice]:
                 train.files[0],
             )
         elif _gives_away(values, train, task):
-            yield Notice(
-                f"the column '{name}' all but gives the labels away, and `columns = {{}}` makes it a feature. Unless "
-                "new text has it too, list the other columns in `names`.",
-                train.files[0],
+            raise VoteensError(
+                f"{train.files[0]}: the column '{name}' all but gives the labels away, so `columns = {{}}` would "
+                'flatter every score. List the columns that new text will have too: columns = { names = ["..."] }.'
             )
 
 
