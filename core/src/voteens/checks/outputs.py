@@ -6,7 +6,7 @@ from voteens.corpus.spans import Spans
 
 def same_as_gold_notices(gold: Spans, output: Spans, name: str) -> list[Notice]:
     """A warning if the output, laid over the gold text, would score 100. `name` is its name or its file."""
-    gold, output = gold.outermost(), output.outermost()
+    gold, output = gold.outermost(), output.claims(gold)
     if not len(gold) or len(output) != len(gold) or not output.found_in(gold).all():
         return []
     message = (

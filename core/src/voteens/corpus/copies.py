@@ -16,14 +16,16 @@ _MOST_COPIES = 10
 """A line that recurs more often, in different documents or as a short line, will recur in new text too."""
 
 
-def sentence_numbers(text: Text) -> tuple[Ints, Bools]:
-    """A number for each sentence, the same for those with the same letters; and whether it is boilerplate."""
-    if not has_words(text):
-        return np.arange(text.sentence_count), np.zeros(text.sentence_count, dtype=bool)
+def sentence_numbers(text: Text) -> Ints:
+    """A number for each sentence, the same for those with the same letters. Bare labels have no copies."""
     letters, known = Letters.of(text), dict[str, int]()
-    numbers = np.array([known.setdefault(each, len(known)) for each in letters.pieces(letters.sentences)])
-    is_short_and_common = (np.diff(letters.sentences) <= _SHORT_LINE) & (np.bincount(numbers)[numbers] > _MOST_COPIES)
-    return numbers, is_short_and_common | (_different_documents(text, numbers) > _MOST_COPIES)
+    numbers = (known.setdefault(each, len(known)) for each in letters.pieces(letters.sentences))
+    return text.memo("numbers", lambda: np.fromiter(numbers if has_words(text) else range(text.sentence_count), int))
+
+
+def is_boilerplate(text: Text) -> Bools:
+    numbers, is_short = sentence_numbers(text), np.diff(Letters.of(text).sentences) <= _SHORT_LINE
+    return np.asarray(np.where(is_short, np.bincount(numbers)[numbers], _different_documents(text)) > _MOST_COPIES)
 
 
 def without_copies(text: Text, longest_whole: int) -> tuple[Text, Ints, int]:
@@ -32,8 +34,8 @@ def without_copies(text: Text, longest_whole: int) -> tuple[Text, Ints, int]:
     Those are the sentences that follow no other, and the place among them of the one that each sentence goes with. A
     document of up to `longest_whole` sentences holds together; the third value is that limit for the shorter text.
     """
-    numbers, is_boilerplate = sentence_numbers(text)
-    distinct = len(np.unique(numbers[~is_boilerplate])) + int(is_boilerplate.sum())
+    is_common = is_boilerplate(text)
+    distinct = len(np.unique(sentence_numbers(text)[~is_common])) + int(is_common.sum())
     longest_whole = max(longest_whole * distinct // max(text.sentence_count, 1), 1)
     kept, places = np.unique(_originals(text, longest_whole), return_inverse=True)
     return (text if len(kept) == text.sentence_count else text.select(kept)), places, longest_whole
@@ -46,15 +48,15 @@ def _originals(text: Text, longest_whole: int) -> Ints:
     it, or is a long sentence and their group stays that small. One that is pieced together from several, and any
     longer one, goes sentence by sentence. Boilerplate ties nothing together.
     """
-    numbers, is_boilerplate = sentence_numbers(text)
+    numbers, is_common = sentence_numbers(text), is_boilerplate(text)
     leaders = np.arange(text.sentence_count)
     units = np.cumsum(may_start_part(text, longest_whole)) - 1
     sizes = np.bincount(units)
     # The original is the copy in the longest document, so that an excerpt follows its source.
     order = np.argsort(-sizes[units], kind="stable")
-    sources = np.where(is_boilerplate, leaders, order[np.unique(numbers[order], return_index=True)[1]][numbers])
+    sources = np.where(is_common, leaders, order[np.unique(numbers[order], return_index=True)[1]][numbers])
     # The more documents have a sentence, the less it says that two of them are one.
-    weights = np.diff(Letters.of(text).sentences) * ~is_boilerplate / (_different_documents(text, numbers) - 1).clip(1)
+    weights = np.diff(Letters.of(text).sentences) * ~is_common / (_different_documents(text) - 1).clip(1)
     is_borrowed, is_alone, group_sizes = units[sources] != units, sizes[units] == 1, sizes.copy()
     for unit in dict.fromkeys(units[order][(is_borrowed & ~is_alone)[order]].tolist()):
         own = np.arange(*np.searchsorted(units, [unit, unit + 1]))
@@ -74,8 +76,8 @@ def _originals(text: Text, longest_whole: int) -> Ints:
     return leaders
 
 
-def _different_documents(text: Text, numbers: Ints) -> Ints:
+def _different_documents(text: Text) -> Ints:
     """How many documents have each sentence. Copies of a document count as one."""
-    listed, firsts = numbers.tolist(), np.flatnonzero(may_start_part(text, text.sentence_count)).tolist()
-    different = {frozenset(listed[start:end]) for start, end in pairwise([*firsts, len(listed)])}
+    numbers, firsts = sentence_numbers(text), np.flatnonzero(may_start_part(text, text.sentence_count)).tolist()
+    different = {frozenset(numbers[start:end].tolist()) for start, end in pairwise([*firsts, len(numbers)])}
     return np.bincount(np.fromiter(chain.from_iterable(different), np.int64))[numbers]

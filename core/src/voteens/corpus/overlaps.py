@@ -12,7 +12,7 @@ Lenient: TypeAlias = Literal["partial", "type", "boundaries"]
 
 
 def lenient_credits(gold: Spans, predicted: Spans, match: Lenient) -> Floats:
-    """What each predicted entity earns. From left to right, each uses up one gold entity. Neither side may nest."""
+    """What each predicted entity earns. From left to right, each uses up one gold entity. No gold one may nest."""
     (gold_starts, gold_ends), (starts, ends) = gold.extents(), predicted.extents()
     firsts, lasts = np.searchsorted(gold_ends, starts, side="right"), np.searchsorted(gold_starts, ends)
     wanted, used = list(zip(gold, gold_starts.tolist(), gold_ends.tolist(), strict=True)), -1

@@ -52,7 +52,7 @@ class PartialScore(Score):
 
 def score(gold: Spans, predicted: Spans, match: Match = "maximal") -> Score:
     """Overall and per type."""
-    gold, predicted = _units(gold, match), _units(predicted, match)
+    gold, predicted = _compared(gold, predicted, match)
     if match in get_args(Lenient):
         names = sorted(gold.type_counts() | predicted.type_counts())
         types = {name: _lenient_score(gold.with_types([name]), predicted.with_types([name]), match) for name in names}
@@ -83,7 +83,7 @@ def counted(entities: Spans, match: Match) -> Spans:
 
 def f1_terms(gold: Spans, predicted: Spans, edges: Ints, match: Match = "maximal") -> Floats:
     """`[stretches, 2]`: what the tokens between each two edges add to the numerator and to the denominator of F1."""
-    gold, predicted = _units(gold, match), _units(predicted, match)
+    gold, predicted = _compared(gold, predicted, match)
     firsts = np.searchsorted(predicted.starts, edges)
     earned = np.concatenate([[0.0], np.cumsum(_credits(gold, predicted, match))])[firsts]
     return np.diff(np.column_stack([2 * earned, firsts + np.searchsorted(gold.starts, edges)]), axis=0)
@@ -110,11 +110,15 @@ def _lenient_score(gold: Spans, predicted: Spans, match: Match) -> Score:
     return PartialScore(*shares, whole, len(predicted), len(gold), partial=halves)
 
 
-def _units(spans: Spans, match: Match) -> Spans:
+def _compared(gold: Spans, predicted: Spans, match: Match) -> tuple[Spans, Spans]:
+    if match not in ("nested", "lexical-inner"):
+        gold, predicted = gold.outermost(), predicted.claims(gold)
     if match == "maximal" or match in get_args(Lenient):
-        return spans.outermost()
-    if match == "lexical":
-        spans = spans.outermost()
+        return gold, predicted
+    return _units(gold, match), _units(predicted, match)
+
+
+def _units(spans: Spans, match: Match) -> Spans:
     if match in ("lexical", "lexical-inner"):
         tokens = ranges(spans.starts, spans.ends)
         spans = Spans(tokens, tokens + 1, np.repeat(spans.type_ids, spans.ends - spans.starts), spans.types)

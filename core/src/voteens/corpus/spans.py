@@ -123,6 +123,21 @@ class Spans:
         _, firsts = np.unique(np.stack([*self.extents(), self.type_ids]), axis=1, return_index=True)
         return self[np.sort(firsts)]
 
+    def claims(self, gold: "Spans | None" = None) -> "Spans":
+        """What an output is scored on: the outermost entities, and their rivals, which cross one or retype it.
+
+        A rival that `gold` has as an inner entity is neither right nor wrong, and is left out.
+        """
+        if len(outermost := self.outermost()) == len(self):
+            return self
+        starts, ends = self.extents()
+        reaches_further = np.diff(np.maximum.accumulate(ends), prepend=-1) > 0
+        widest = np.flatnonzero(reaches_further)[np.cumsum(reaches_further) - 1]
+        counts = (starts == starts[widest]) & (ends == ends[widest])
+        if gold is not None:
+            counts &= self.found_in(outermost) | self.found_in(gold.outermost()) | ~self.found_in(gold)
+        return self[counts].distinct()
+
     @property
     def nests(self) -> bool:
         """Whether any two overlap."""

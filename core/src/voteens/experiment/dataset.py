@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 import attrs
+import numpy as np
 
 from voteens.base.arrays import State
 from voteens.base.errors import MissingTextError, Notice, VoteensError, nearest_hint
@@ -16,6 +17,7 @@ from voteens.corpus.labels import Task
 from voteens.corpus.masking import masked
 from voteens.corpus.nesting import is_worth_nesting
 from voteens.corpus.scoring import Match, counted
+from voteens.corpus.seen import Seen, hashes_of
 from voteens.corpus.serials import drop_serial_numbers
 from voteens.corpus.spans import OUTSIDE
 from voteens.corpus.splits import hold_out
@@ -65,6 +67,10 @@ class Dataset:
     def masks(self) -> bool:
         return any(self.masked[name] is not corpus.text for name, corpus in self.splits.items())
 
+    @cached_property
+    def seen(self) -> Seen:
+        return Seen.of([corpus.text for name, corpus in self.splits.items() if name != "test"])
+
 
 def load_dataset(experiment: Experiment, registry: Registry) -> Dataset:
     data = experiment.data
@@ -87,6 +93,8 @@ def load_dataset(experiment: Experiment, registry: Registry) -> Dataset:
     }
     notices += _unused_map_keys(type_map, [*raw.values(), *(c for each in outputs.values() for c in each.values())])
 
+    if "dev" in splits:
+        splits["train"] = _without_copies_of_dev(splits["train"], splits["dev"], notices)
     total = splits["train"].text.sentence_count
     for split in ("test", "dev"):
         if isinstance(share := getattr(data, split), float) and share:
@@ -127,6 +135,23 @@ def load_dataset(experiment: Experiment, registry: Registry) -> Dataset:
     return Dataset(
         in_order, raw, language, type_map, data.drop_serial_numbers, tuple(notices), outside, splitter, match=match
     )
+
+
+def _without_copies_of_dev(train: Corpus, dev: Corpus, notices: list[Notice]) -> Corpus:
+    """Votes that were tuned on the members' own training text would trust whichever has the best memory."""
+    trained = Seen.of([train.text])
+    shared = attrs.evolve(trained, hashes=hashes_of(dev.text)[trained.among(dev)])
+    if not (is_copy := shared.among(train, by_document=False)).any():
+        return train
+    first = train.place(train.text.offsets[is_copy.argmax()])
+    if is_copy.all():
+        raise VoteensError(
+            f"{first}: all of train is also in dev. Give other text as data.dev, or a share such as 0.1."
+        )
+    notices.append(
+        Notice(f"{is_copy.sum():,} sentences are also in dev, and are not trained on, the first here.", first)
+    )
+    return train.select(np.flatnonzero(~is_copy))
 
 
 def _output(classifier: Any, split: str, gold: Corpus, task: Task) -> Corpus:

@@ -14,6 +14,7 @@ from voteens.base.files import InputFile
 from voteens.corpus.corpus import Corpus
 from voteens.corpus.labels import LabelSet
 from voteens.corpus.nesting import Nesting
+from voteens.corpus.seen import Seen
 from voteens.corpus.serials import drop_serial_numbers
 from voteens.corpus.spans import OUTSIDE
 from voteens.corpus.type_map import TypeMap
@@ -61,6 +62,8 @@ class ModelContents:
     """That of most of its training text."""
     masks: bool = False
     """Whether its fits and its vote see mail addresses and long numbers only as their shape."""
+    seen: Seen | None = attrs.field(default=None, kw_only=True)
+    """The text that it was trained and tuned on."""
 
     def prepared(self, corpus: Corpus, kept_types: Iterable[str]) -> Corpus:
         """Treated as the run's data was, except that the tagset does not drop `kept_types`."""
@@ -85,6 +88,7 @@ class ModelContents:
             "splitter": self.splitter,
             "script": self.script,
             "masks": self.masks,
+            "seen": self.seen and attrs.asdict(self.seen),
             "inputs": self.inputs,
             "members": [[origin.name, origin.variant] for origin in system.origins],
             "type_names": [_stored_types(each) for each in system.member_types],
@@ -157,6 +161,7 @@ class ModelContents:
             state["splitter"],
             script=state.get("script"),
             masks=state["masks"],
+            seen=state["seen"] and Seen(**state["seen"]),
         )
 
 

@@ -102,6 +102,7 @@ def model_of(selection: Selection, dataset: Dataset, plan: Plan, listener: Liste
         splitter=dataset.splitter,
         masks=dataset.masks,
         script=main_script(dataset.splits["train"].text) if "train" in dataset.splits else None,
+        seen=dataset.seen if "train" in dataset.splits else None,
     )
 
 

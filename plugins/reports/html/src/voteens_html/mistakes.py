@@ -49,7 +49,7 @@ class Mistake:
 
 def find_mistakes(gold: Spans, predicted: Spans) -> Iterator[Mistake]:
     """In the order of the text. Each outermost entity that the score counts as wrong is in exactly one."""
-    gold, predicted = gold.outermost(), predicted.outermost()
+    gold, predicted = gold.outermost(), predicted.claims(gold)
     unmatched = [(Mention(*triple), True) for triple in gold[~gold.found_in(predicted)]]
     unmatched += [(Mention(*triple), False) for triple in predicted[~predicted.found_in(gold)]]
     groups: list[list[tuple[Mention, bool]]] = []
