@@ -6,7 +6,11 @@ import attrs
 import numpy as np
 import pytest
 
-from voteens import Spans, Text, VoteensError
+import voteens
+from support import write_columns
+from voteens import Corpus, Document, Entity, Sentence, Spans, Text, VoteensError
+from voteens.checks.leaks import leak_notices
+from voteens.corpus.seen import Seen, hashes_of
 from voteens.corpus.significance import Bootstrap, resampling_units
 from voteens.corpus.splits import deal_folds, hold_out
 from voteens_stacker.record import blocks_of
@@ -96,3 +100,41 @@ def test_an_interval_is_no_narrower_for_a_text_given_twice():
 def test_copies_of_one_sentence_cannot_be_dealt(name):
     with pytest.raises(VoteensError, match="copies of one text"):
         DEALERS[name](text_of([FOOTER] * 30))
+
+
+def corpus_of(sentences):
+    return Corpus.from_sentences(Sentence(tuple(each), (Entity("PER", 0, 1),), file="f") for each in sentences)
+
+
+def test_check_counts_the_copies():
+    (finding,) = leak_notices({"train": corpus_of(sentences(50) + list(map(respelt, sentences(30))))})
+    assert "30 of the 80 sentences of train repeat earlier ones" in finding.message
+
+
+def test_what_dev_repeats_is_not_trained_on(tmp_path):
+    write_columns(tmp_path / "train.txt", corpus_of(sentences(40)))
+    write_columns(tmp_path / "dev.txt", corpus_of([*map(respelt, sentences(40)[25:]), *sentences(10, 1)]))
+    (tmp_path / "e.toml").write_text('data = {train = "train.txt", dev = "dev.txt"}\n[[classifiers]]\nplugin = "hmm"\n')
+    run = voteens.run(tmp_path / "e.toml", tmp_path / "run", jobs=1, on_notice=lambda _: None)
+    assert list(map(list, run.splits["train"].text.sentences())) == sentences(40)[:25]
+    assert run.splits["dev"].text.sentence_count == 25
+    assert run.results.judged_on == "cross_validated"
+    with pytest.raises(VoteensError, match="all of train is also in dev"):
+        voteens.run(tmp_path / "e.toml", tmp_path / "again", overrides={"data.dev": str(tmp_path / "train.txt")})
+
+
+def test_a_new_form_is_unseen_for_all_its_boilerplate_and_an_old_one_is_seen_whole():
+    def forms(seeds):
+        lines = (["Patient data", " ".join(FOOTER), " ".join(sentences(1, seed)[0]), "Sex: M"] for seed in seeds)
+        return Corpus.from_documents(Document("\n".join(each)) for each in lines)
+
+    mixed = forms([30, 3, 31, 4])
+    assert Seen.of([forms(range(20)).text]).among(mixed).tolist() == (mixed.text.documents % 2 == 1).tolist()
+
+
+@pytest.mark.parametrize(
+    "pair", [("ana@clinic.org", "luis.gil@mail.es"), ("4815162", "2342108"), ("28 114 903", "31 007 552")]
+)
+def test_the_record_cannot_confirm_a_guess_at_an_address_or_a_number(pair):
+    first, second = hashes_of(Text.from_sentences(["The", "patient's", "contact", ":", *each.split()] for each in pair))
+    assert first == second != 0

@@ -28,6 +28,13 @@ def is_boilerplate(text: Text) -> Bools:
     return np.asarray(np.where(is_short, np.bincount(numbers)[numbers], _different_documents(text)) > _MOST_COPIES)
 
 
+def is_copy(text: Text) -> Bools:
+    """Whether each sentence repeats an earlier one, other than as different documents share a line."""
+    _, places, _ = without_copies(text, text.sentence_count // 10)
+    _, firsts = np.unique(places * text.sentence_count + sentence_numbers(text), return_index=True)
+    return ~np.isin(np.arange(text.sentence_count), firsts)
+
+
 def without_copies(text: Text, longest_whole: int) -> tuple[Text, Ints, int]:
     """For dealing a text into parts, with copies together. Deal the first value, and index the result by the second.
 
