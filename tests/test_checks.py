@@ -39,7 +39,7 @@ def test_shared_sentences_are_counted_once_and_located():
 
 
 def test_sentences_are_compared_whatever_their_normal_form():
-    composed, decomposed = ([Sentence((letter, "b", "c", "d"))] for letter in ("\u095b", "\u091c\u093c"))
+    composed, decomposed = ([Sentence((letter, "spelt", "either", "way"))] for letter in ("\u095b", "\u091c\u093c"))
     assert "1 of the 1 sentences" in findings(train=composed, test=decomposed)[-1]
 
 

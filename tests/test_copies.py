@@ -133,7 +133,7 @@ def test_a_new_form_is_unseen_for_all_its_boilerplate_and_an_old_one_is_seen_who
 
 
 @pytest.mark.parametrize(
-    "pair", [("ana@clinic.org", "luis.gil@mail.es"), ("4815162", "2342108"), ("28 114 903", "31 007 552")]
+    "pair", [("ana@clinic.org", "gil@health.net"), ("4815162", "2342108"), ("28 114 903", "31 007 552")]
 )
 def test_the_record_cannot_confirm_a_guess_at_an_address_or_a_number(pair):
     first, second = hashes_of(Text.from_sentences(["The", "patient's", "contact", ":", *each.split()] for each in pair))

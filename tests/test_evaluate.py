@@ -7,7 +7,7 @@ from seqeval.metrics import f1_score
 from typer.testing import CliRunner
 
 import voteens
-from support import label_lists, toy_corpus, write_columns
+from support import ROOT, label_lists, toy_corpus, write_columns
 from voteens import VoteensError
 from voteens.cli import app
 
@@ -67,7 +67,23 @@ def test_a_report_with_nowhere_to_go_is_refused_before_tagging(run, tmp_path):
         command("evaluate", run.folder, tmp_path / "absent.txt", "--report", tmp_path)
 
 
-def test_a_perfect_score_is_questioned(run):
-    assert (
-        "Was it trained on these sentences?" in command("evaluate", run.folder, run.folder.parent / "train.txt").stderr
-    )
+def test_text_that_was_all_seen_gets_no_score(run):
+    with pytest.raises(VoteensError, match="trained or tuned on 100% of these sentences"):
+        command("evaluate", run.folder, run.folder.parent / "train.txt")
+
+
+def test_the_score_is_of_the_unseen_text_with_the_share_that_was_seen(run, tmp_path):
+    train, test = (run.folder.parent / f"{name}.txt" for name in ("train", "test"))
+    both = tmp_path / "both.txt"
+    both.write_text(f"{train.read_text().strip()}\n\n{test.read_text()}")
+    alone, found = (json.loads(command("evaluate", run.folder, each, "--json").stdout) for each in (test, both))
+    assert found["seen"] == pytest.approx(100 * 80 / 140, abs=1)
+    assert found["f1"] == pytest.approx(alone["f1"])
+    assert found["f1_with_seen"] > found["f1"] + 5
+    assert "% of the sentences, so the score is of the rest" in command("evaluate", run.folder, both).stdout
+
+
+def test_an_older_model_says_that_it_cannot_tell(run):
+    done = command("evaluate", ROOT / "tests/fixtures/format-2/hindi", run.folder.parent / "test.txt", "--json")
+    assert json.loads(done.stdout)["seen"] is None
+    assert "keeps no record" in done.stderr

@@ -86,9 +86,16 @@ def test_inner_entities_are_not_scored():
 
 
 def test_a_system_that_finds_nothing_loses_by_everything():
-    corpus = toy_corpus(5)
+    corpus = toy_corpus(6)
     found = compare(corpus, Spans.from_triples([]), corpus.entities)
     assert (found.low, found.high) == (-100, -100)
+
+
+@pytest.mark.parametrize("sentences", [1, 3, 5])
+def test_a_few_sentences_prove_no_more_than_the_sign_test_allows(sentences):
+    corpus = toy_corpus(sentences)
+    found = compare(corpus, Spans.from_triples([]), corpus.entities)
+    assert (found.high, found.p_value) == (0, pytest.approx(stats.binomtest(0, sentences).pvalue))
 
 
 def test_each_pair_has_welchs_test_whatever_the_spread_of_the_others():

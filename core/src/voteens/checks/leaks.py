@@ -25,7 +25,7 @@ def leak_notices(splits: Mapping[str, Corpus]) -> Iterator[Notice]:
         if len(copies := np.flatnonzero(is_copy(corpus.text))) > _REPEATED_SHARE * corpus.text.sentence_count:
             yield Notice(
                 f"{len(copies):,} of the {corpus.text.sentence_count:,} sentences of {name} repeat earlier ones, the "
-                "first here. Copies stay together in splits and folds, but weigh more. Check that no file is given twice.",
+                "first here. Copies stay together in splits and folds, but weigh more. Is a file given twice?",
                 corpus.place(corpus.text.offsets[copies[0]]),
             )
     vocabulary: dict[str, int] = {}

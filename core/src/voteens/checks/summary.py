@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 
+from voteens.corpus.copies import is_copy
 from voteens.corpus.corpus import Corpus
 from voteens.interfaces.results import SplitSummary
 
@@ -20,7 +21,13 @@ def summarise_splits(splits: Mapping[str, Corpus]) -> dict[str, SplitSummary]:
         uneven = corpus.entities.all_cuts().any(axis=1)
         lost = 100 * float(uneven.mean()) if corpus.raw and uneven.size else None
         summaries[name] = SplitSummary(
-            corpus.text.sentence_count, len(corpus.text), types, unseen, inexpressible=lost, inner=inner
+            corpus.text.sentence_count,
+            len(corpus.text),
+            types,
+            unseen,
+            inexpressible=lost,
+            inner=inner,
+            repeated=int(is_copy(corpus.text).sum()),
         )
     return summaries
 

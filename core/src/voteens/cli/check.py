@@ -62,6 +62,7 @@ def _say_sizes(summaries: Mapping[str, SplitSummary], unit: str) -> None:
     splits = summaries.values()
     rows: list[Sequence[str | int | float]] = [
         ("Sentences", *(split.sentences for split in splits)),
+        ("  repeated", *(split.repeated for split in splits)),
         ("Tokens", *(split.tokens for split in splits)),
     ]
     for title, counts in {unit: [each.types for each in splits], "Inner entities": [s.inner for s in splits]}.items():

@@ -11,7 +11,7 @@ from voteens.base.files import write_output
 from voteens.cli import options
 from voteens.cli.scores import say_score
 from voteens.cli.streams import ConfidenceOption
-from voteens.cli.terminal import tell, warn
+from voteens.cli.terminal import say, tell, warn
 from voteens.corpus.type_map import parse_type_maps
 from voteens.formats.outputs import read_gold
 from voteens.interfaces.source import DEFAULT_OPTIONS, ReadOptions
@@ -47,7 +47,11 @@ def evaluate(
     warn(evaluation.outputs.notices)
     standings = evaluation.outputs.standings(compared)
     name = evaluation.name
-    say_score(standings.scores[name], engine.task, as_json, standings.intervals[name], evaluation.unanswered)
+    seen = {} if evaluation.seen == 0 else {"seen": evaluation.seen}
+    seen |= {"f1_with_seen": evaluation.with_seen.score(name, compared).f1} if evaluation.with_seen else {}
+    say_score(standings.scores[name], engine.task, as_json, standings.intervals[name], evaluation.unanswered, **seen)
+    if overlap := evaluation.overlap(compared):
+        (tell if as_json else say)(overlap)
     if report and page:
         write_output(report, bytes(page.render(evaluation.as_run())))
         tell(f"Wrote {report}.")

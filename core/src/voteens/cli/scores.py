@@ -12,11 +12,16 @@ from voteens.running.comparing import Standings
 
 
 def say_score(
-    result: Score, task: Task, as_json: bool, interval: tuple[float, float] | None = None, abstained: int = 0
+    result: Score,
+    task: Task,
+    as_json: bool,
+    interval: tuple[float, float] | None = None,
+    abstained: int = 0,
+    **more: Any,
 ) -> None:
-    """`interval` is that of the F1, and `abstained` the number of sentences with no answer."""
+    """`interval` is that of the F1, and `abstained` the number of sentences with no answer. `more` is for JSON."""
     if as_json:
-        say(json.dumps(_described(result, interval) | ({"abstained": abstained} if abstained else {})))
+        say(json.dumps(_described(result, interval) | ({"abstained": abstained} if abstained else {}) | more))
         return
     rows = [[name, *_figures(each).values()] for name, each in (*result.types.items(), ("overall", result))]
     say_table(["type", *("F1" if name == "f1" else name for name in _figures(result))], rows)

@@ -119,4 +119,4 @@ def _say_repeats(results: Results) -> None:
     rows = ((name, each.mean, each.deviation, min(each.f1), max(each.f1)) for name, each in repeated.items())
     say_table(["system", "mean", "deviation", "least", "most"], rows)
     if results.anova.p_value is not None:
-        say(f"ANOVA: F = {results.anova.f_statistic:.1f}, p = {results.anova.p_value:.2g}. Pairs are in results.json.")
+        say(f"Welch's test that some means differ: p = {results.anova.p_value:.2g}. Pairs are in results.json.")

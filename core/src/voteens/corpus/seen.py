@@ -6,17 +6,15 @@ from typing import Self
 
 import attrs
 import numpy as np
-import regex
 
 from voteens.base.arrays import Bools, Ints
 from voteens.corpus.blocks import may_start_part
 from voteens.corpus.copies import is_boilerplate
 from voteens.corpus.corpus import Corpus
 from voteens.corpus.letters import Letters
+from voteens.corpus.masking import masked
 from voteens.corpus.text import Text
 
-# Mail addresses and long numbers are not hashed, or a guess at one could be checked against the record.
-_PRIVATE = regex.compile(r"(?<![\w.+%'-])[\w.+%'-]*@[\w.-]*|\d(\W?\d){5,}")
 _FEWEST_LETTERS = 12
 _TOO_SHORT = 0
 _LONGEST_DOCUMENT = 200
@@ -33,8 +31,8 @@ class Seen:
 
     @classmethod
     def of(cls, texts: Sequence[Text]) -> Self:
-        text = Text.join(texts)
-        hashes, is_common = hashes_of(text), is_boilerplate(text)
+        hashes = np.concatenate(list(map(hashes_of, texts)))
+        is_common = is_boilerplate(Text.join(list(map(masked, texts))))
         return cls(np.unique(hashes[~is_common]), np.unique(hashes[is_common]))
 
     def among(self, corpus: Corpus, *, by_document: bool = True) -> Bools:
@@ -56,11 +54,11 @@ class Seen:
 
 
 def hashes_of(text: Text) -> Ints:
-    """48 bits for the letters of each sentence."""
-    letters = Letters.of(text)
-    lines = (_PRIVATE.sub("", line).encode(errors="replace") for line in letters.pieces(letters.sentences))
-    hashes = [
-        int.from_bytes(blake2b(line, digest_size=6).digest()) if len(line) >= _FEWEST_LETTERS else _TOO_SHORT
-        for line in lines
-    ]
-    return np.array(hashes, dtype=np.int64)
+    """48 bits for the letters of each sentence. It is masked, so a guess at a number or address cannot be checked."""
+
+    def hashed(line: str) -> int:
+        digest = blake2b(line.encode(errors="replace"), digest_size=6).digest()
+        return int.from_bytes(digest) if len(line) >= _FEWEST_LETTERS else _TOO_SHORT
+
+    letters = Letters.of(masked(text))
+    return np.fromiter(map(hashed, letters.pieces(letters.sentences)), np.int64)

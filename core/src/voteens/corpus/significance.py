@@ -53,6 +53,8 @@ class Bootstrap:
     """`[systems]`: on the text itself."""
     resampled: Floats
     """`[resamples, systems]`."""
+    terms: Floats
+    """`[units, systems, 2]`: what each unit adds to the numerator and to the denominator of F1."""
 
     @classmethod
     def of(
@@ -63,7 +65,7 @@ class Bootstrap:
         terms = np.column_stack([np.bincount(units, column) for column in by_sentence.T])
         found, chances = _f1(terms.sum(axis=0)), np.full(len(terms), 1 / len(terms))
         resampled = _f1(rng.multinomial(len(terms), chances, size=RESAMPLES) @ terms)
-        return cls(found, found + _widening(np.bincount(units)) * (resampled - found))
+        return cls(found, found + _widening(np.bincount(units)) * (resampled - found), terms.reshape(len(terms), -1, 2))
 
     def interval(self, system: int) -> tuple[float, float]:
         return _middle(self.resampled[:, system], 0)
@@ -72,9 +74,14 @@ class Bootstrap:
         # Rounded, so that a tie is on both sides of zero.
         differences = np.round(self.resampled[:, system] - self.resampled[:, against], 9)
         rarer_side = int(min((differences <= 0).sum(), (differences >= 0).sum()))
-        p_value = min(1.0, 2 * (rarer_side + 1) / (RESAMPLES + 1))
+        # However large the gap, chance puts all of a few differing units on one side as often as the sign test says.
+        differing = int((self.terms[:, system] != self.terms[:, against]).any(axis=1).sum())
+        least_p_value, (low, high) = 2.0 ** (1 - differing), _middle(differences, -100)
+        if least_p_value > ALPHA:
+            low, high = min(low, 0.0), max(high, 0.0)
+        p_value = min(1.0, max(2 * (rarer_side + 1) / (RESAMPLES + 1), least_p_value))
         difference = float(self.found[system] - self.found[against])
-        return Comparison(names[system], names[against], difference, *_middle(differences, -100), p_value)
+        return Comparison(names[system], names[against], difference, low, high, p_value)
 
 
 def paired_bootstrap(

@@ -141,17 +141,17 @@ def _without_copies_of_dev(train: Corpus, dev: Corpus, notices: list[Notice]) ->
     """Votes that were tuned on the members' own training text would trust whichever has the best memory."""
     trained = Seen.of([train.text])
     shared = attrs.evolve(trained, hashes=hashes_of(dev.text)[trained.among(dev)])
-    if not (is_copy := shared.among(train, by_document=False)).any():
+    if not (is_shared := shared.among(train, by_document=False)).any():
         return train
-    first = train.place(train.text.offsets[is_copy.argmax()])
-    if is_copy.all():
+    first = train.place(train.text.offsets[is_shared.argmax()])
+    if is_shared.all():
         raise VoteensError(
             f"{first}: all of train is also in dev. Give other text as data.dev, or a share such as 0.1."
         )
     notices.append(
-        Notice(f"{is_copy.sum():,} sentences are also in dev, and are not trained on, the first here.", first)
+        Notice(f"{is_shared.sum():,} sentences are also in dev, and are not trained on, the first here.", first)
     )
-    return train.select(np.flatnonzero(~is_copy))
+    return train.select(np.flatnonzero(~is_shared))
 
 
 def _output(classifier: Any, split: str, gold: Corpus, task: Task) -> Corpus:

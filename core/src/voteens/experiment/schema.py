@@ -87,7 +87,8 @@ class EnsembleSettings:
 class TuningSettings:
     folds: int = attrs.field(default=1, validator=and_(ge(1), le(MAX_FOLDS)))
     repeats: int = attrs.field(default=1, validator=and_(ge(1), le(MAX_REPEATS)))
-    cross_validate: bool = False
+    cross_validate: bool | None = None
+    """If not given, it is true where there is no test set, as the result would then be an in-sample score."""
     select: str | None = None
 
 

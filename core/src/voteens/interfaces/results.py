@@ -89,6 +89,8 @@ class SplitSummary:
     """The number of outermost entities of each type."""
     unseen_entities: float | None = None
     """The share of them whose words are no entity in the training set."""
+    repeated: int = attrs.field(default=0, kw_only=True)
+    """How many of the sentences are copies of earlier ones."""
     inexpressible: float | None = attrs.field(default=None, kw_only=True)
     """If it came with offsets, the percentage of its entities that are not whole tokens of one sentence."""
     inner: dict[str, int] = attrs.field(factory=dict, kw_only=True)

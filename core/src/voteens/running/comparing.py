@@ -22,7 +22,6 @@ from voteens.corpus.text import Text
 from voteens.corpus.type_map import TypeMap, unused_renames
 
 _TYPES_SHOWN = 12
-_LEAST_SENTENCES = 20
 
 
 @attrs.frozen
@@ -75,8 +74,6 @@ class AlignedOutputs:
                     notices.append(Notice(f"the gold entities where it abstains ({missed:,}) count as missed.", name))
             notices += _type_notices(labelled.entities, found[name], name)
             notices += same_as_gold_notices(labelled.entities, found[name], name)
-        if len(outputs) > 1 and len(kept) < _LEAST_SENTENCES:
-            notices.append(Notice(f"with under {_LEAST_SENTENCES} sentences, the intervals cannot be relied on."))
         return cls(labelled.text, labelled.entities, found, gaps, tuple(dict.fromkeys(notices)))
 
     @property

@@ -6,11 +6,12 @@ from typing import Self
 import attrs
 import numpy as np
 
-from voteens.base.errors import Notice, VoteensError
+from voteens.base.arrays import Bools
+from voteens.base.errors import VoteensError
 from voteens.checks import summarise_splits
 from voteens.checks.outputs import same_as_gold_notices
 from voteens.corpus.corpus import Corpus
-from voteens.corpus.scoring import counted, score_every_match
+from voteens.corpus.scoring import Match, counted, score_every_match
 from voteens.corpus.spans import Spans
 from voteens.corpus.type_map import TypeMap
 from voteens.interfaces.results import Results, Run, System
@@ -27,12 +28,23 @@ class ModelEvaluation:
     outputs: AlignedOutputs
     unanswered: int
     """How many more sentences there were, which are left out because a member of the model gave no answer."""
+    seen: float | None
+    """The percentage of the file's sentences that the model learned from, which are left out. An old one cannot say."""
+    with_seen: AlignedOutputs | None
+    """The same as `outputs`, with those sentences too, if there are any."""
 
     @classmethod
     def of(cls, engine: Engine, gold: Corpus, type_map: TypeMap, min_confidence: float) -> Self:
         system = engine.contents.system
         # The model's own types are kept, as the file may have been mapped already.
         gold = engine.contents.prepared(gold.labelled(), system.label_set.types)
+        record = engine.contents.seen
+        is_seen = record.among(gold) if record else np.zeros(gold.text.sentence_count, dtype=bool)
+        if is_seen.all():
+            raise VoteensError(
+                f"{gold.files[0]}: the model was trained or tuned on 100% of these sentences, so there is no unseen "
+                "text to score. Give other text, or see the held-out scores in the run's report."
+            )
         found, shifts, is_left = [], [0], np.zeros(len(gold.text), dtype=bool)
         for each in engine.tag(gold.documents(with_sentences=True), min_confidence):
             found.append(each.entities)
@@ -40,16 +52,32 @@ class ModelEvaluation:
             if (gaps := each.silence.incomplete) is not None:
                 is_left[shifts[-2] : shifts[-1]] = gaps
         tagged = attrs.evolve(gold, entities=Spans.join(found, shifts[:-1]))
-        kept = np.flatnonzero(~is_left[gold.text.offsets[:-1]])
-        if unanswered := gold.text.sentence_count - len(kept):
-            if not len(kept):
-                raise VoteensError("a recognizer gave no answer for any sentence, so there is nothing to score.")
-            gold, tagged = attrs.evolve(gold.select(kept), notices=gold.notices), tagged.select(kept)
-        outputs = AlignedOutputs.of(gold, {system.name: tagged}, "characters", {system.name: type_map}, engine.task)
-        perfect = same_as_gold_notices(gold.entities, outputs.outputs[system.name], system.name)
-        suspect = Notice("the model makes no mistake here. Was it trained on these sentences?", gold.files[0])
-        notices = tuple(suspect if each in perfect else each for each in outputs.notices)
-        return cls(engine, gold, attrs.evolve(outputs, notices=notices), unanswered)
+        is_answered = ~is_left[gold.text.offsets[:-1]]
+        if not (is_answered & ~is_seen).any():
+            raise VoteensError("a recognizer gave no answer for any sentence, so there is nothing to score.")
+
+        def aligned(is_kept: Bools) -> tuple[Corpus, AlignedOutputs]:
+            right, output = (each if is_kept.all() else each.select(np.flatnonzero(is_kept)) for each in (gold, tagged))
+            right, name = attrs.evolve(right, notices=gold.notices), system.name
+            return right, AlignedOutputs.of(right, {name: output}, "characters", {name: type_map}, engine.task)
+
+        unseen, outputs = aligned(is_answered & ~is_seen)
+        perfect = same_as_gold_notices(unseen.entities, outputs.outputs[system.name], system.name)
+        outputs = attrs.evolve(outputs, notices=tuple(each for each in outputs.notices if each not in perfect))
+        seen = 100 * float(is_seen.mean()) if record else None
+        with_seen = aligned(is_answered)[1] if seen else None
+        return cls(engine, unseen, outputs, int((~is_answered & ~is_seen).sum()), seen, with_seen)
+
+    def overlap(self, match: Match) -> str:
+        """What was left out as seen, if anything was or may have been."""
+        if self.seen is None:
+            return "This older model keeps no record of its text, so this is a test only if it was not trained on it."
+        if self.with_seen is None:
+            return ""
+        return (
+            f"The model was trained or tuned on {self.seen:.3g}% of the sentences, so the score is of the rest. "
+            f"With them, F1 is {self.with_seen.score(self.name, match).f1:.2f}."
+        )
 
     @property
     def name(self) -> str:
@@ -77,8 +105,7 @@ class ModelEvaluation:
             judged_on="test",
             verdict=(
                 f"{self.name} scores {score.f1:.2f} {measure} (95% interval {low:.2f} to {high:.2f}).",
-                *filter(None, [self.shortfall]),
-                "This is a test only if the model was not trained, tuned or chosen on these sentences.",
+                *filter(None, [self.shortfall, self.overlap(match)]),
             ),
             systems={self.name: System("classifier", test=score)},
             calibration=reliability(calibrated, gold) if calibrated else (),

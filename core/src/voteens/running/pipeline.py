@@ -48,7 +48,8 @@ def select(
     listener: Listener,
     cache: Cache | None = None,
 ) -> Selection:
-    data = TuningData.of(dataset, members, plan.seed, cross_validate=plan.tuning.cross_validate)
+    cross_validate = "test" not in dataset.splits if plan.tuning.cross_validate is None else plan.tuning.cross_validate
+    data = TuningData.of(dataset, members, plan.seed, cross_validate=cross_validate)
     specs = list(plan.ensembles)
     if plan.has_gold:
         specs = [*specs, *(baselines(plan.task, registry) if len(members.listed) > 1 else ())] if len(data.gold) else []
