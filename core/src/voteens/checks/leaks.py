@@ -15,6 +15,7 @@ from voteens.corpus.text import Text
 # Separate texts share a few set phrases by chance.
 _SENTENCE_SHARE = 0.01
 _REPEATED_SHARE = 0.05
+_FEWEST_COPIES = 10
 _GRAM = 8
 _GRAM_SHARE = 0.25
 _FEWEST_GRAMS = 20
@@ -22,7 +23,8 @@ _FEWEST_GRAMS = 20
 
 def leak_notices(splits: Mapping[str, Corpus]) -> Iterator[Notice]:
     for name, corpus in splits.items():
-        if len(copies := np.flatnonzero(is_copy(corpus.text))) > _REPEATED_SHARE * corpus.text.sentence_count:
+        copies = np.flatnonzero(is_copy(corpus.text))
+        if len(copies) >= max(_FEWEST_COPIES, _REPEATED_SHARE * corpus.text.sentence_count):
             yield Notice(
                 f"{len(copies):,} of the {corpus.text.sentence_count:,} sentences of {name} repeat earlier ones, the "
                 "first here. Copies stay together in splits and folds, but weigh more. Is a file given twice?",
