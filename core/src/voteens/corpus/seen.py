@@ -41,7 +41,7 @@ class Seen:
         hashes, count = hashes_of(text), text.sentence_count
         tells = (hashes != _TOO_SHORT) & ~np.isin(hashes, self.boilerplate)
         if not tells.any():
-            return tells
+            return np.zeros(count, dtype=bool)
         is_seen, letters = np.isin(hashes, self.hashes), np.diff(Letters.of(text).sentences) * tells
         if by_document:
             # A file of tokens that marks no documents is not one.

@@ -23,7 +23,8 @@ def blocks_of(offsets: Ints, text: Text | None) -> Ints:
 
     Neighbours share their names, and a copy would give away every label.
     """
-    leaders = places = np.arange(len(offsets) - 1)
+    leaders: Ints = np.arange(len(offsets) - 1)
+    places = leaders
     if text is not None:
         text, places, longest_whole = without_copies(text, int(_LONGEST_WHOLE_DOCUMENT * text.sentence_count))
         _, firsts, documents, sizes = np.unique(text.documents, True, True, True)
