@@ -3,6 +3,7 @@
 import json
 import re
 from importlib.metadata import EntryPoint
+from pathlib import Path
 
 import attrs
 import pytest
@@ -13,6 +14,7 @@ from support import toy_corpus, write_columns
 from voteens import Document, Mention, VoteensError
 from voteens.cli import app
 from voteens.plugins import registry
+from voteens_html.error_analysis import analyse_errors
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -200,3 +202,64 @@ def test_a_vote_has_no_answer_where_every_output_abstained(tmp_path):
     assert (counts(voted), sum(each.unanswered_by == ("a",) for each in voted)) == (counts(GOLD.documents()), NEAR)
     with pytest.raises(VoteensError, match="labels cannot say"):
         model.vote({"a": without("near"), "b": without("near")})
+
+
+@pytest.mark.parametrize("format", ["spans", "jsonl"])
+def test_combine_with_no_gold_says_where_every_output_abstained(tmp_path, format):
+    for name, documents in (("a", without("near")), ("b", without("near"))):
+        voteens.write_corpus(documents, f"{name}.jsonl", format)
+    _, error = command("combine", "a.jsonl", "b.jsonl", "--output", "run")
+    assert f"{NEAR} sentences have no answer" in error
+    assert counts(voteens.read_corpus("run/combined.jsonl").documents()) == counts(without("near"))
+    assert voteens.open_run("run").results.agreement["a"] == {"a": 100, "b": 100}
+
+
+@pytest.mark.parametrize("format", ["spans", "jsonl"])
+def test_no_figure_of_combine_counts_an_abstention_as_an_error(tmp_path, format):
+    """No output is ever wrong. `a` and `b` share some text, `c` has none of `a`'s, and some text has no answer."""
+    lacking = {"a": lambda text: "near" in text, "b": lambda text: "dr" in text}
+    lacking["c"] = lambda text: "near" not in text or "dr" in text
+    voteens.write_corpus(GOLD.documents(), "gold.jsonl", format)
+    for name, lacks in lacking.items():
+        kept = [Document(each.text, abstains=True) if lacks(each.text) else each for each in GOLD.documents()]
+        voteens.write_corpus(kept, f"{name}.jsonl", format)
+    run = voteens.combine("gold.jsonl", [f"{name}.jsonl" for name in lacking], "run")
+    results, texts = run.results, [each.text for each in GOLD.documents()]
+    assert results.agreement == {"a": {"a": 100, "b": 100}, "b": dict.fromkeys("abc", 100), "c": {"b": 100, "c": 100}}
+    assert [results.systems[name].cross_validated.f1 for name in (*lacking, results.selected)] == [100] * 4
+    assert (results.oracle_recall, results.comparisons[0].difference) == (100, 0)
+    lost = [all(lacks(text) for lacks in lacking.values()) for text in texts]
+    assert (results.systems["a"].abstained, results.systems["majority"].abstained) == (NEAR, sum(lost))
+    assert any(f"no answer in cross-validation: {results.selected} {sum(lost)}," in each for each in results.verdict)
+    for each in (run, voteens.open_run("run")):
+        assert each.abstains["cross_validated"]["majority"].tolist() == lost
+        assert list(each.predictions["cross_validated"]["a"]) == list(run.predictions["cross_validated"]["a"])
+        assert not any(tally.count for tally in analyse_errors(each).tallies)
+    written = voteens.read_corpus("run/predictions/cross_validated/a.jsonl")
+    assert counts(written.documents()) == counts(without("near"))
+
+
+def test_a_run_scores_what_was_answered_and_its_predictions_are_the_models(tmp_path):
+    SERVER["fails_on"] = "near"
+    run = trained(tmp_path, "majority", recognizers={"same": lambda text: None if "dr" in text else names(text)})
+    results = run.results
+    assert [(each.dev.f1, each.test.f1) for each in map(results.systems.get, ("llm", "majority"))] == [(100, 100)] * 2
+    assert [each.loss for each in results.costs.values()] == [0, 0]
+    assert voteens.score(*[read_side("run/predictions/test/llm.conll", at) for at in (1, 2)]).f1 == 100
+    model = voteens.load("run", recognizers={"same": lambda text: None if "dr" in text else names(text)})
+    assert [each.abstains for each in model.tag_documents(GOLD)] == run.abstains["test"]["majority"].tolist()
+
+
+def read_side(path, column):
+    blocks = Path(path).read_text().strip().split("\n\n")
+    return [[row.split("\t")[column] for row in block.split("\n")] for block in blocks]
+
+
+def test_a_run_with_no_answer_on_its_test_set_has_no_score_and_fails(tmp_path):
+    (tmp_path / "test.txt").write_text("zz\tO\nrisupur\tB-LOC\n")
+    SERVER["fails_on"] = "zz"
+    trained(tmp_path)
+    printed, error = command("run", "e.toml", "--output", "run", "--cache", "cache", "--jobs", "1")
+    assert "llm is selected, and has no score" in printed
+    assert "1 sentences have no answer" in error
+    assert voteens.open_run("run").abstains["test"]["llm"].tolist() == [True]

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from voteens.base.errors import VoteensError
 from voteens.cli.terminal import say, say_table
 from voteens.corpus.scoring import Score
 from voteens.corpus.spans import OUTSIDE
@@ -29,12 +30,17 @@ def say_summary(run: Run) -> None:
     for sentence in results.verdict:
         say(sentence)
     say(f"\nResults are in {run.folder}")
+    selected = results.systems[results.selected]
+    if selected.abstained and (results.judged_on == "nothing" or not getattr(selected, results.judged_on).gold):
+        raise VoteensError(f"the result is incomplete: {selected.abstained:,} sentences have no answer.")
 
 
 def _say_trust(results: Results) -> None:
     trust, names = results.systems[results.selected].weights, list(results.agreement)
     say("Agreement between the outputs, %")
-    say_table(["", *names], ([name, *row.values()] for name, row in results.agreement.items()))
+    say_table(
+        ["", *names], ([name, *(row.get(other, "") for other in names)] for name, row in results.agreement.items())
+    )
     say("\nEstimated trust, %")
     types = list(dict.fromkeys(kind for row in trust.values() for kind in row))
     say_table(["type", *trust], ([kind, *(100 * row[kind] for row in trust.values())] for kind in types))

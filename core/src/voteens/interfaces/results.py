@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 import attrs
 
+from voteens.base.arrays import Bools
 from voteens.base.errors import Notice
 from voteens.corpus.corpus import Corpus
 from voteens.corpus.labels import Task
@@ -68,6 +69,8 @@ class System:
     repeats: Repeats | None = None
     mapping: dict[str, dict[str, dict[str, float]]] = attrs.field(factory=dict)
     """What a vote learned of type names: by member and its own type, the share that is each of the gold types."""
+    abstained: int = attrs.field(default=0, kw_only=True)
+    """How many sentences of `judged_on` it has no answer for. Each of its scores is on those that it answered."""
 
 
 @attrs.frozen
@@ -122,7 +125,7 @@ class Results:
     """Paired bootstrap intervals of the selected system against the best classifier and the majority vote."""
     oracle_recall: float = 0.0
     agreement: dict[str, dict[str, float]] = attrs.field(factory=dict)
-    """F1 of each member against each other one."""
+    """F1 of each member against each other one, on the text that both answered. With none, the pair is left out."""
     calibration: tuple[CalibrationBin, ...] = ()
     brier: float | None = None
     """The mean squared gap between those confidences and being right, from 0 to 1. Lower is better."""
@@ -171,5 +174,7 @@ class Run:
 
     No member was trained on the sentence, so `train` has them only if the run had folds.
     """
+    abstains: Mapping[str, Mapping[str, Bools]] = attrs.field(factory=dict, kw_only=True, repr=False)
+    """By split, then for each system that left some: whether each sentence has no answer, and so no predictions."""
     doubts: tuple[Doubt, ...] = attrs.field(default=(), kw_only=True, repr=False)
     """For reports, from the commands that have `doubts(run)`. They are not stored."""

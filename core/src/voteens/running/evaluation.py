@@ -1,18 +1,20 @@
 """Scoring every system once the selection is made. This is the one place that reads test labels."""
 
-from collections.abc import Callable, Mapping
-from functools import partial
+from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property, partial
 from statistics import fmean, stdev
-from typing import Literal
+from typing import Literal, Self
 
 import attrs
 import numpy as np
 
+from voteens.base.arrays import Bools
 from voteens.base.seeds import generator
 from voteens.checks import summarise_splits
 from voteens.corpus.corpus import Corpus
-from voteens.corpus.scoring import counted, oracle_recall, score, score_every_match
+from voteens.corpus.scoring import Score, counted, oracle_recall, score, score_every_match
 from voteens.corpus.significance import Anova, Comparison, analyse_repeats, paired_bootstrap
+from voteens.corpus.silence import answered
 from voteens.corpus.spans import Spans
 from voteens.corpus.text import Text
 from voteens.experiment.dataset import Dataset
@@ -36,13 +38,35 @@ class Answers:
     gold: Spans
     ballots: Ballots
     voted: Mapping[str, Spans]
-    finish: Callable[[Spans], Spans] = lambda entities: entities
+    gaps: Mapping[str, Bools | None]
+    """The tokens that each system has no answer for. They are left out of its scores."""
+    finish: Callable[[Spans], Spans]
     """Runs the language's rules."""
-    finished: Mapping[str, Spans] = attrs.field(init=False)
 
-    @finished.default
-    def _finish_all(self) -> Mapping[str, Spans]:
-        return {name: self.finish(entities) for name, entities in self.voted.items()}
+    @classmethod
+    def of(
+        cls,
+        selection: Selection,
+        text: Text,
+        gold: Spans,
+        ballots: Ballots,
+        voted: Mapping[str, Spans],
+        finish: Callable[[Spans], Spans] = lambda entities: entities,
+    ) -> Self:
+        gaps = {name: selection.silence(selection.heard_by(name), ballots).tokens for name in voted}
+        return cls(text, gold, ballots, voted, gaps, finish)
+
+    @cached_property
+    def finished(self) -> Mapping[str, Spans]:
+        return {name: answered(self.finish(entities), self.gaps[name]) for name, entities in self.voted.items()}
+
+    @cached_property
+    def abstains(self) -> dict[str, Bools]:
+        """For each system that left any, whether each sentence has no answer."""
+        return {name: gaps[self.text.offsets[:-1]] for name, gaps in self.gaps.items() if gaps is not None}
+
+    def score(self, name: str) -> Score:
+        return score(answered(self.gold, self.gaps[name]), self.finished[name], self.ballots.match)
 
 
 def answer(selection: Selection, dataset: Dataset, plan: Plan) -> dict[str, Answers]:
@@ -51,19 +75,24 @@ def answer(selection: Selection, dataset: Dataset, plan: Plan) -> dict[str, Answ
     def on(split: str, corpus: Corpus) -> Answers:
         ballots = selection.ballots(split, dataset.masked[split])
         rules = partial(apply_rules, dataset.language, plan.rules, corpus.text)
-        return Answers(corpus.text, corpus.entities, ballots, selection.predict(ballots), rules)
+        return Answers.of(selection, corpus.text, corpus.entities, ballots, selection.predict(ballots), rules)
 
     return {split: on(split, corpus) for split, corpus in dataset.held_out.items()}
 
 
+def on_tuning_data(selection: Selection, voted: Mapping[str, Spans]) -> Answers:
+    return Answers.of(selection, selection.data.text, selection.data.gold, selection.data.ballots, voted)
+
+
 def evaluate(selection: Selection, answers: Mapping[str, Answers], dataset: Dataset, plan: Plan) -> Results:
     selected_by: Literal["tuning", "cross_validated"] = "cross_validated" if selection.is_cross_validated else "tuning"
-    judged = answers.get("test") or Answers(
-        selection.data.text, selection.data.gold, selection.data.ballots, selection.deciding
-    )
+    deciding = on_tuning_data(selection, selection.deciding)
+    judged = answers.get("test", deciding)
     gold, calibration = counted(judged.gold, selection.match), selection.system.calibration
-    calibrated = calibration.apply(judged.voted[selection.selected]) if calibration else None
-    systems = _systems(selection, answers, judged)
+    chosen = answered(judged.voted[selection.selected], judged.gaps[selection.selected])
+    calibrated = calibration.apply(chosen) if calibration else None
+    unheard = None if judged.ballots.abstained is None else np.logical_and.reduce(judged.ballots.abstained)
+    systems = _systems(selection, answers, deciding)
     results = Results(
         selected=selection.selected,
         best_classifier=selection.best_member,
@@ -71,8 +100,8 @@ def evaluate(selection: Selection, answers: Mapping[str, Answers], dataset: Data
         judged_on="test" if "test" in answers else selected_by,
         verdict=(),
         systems=systems,
-        comparisons=_comparisons(selection, judged),
-        oracle_recall=oracle_recall(gold, judged.ballots.members),
+        comparisons=tuple(_comparisons(selection, judged)),
+        oracle_recall=oracle_recall(answered(gold, unheard), judged.ballots.members),
         agreement=agreement(selection.members.names, judged.ballots),
         calibration=reliability(calibrated, gold) if calibrated else (),
         brier=brier_score(calibrated, gold) if calibrated else None,
@@ -88,30 +117,33 @@ def evaluate(selection: Selection, answers: Mapping[str, Answers], dataset: Data
     return attrs.evolve(results, verdict=verdict(results, asked_for=bool(selection.asked_for)))
 
 
-def _systems(selection: Selection, answers: Mapping[str, Answers], judged: Answers) -> dict[str, System]:
+def _systems(selection: Selection, answers: Mapping[str, Answers], deciding: Answers) -> dict[str, System]:
     """The members, then the baselines, then the ensembles."""
+    judged, in_sample = answers.get("test", deciding), on_tuning_data(selection, selection.in_sample)
 
     def scored(name: str, settings: Mapping[str, object]) -> System:
         by_split = {
-            split: score_every_match(each.gold, each.finished[name], selection.match) for split, each in answers.items()
+            split: score_every_match(answered(each.gold, each.gaps[name]), each.finished[name], selection.match)
+            for split, each in answers.items()
         }
         return System(
             "classifier",
-            tuning=score(selection.data.gold, selection.in_sample[name], selection.match),
-            cross_validated=selection.scores[name] if selection.is_cross_validated else None,
+            tuning=in_sample.score(name),
+            cross_validated=deciding.score(name) if selection.is_cross_validated else None,
             dev=by_split.get("dev"),
             test=by_split.get("test"),
             settings=dict(settings),
+            abstained=int(np.sum(judged.abstains.get(name, 0))),
         )
 
     systems = {member.name: scored(member.name, member.settings) for member in selection.members.listed}
     for name, tuned in sorted(selection.votes.items(), key=lambda item: item[1].spec.kind != "baseline"):
-        systems[name] = _as_vote(scored(name, tuned.spec.settings), tuned, selection.members.names, judged)
+        systems[name] = _as_vote(scored(name, tuned.spec.settings), tuned, selection, judged)
     return systems
 
 
-def _as_vote(system: System, tuned: TunedVote, members: tuple[str, ...], judged: Answers) -> System:
-    rule = tuned.vote.rule
+def _as_vote(system: System, tuned: TunedVote, selection: Selection, judged: Answers) -> System:
+    rule, members = tuned.vote.rule, selection.members.names
     return attrs.evolve(
         system,
         kind=tuned.spec.kind,
@@ -125,7 +157,7 @@ def _as_vote(system: System, tuned: TunedVote, members: tuple[str, ...], judged:
         objectives=tuple(system.settings.get("objectives", ())),
         front=rule.front,
         history=rule.history,
-        repeats=_repeats(tuned, judged) if len(tuned.repeats) > 1 else None,
+        repeats=_repeats(tuned, selection, judged) if len(tuned.repeats) > 1 else None,
     )
 
 
@@ -134,29 +166,26 @@ def weights_of(rule: VoteRule, members: tuple[str, ...]) -> dict[str, dict[str, 
     return {members[member]: dict(zip(rule.classes, row, strict=True)) for member, row in rows}
 
 
-def _repeats(tuned: TunedVote, judged: Answers) -> Repeats:
-    scores = [
-        score(judged.gold, judged.finish(vote.apply(judged.ballots)), judged.ballots.match) for vote in tuned.repeats
-    ]
+def _repeats(tuned: TunedVote, selection: Selection, judged: Answers) -> Repeats:
+    scores = []
+    for vote in tuned.repeats:
+        gaps = selection.silence(vote.rule.members, judged.ballots).tokens
+        found = judged.finish(vote.apply(judged.ballots))
+        scores.append(score(answered(judged.gold, gaps), answered(found, gaps), selection.match))
     precision, recall, f1 = zip(*((each.precision, each.recall, each.f1) for each in scores), strict=True)
     return Repeats(precision, recall, f1, fmean(f1), stdev(f1))
 
 
-def _comparisons(selection: Selection, judged: Answers) -> tuple[Comparison, ...]:
-    """The selected system against the best member and the majority vote."""
+def _comparisons(selection: Selection, judged: Answers) -> Iterator[Comparison]:
+    """The selected system against the best member and the majority vote, on the text that both answered."""
     found, selected = judged.finished, selection.selected
-    return tuple(
-        paired_bootstrap(
-            judged.gold,
-            judged.text,
-            (selected, found[selected]),
-            (rival, found[rival]),
-            generator(selection.data.seed, rival),
-            selection.match,
-        )
-        for rival in (selection.best_member, MAJORITY)
-        if rival in found and rival != selected
-    )
+    for rival in (each for each in (selection.best_member, MAJORITY) if each in found and each != selected):
+        gaps = judged.gaps[selected], judged.gaps[rival]
+        if len(gold := answered(judged.gold, *gaps)) or not len(judged.gold):
+            own, other = ((name, answered(found[name], *gaps)) for name in (selected, rival))
+            yield paired_bootstrap(
+                gold, judged.text, own, other, generator(selection.data.seed, rival), selection.match
+            )
 
 
 def _anova(systems: Mapping[str, System], best_member: str, judged: Answers) -> Anova | None:
@@ -164,16 +193,21 @@ def _anova(systems: Mapping[str, System], best_member: str, judged: Answers) -> 
     if not f1s:
         return None
     # A member is fitted once, so it has the same score in every repeat.
-    unchanging = (score(judged.gold, judged.finished[best_member], judged.ballots.match).f1,) * len(
-        next(iter(f1s.values()))
-    )
+    unchanging = (judged.score(best_member).f1,) * len(next(iter(f1s.values())))
     return analyse_repeats(f1s | {best_member: unchanging})
 
 
 def agreement(names: tuple[str, ...], ballots: Ballots) -> dict[str, dict[str, float]]:
-    """F1 of each member against each other one."""
-    proposed = Candidates.of(ballots.members).proposed_by.astype(np.float32)
+    """F1 of each member against each other one, on the text that both answered. With none, the pair is left out."""
+    candidates = Candidates.of(ballots.members)
+    proposed = candidates.proposed_by.astype(np.float32)
     shared = (proposed.T @ proposed).astype(np.float64)
-    sum_of_both = np.diag(shared)[:, None] + np.diag(shared)
-    f1 = np.where(sum_of_both > 0, 200 * shared / np.maximum(sum_of_both, 1), 100).round(2)
-    return {name: dict(zip(names, row, strict=True)) for name, row in zip(names, f1.tolist(), strict=True)}
+    where_other_answered = proposed.T @ (candidates.proposed_by | ~ballots.abstained_on(candidates.spans))
+    sum_of_both = where_other_answered + where_other_answered.T
+    f1 = np.where(sum_of_both > 0, 200 * shared / np.maximum(sum_of_both, 1), 100).round(2).tolist()
+    answers = np.ones((len(names), 1), dtype=bool) if ballots.abstained is None else ~ballots.abstained
+    meet = answers @ answers.T
+    return {
+        name: {other: f1[row][column] for column, other in enumerate(names) if meet[row, column]}
+        for row, name in enumerate(names)
+    }

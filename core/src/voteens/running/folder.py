@@ -123,7 +123,8 @@ def read_run(folder: Path) -> Run:
     except (BaseValidationError, LookupError, RecursionError, TypeError, ValueError):
         raise VoteensError(f"{folder / RESULTS_FILE}: this is damaged, or voteens did not write it.") from None
     splits, candidates = read_splits(folder)
-    run = Run(folder, results, *read_predictions(folder, list(results.systems), results.task, splits))
+    gold, predictions, abstains = read_predictions(folder, list(results.systems), results.task, splits)
+    run = Run(folder, results, gold, predictions, abstains=abstains)
     if results.format == 1:
         splits, candidates = splits_of_format_1(run)
     return attrs.evolve(run, splits=splits, candidates=candidates)

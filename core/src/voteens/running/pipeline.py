@@ -20,7 +20,7 @@ from voteens.models.contents import MODEL_FILE, ModelContents, SavedFit
 from voteens.models.recognizers import SavedRecognizer
 from voteens.plugins.registry import Registry
 from voteens.running.candidates import held_out_candidates
-from voteens.running.evaluation import answer, evaluate
+from voteens.running.evaluation import answer, evaluate, on_tuning_data
 from voteens.running.folder import EXPERIMENT_FILE, write_run
 from voteens.running.kept_votes import kept_or_tuned
 from voteens.running.listener import Listener
@@ -122,9 +122,9 @@ def publish(
         run = _scored_run(selection, costs, dataset, plan, folder)
         listener.notify(untrained_types("test", dataset.splits, dataset.match))
     else:
-        combined = with_result(dataset.splits[CROSS_VALIDATED], selection)
+        combined, silence = with_result(dataset.splits[CROSS_VALIDATED], selection)
         run = Run(folder, describe_unchecked(selection, combined, plan), {}, {})
-        files.update([combined_file(combined, plan.task, registry)])
+        files.update([combined_file(combined, silence, plan.task, registry)])
     if contents := model_of(selection, dataset, plan, listener):
         files[MODEL_FILE] = contents.pack()
     run, reports = render_reports(run, plan.plugins, registry, listener)
@@ -135,10 +135,11 @@ def publish(
 
 def _scored_run(selection: Selection, costs: Mapping[str, Cost], dataset: Dataset, plan: Plan, folder: Path) -> Run:
     answers = answer(selection, dataset, plan)
-    predictions = {split: each.finished for split, each in answers.items()}
-    if CROSS_VALIDATED in dataset.splits:
-        predictions[CROSS_VALIDATED] = selection.deciding
     results = attrs.evolve(evaluate(selection, answers, dataset, plan), costs=dict(costs))
+    if CROSS_VALIDATED in dataset.splits:
+        answers[CROSS_VALIDATED] = on_tuning_data(selection, selection.deciding)
+    predictions = {split: each.finished for split, each in answers.items()}
+    abstains = {split: each.abstains for split, each in answers.items() if each.abstains}
     gold = {split: dataset.splits[split] for split in predictions}
     candidates = held_out_candidates(selection, dataset.masked)
-    return Run(folder, results, gold, predictions, splits=dataset.splits, candidates=candidates)
+    return Run(folder, results, gold, predictions, splits=dataset.splits, candidates=candidates, abstains=abstains)

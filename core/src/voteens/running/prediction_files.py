@@ -4,7 +4,7 @@ Gold data that came with offsets and no tokens gets the `spans` format instead.
 """
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -12,7 +12,7 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from voteens.base.arrays import Ints
+from voteens.base.arrays import Bools, Ints
 from voteens.base.errors import VoteensError
 from voteens.base.files import read_file
 from voteens.base.json_records import json_line
@@ -20,6 +20,7 @@ from voteens.corpus.corpus import Corpus
 from voteens.corpus.documents import Document, Mention
 from voteens.corpus.labels import LabelSet, Task
 from voteens.corpus.sentences import Sentence
+from voteens.corpus.silence import Silence
 from voteens.corpus.spans import OUTSIDE, Spans
 from voteens.formats.destination import Destination
 from voteens.formats.reading import read_corpus
@@ -34,12 +35,14 @@ _FIELD_BREAKS = str.maketrans("\t\n\r", "   ")
 def prediction_files(run: Run, registry: Registry) -> Iterator[tuple[str, bytes]]:
     """Each file's name in the run folder, and its content."""
     for split, gold in run.gold.items():
+        abstains = run.abstains.get(split, {})
         if gold.has_offsets_alone:
-            yield f"gold-{split}.jsonl", _spans(gold)
+            yield f"gold-{split}.jsonl", _spans(gold.documents())
             for name, entities in run.predictions[split].items():
                 # A system's own scores are no confidences.
                 unscored = attrs.evolve(entities, scores=np.zeros(len(entities)))
-                yield f"predictions/{split}/{name}.jsonl", _spans(attrs.evolve(gold, entities=unscored))
+                output = attrs.evolve(gold, entities=unscored, abstains=abstains.get(name))
+                yield f"predictions/{split}/{name}.jsonl", _spans(output.documents())
             continue
         offsets, task = gold.text.offsets, run.results.task
         cells = np.full((len(gold.text), 3), "\n", dtype=object)
@@ -47,37 +50,45 @@ def prediction_files(run: Run, registry: Registry) -> Iterator[tuple[str, bytes]
         cells[offsets[1:] - 1, 2] = "\n\n"
         for name, entities in run.predictions[split].items():
             cells[:, 1] = _label_column(entities, offsets, task)
-            yield f"predictions/{split}/{name}.conll", "".join(cells.ravel().tolist()).encode()
-            if entities.nests:
-                yield f"predictions/{split}/{name}.jsonl", _jsonl(attrs.evolve(gold, entities=entities), registry)
+            rows = cells[~abstains[name][gold.text.sentence_ids]] if name in abstains else cells
+            yield f"predictions/{split}/{name}.conll", "".join(rows.ravel().tolist()).encode()
+            if entities.nests or name in abstains:
+                output = attrs.evolve(gold, entities=entities, abstains=abstains.get(name))
+                yield f"predictions/{split}/{name}.jsonl", _jsonl(output.sentences(), registry)
         if gold.entities.nests:
-            yield f"gold-{split}.jsonl", _jsonl(gold, registry)
+            yield f"gold-{split}.jsonl", _jsonl(gold.sentences(), registry)
 
 
-def combined_file(corpus: Corpus, task: Task, registry: Registry) -> tuple[str, bytes]:
+def combined_file(corpus: Corpus, silence: Silence, task: Task, registry: Registry) -> tuple[str, bytes]:
     """The result of a vote that had no gold labels."""
     if corpus.raw:
-        return "combined.jsonl", _spans(corpus)
-    if not corpus.records:  # Columns would lose their ids and fields.
+        return "combined.jsonl", _spans(silence.all_marked(corpus.documents()))
+    if not corpus.records and silence.tokens is None:  # Columns would lose their ids, fields and abstentions.
         with suppress(VoteensError):  # A token that columns cannot hold.
             pieces = Destination.open("conll", None, registry, task=task).pieces(corpus)
             return "combined.conll", "".join(pieces).encode()
-    return "combined.jsonl", _jsonl(corpus, registry)
+    return "combined.jsonl", _jsonl(silence.all_marked(corpus.sentences()), registry)
 
 
 def read_predictions(
     folder: Path, systems: Sequence[str], task: Task, splits: Mapping[str, Corpus]
-) -> tuple[dict[str, Corpus], dict[str, dict[str, Spans]]]:
-    """The gold corpus of each split, and each system's entities on it. `splits` know how raw text was cut."""
+) -> tuple[dict[str, Corpus], dict[str, dict[str, Spans]], dict[str, dict[str, Bools]]]:
+    """The gold corpus of each split, and each system's entities and abstentions. `splits` know how text was cut."""
     gold: dict[str, Corpus] = {}
     predictions: dict[str, dict[str, Spans]] = {}
+    abstains: dict[str, dict[str, Bools]] = {}
     for split in _SPLITS:
         for name in systems if (folder / "predictions" / split).is_dir() else ():
             path = folder / "predictions" / split / f"{name}.conll"
-            if not path.exists() and path.with_suffix(".jsonl").exists():
+            if (records := path.with_suffix(".jsonl")).exists() and (split in splits or not path.exists()):
                 if split not in gold:
                     gold[split] = splits.get(split) or Corpus.from_documents(_documents(folder / f"gold-{split}.jsonl"))
-                predictions.setdefault(split, {})[name] = _over(gold[split], path.with_suffix(".jsonl"))
+                output = (
+                    read_corpus(records, ReadOptions(format="jsonl")) if path.exists() else _over(gold[split], records)
+                )
+                predictions.setdefault(split, {})[name] = output.entities
+                if output.abstains is not None:
+                    abstains.setdefault(split, {})[name] = output.abstains
                 continue
             *rows, tail = (
                 [line.split("\t") for line in part.split("\n")] for part in read_file(path).text().split("\n\n")
@@ -92,7 +103,7 @@ def read_predictions(
             predictions.setdefault(split, {})[name] = _entities(
                 path.with_suffix(".jsonl"), found, corpus.text.offsets, task
             )
-    return gold, predictions
+    return gold, predictions, abstains
 
 
 def _fields(values: Sequence[str]) -> NDArray[np.object_]:
@@ -104,8 +115,8 @@ def _label_column(entities: Spans, offsets: Ints, task: Task) -> NDArray[np.obje
     return _fields(label_set.names)[label_set.encode(entities, offsets)]
 
 
-def _spans(corpus: Corpus) -> bytes:
-    return "".join(json_line(document.to_dict()) for document in corpus.documents()).encode()
+def _spans(documents: Iterable[Document]) -> bytes:
+    return "".join(json_line(document.to_dict()) for document in documents).encode()
 
 
 def _documents(path: Path) -> list[Document]:
@@ -113,7 +124,12 @@ def _documents(path: Path) -> list[Document]:
         records = [json.loads(line) for line in read_file(path).text().split("\n")[:-1]]
         return [
             Document(
-                each["text"], tuple(Mention(**m) for m in each["entities"]), each.get("id"), file=str(path), line=line
+                each["text"],
+                tuple(Mention(**m) for m in each["entities"] or ()),
+                each.get("id"),
+                abstains=each["entities"] is None,
+                file=str(path),
+                line=line,
             )
             for line, each in enumerate(records, start=1)
         ]
@@ -121,13 +137,16 @@ def _documents(path: Path) -> list[Document]:
         raise VoteensError(f"{path}: this is no longer as the run wrote it.") from None
 
 
-def _over(gold: Corpus, path: Path) -> Spans:
+def _over(gold: Corpus, path: Path) -> Corpus:
     assert gold.raw is not None, "it was read as documents"
-    return gold.raw.to_tokens(gold.raw.in_characters(each.entities for each in _documents(path)), gold.text)
+    documents = _documents(path)
+    entities = gold.raw.to_tokens(gold.raw.in_characters(each.entities for each in documents), gold.text)
+    abstains = np.isin(gold.text.documents, np.flatnonzero([each.abstains for each in documents]))
+    return attrs.evolve(gold, entities=entities, abstains=abstains if abstains.any() else None)
 
 
-def _jsonl(corpus: Corpus, registry: Registry) -> bytes:
-    return "".join(Destination.open("jsonl", None, registry).pieces(corpus.sentences())).encode()
+def _jsonl(sentences: Iterable[Sentence], registry: Registry) -> bytes:
+    return "".join(Destination.open("jsonl", None, registry).pieces(sentences)).encode()
 
 
 def _entities(nested: Path, labels: Sequence[str], offsets: Ints, task: Task) -> Spans:

@@ -4,9 +4,12 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 import attrs
+import numpy as np
 
+from voteens.base.arrays import Ints
 from voteens.base.errors import VoteensError, nearest_hint
 from voteens.corpus.scoring import Match, Score, score
+from voteens.corpus.silence import Silence
 from voteens.corpus.spans import Spans
 from voteens.corpus.text import Text
 from voteens.interfaces.ballots import Ballots
@@ -48,6 +51,20 @@ class Selection:
         by_vote = {name: tuned.vote.apply(ballots) for name, tuned in self.votes.items()}
         return self._alone(ballots.members) | by_vote
 
+    def heard_by(self, name: str) -> tuple[int, ...]:
+        """The places of the members that a system hears."""
+        return self.votes[name].vote.rule.members if name in self.votes else (self.members.names.index(name),)
+
+    def silence(self, heard: Sequence[int], ballots: Ballots, owners: Ints | None = None) -> Silence:
+        """That of a system which hears these members. Without `owners`, each sentence stands for a document."""
+        if ballots.abstained is None:
+            return Silence()
+        if owners is None:
+            owners = np.repeat(np.arange(len(ballots.offsets) - 1), np.diff(ballots.offsets))
+        gaps, members = dict(zip(self.members.names, ballots.abstained, strict=True)), self.members.listed
+        read = {name: gaps[name] for at in heard for name in members[at].reads}
+        return Silence(owners, {members[at].name: gaps[members[at].name] for at in heard}, read)
+
     def _alone(self, members: Sequence[Spans]) -> dict[str, Spans]:
         pairs = zip(self.members.names, members, strict=True)
         return {name: settled(entities, self.data.ballots.nesting) for name, entities in pairs}
@@ -64,6 +81,7 @@ class Selection:
 
     @cached_property
     def scores(self) -> dict[str, Score]:
+        """An abstention counts as a miss here, or a member that answers only what is easy would be selected."""
         return {name: score(self.data.gold, entities, self.match) for name, entities in self.deciding.items()}
 
     @property
@@ -80,7 +98,7 @@ class Selection:
         """The selected system on its own, with only the members that it needs."""
         name, label_set, gold = self.selected, self.data.ballots.label_set, self.data.gold
         vote = self.votes[name].vote if name in self.votes else None
-        needed = vote.rule.members if vote else (self.members.names.index(name),)
+        needed = self.heard_by(name)
         calibration: Calibration | None
         if len(gold):
             calibration = Calibration.fit(self.deciding[name], gold, label_set.types)

@@ -30,6 +30,7 @@ from voteens.work.cache import Cache
 from voteens.work.executor import Workers
 
 _LEAST_USEFUL_RECALL = 0.005
+_MOST_UNANSWERED = 0.05
 _TIMED_TOKENS = 2_000
 
 
@@ -48,7 +49,7 @@ def train_members(
         fold_count = 1
     train = dataset.splits["train"]
     entities = counted(train.entities, dataset.match)
-    read = [each for each in recognizers if _finds_enough(each.answers["train"].entities, entities)]
+    read = [each for each in recognizers if _is_worth_reading(each.answers["train"], entities)]
     texts = {
         split: with_answers(text, {each.name: each.answers[split] for each in read})
         for split, text in dataset.masked.items()
@@ -88,9 +89,14 @@ def train_members(
     return Members([*members, *recognizers], label_set, data.fold_of_sentence if folds else None)
 
 
-def _finds_enough(found: Spans, gold: Spans) -> bool:
-    """Whether a recognizer finds enough gold entities, under any name, to be worth running for its features."""
-    untyped = [each.with_types(["any"], dict.fromkeys(each.types, "any")) for each in (gold, found)]
+def _is_worth_reading(answer: Aligned, gold: Spans) -> bool:
+    """Whether a recognizer finds enough gold entities, under any name, to be worth running for its features.
+
+    One that often abstains is not, since a fit that reads it has no answer wherever it has none.
+    """
+    if answer.abstained is not None and answer.abstained.mean() > _MOST_UNANSWERED:
+        return False
+    untyped = [each.with_types(["any"], dict.fromkeys(each.types, "any")) for each in (gold, answer.entities)]
     return bool(untyped[0].found_in(untyped[1]).sum() > _LEAST_USEFUL_RECALL * len(gold))
 
 

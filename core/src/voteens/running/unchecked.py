@@ -9,6 +9,7 @@ import numpy as np
 from voteens.base.errors import Notice
 from voteens.checks import summarise_splits
 from voteens.corpus.corpus import Corpus
+from voteens.corpus.silence import Silence, answered
 from voteens.corpus.spans import Spans
 from voteens.interfaces.results import Results, System
 from voteens.running.evaluation import agreement, weights_of
@@ -27,7 +28,8 @@ def describe_unchecked(selection: Selection, combined: Corpus, plan: Plan) -> Re
     counts = combined.entities.type_counts()
     most_trusted = max(trust, key=lambda member: sum(trust[member].get(kind, 0) * n for kind, n in counts.items()))
     systems = {member.name: System("classifier", settings=dict(member.settings)) for member in selection.members.listed}
-    systems[name] = System("ensemble", settings=tuned.spec.settings, weights=trust)
+    abstained = 0 if combined.abstains is None else int(combined.abstains.sum())
+    systems[name] = System("ensemble", settings=tuned.spec.settings, weights=trust, abstained=abstained)
     found = f"{len(combined.entities):,} {'labels' if plan.task == 'tokens' else 'entities'}"
     return Results(
         selected=name,
@@ -36,6 +38,7 @@ def describe_unchecked(selection: Selection, combined: Corpus, plan: Plan) -> Re
         judged_on="nothing",
         verdict=(
             f"Nothing was checked against labels: {name} combined {len(names)} outputs into {found}.",
+            *([f"No output answered {abstained:,} of the sentences, so they have no answer."] if abstained else []),
             "Trust is estimated from how far the outputs agree, so mistakes that most of them share go unseen.",
             "To learn whether the vote beats the best output, label a few hundred sentences and give them as --gold.",
         ),
@@ -88,6 +91,11 @@ def _twins(entities: Spans, other: Spans) -> dict[str, tuple[int, str]]:
     }
 
 
-def with_result(corpus: Corpus, selection: Selection) -> Corpus:
-    entities = selection.in_sample[selection.selected]
-    return attrs.evolve(corpus, entities=attrs.evolve(entities, scores=entities.scores.round(4)), abstains=None)
+def with_result(corpus: Corpus, selection: Selection) -> tuple[Corpus, Silence]:
+    owners = corpus.raw.owners if corpus.raw else None
+    silence = selection.silence(selection.heard_by(selection.selected), selection.data.ballots, owners)
+    entities = answered(selection.in_sample[selection.selected], silence.tokens)
+    abstains = None if silence.tokens is None else silence.tokens[corpus.text.offsets[:-1]]
+    return attrs.evolve(
+        corpus, entities=attrs.evolve(entities, scores=entities.scores.round(4)), abstains=abstains
+    ), silence

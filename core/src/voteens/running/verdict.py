@@ -7,11 +7,22 @@ from voteens.corpus.significance import Comparison
 from voteens.interfaces.results import Results
 
 _DATA = {"test": "on the test set", "cross_validated": "in cross-validation", "tuning": "on the tuning data"}
+_MOST_NAMED = 5
 
 
 def verdict(results: Results, *, asked_for: bool) -> tuple[str, ...]:
     """`asked_for` says that the user, not a score, chose the selected system."""
-    return tuple(_sentences(results, asked_for))
+    return (*_sentences(results, asked_for), *_abstentions(results))
+
+
+def _abstentions(results: Results) -> Iterator[str]:
+    names = dict.fromkeys([results.selected, results.best_classifier, *results.systems])
+    if silent := [f"{name} {count:,}" for name in names if (count := results.systems[name].abstained)]:
+        listed = ", ".join(silent[:_MOST_NAMED]) + (" and more" if len(silent) > _MOST_NAMED else "")
+        yield (
+            f"Sentences with no answer {_DATA[results.judged_on]}: {listed}. "
+            "A score is on those that the system answered, and a comparison on those that both answered."
+        )
 
 
 def _sentences(results: Results, asked_for: bool) -> Iterator[str]:
@@ -19,6 +30,9 @@ def _sentences(results: Results, asked_for: bool) -> Iterator[str]:
     measure = f"nested {measure}" if results.match == "nested" else measure
     judged: Score = getattr(results.systems[selected], results.judged_on)
     figure = f"{judged.f1:.2f} {measure} {_DATA[results.judged_on]}"
+    if results.systems[selected].abstained and not judged.gold:
+        yield f"{selected} is selected, and has no score: it gave no answer {_DATA[results.judged_on]}."
+        return
     if len(results.systems) == 1:
         yield f"{selected}, the only system, scores {figure}." if judged.gold else f"{selected} has not been scored."
         return

@@ -72,3 +72,19 @@ def test_an_entity_inside_a_token_is_widened_and_keeps_its_offsets(path, texts):
 def test_a_component_with_no_model_says_so():
     with pytest.raises(voteens.VoteensError, match="name the model"):
         list(pipeline().pipe(["text"]))
+
+
+def test_where_the_model_has_no_answer_the_labels_are_missing(tmp_path):
+    def places(text):
+        return None if "outage" in text else [(0, 4, "LOC")] * text.startswith("Pune")
+
+    (tmp_path / "train.conll").write_text("".join(f"Pune B-LOC\nword{'s' * at} O\n\n" for at in range(20)))
+    (tmp_path / "experiment.toml").write_text('data.train = "train.conll"\n')
+    voteens.run(tmp_path / "experiment.toml", tmp_path / "run", jobs=1, recognizers={"places": places})
+    nlp = pipeline()
+    nlp.get_pipe("voteens").tagger = voteens.load(tmp_path / "run", recognizers={"places": places})
+    with pytest.warns(UserWarning, match="no usable answer"):
+        docs = list(nlp.pipe(["Pune waits", "Pune outage"]))
+    assert [[token.ent_iob_ for token in doc] for doc in docs] == [["B", "O"], ["", ""]]
+    facts = [doc.spans["voteens"].attrs for doc in docs]
+    assert [(each["abstains"], each["unanswered_by"]) for each in facts] == [(False, []), (True, ["places"])]

@@ -7,7 +7,7 @@ import attrs
 
 from voteens import Run
 from voteens_html.examples import Example, choose_examples
-from voteens_html.mistakes import Kind, find_mistakes
+from voteens_html.mistakes import Kind, Mistake, find_mistakes
 from voteens_html.standings import BASES, Basis
 
 MAX_CONFUSIONS = 8
@@ -43,9 +43,9 @@ def analyse_errors(run: Run) -> ErrorAnalysis | None:
     basis = next((basis for basis in BASES.values() if basis.field in run.gold), None)
     if basis is None:
         return None
-    corpus, predictions = run.gold[basis.field], run.predictions[basis.field]
-    mistakes = list(find_mistakes(corpus.entities, predictions[results.selected]))
-    rival = Counter(mistake.kind for mistake in find_mistakes(corpus.entities, predictions[results.best_classifier]))
+    corpus = run.gold[basis.field]
+    mistakes = _mistakes(run, basis.field, results.selected)
+    rival = Counter(mistake.kind for mistake in _mistakes(run, basis.field, results.best_classifier))
     kinds: tuple[Kind, ...] = ("type",) if results.task == "tokens" else get_args(Kind)
     by_kind = {kind: [mistake for mistake in mistakes if mistake.kind == kind] for kind in kinds}
     tallies = [
@@ -60,3 +60,12 @@ def analyse_errors(run: Run) -> ErrorAnalysis | None:
     ]
     confusions = Counter(mistake.types for mistake in by_kind["type"]).most_common(MAX_CONFUSIONS)
     return ErrorAnalysis(basis, tallies, confusions)
+
+
+def _mistakes(run: Run, split: str, name: str) -> list[Mistake]:
+    """A sentence with no answer has none."""
+    corpus = run.gold[split]
+    gold = corpus.entities
+    if (abstains := run.abstains.get(split, {}).get(name)) is not None:
+        gold = gold[~abstains[corpus.text.sentence_ids[gold.starts]]]
+    return list(find_mistakes(gold, run.predictions[split][name]))

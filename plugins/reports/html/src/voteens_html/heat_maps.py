@@ -71,18 +71,20 @@ def weight_maps(standings: Standings) -> dict[str, HeatMap]:
 def agreement_map(standings: Standings) -> Agreement | None:
     agreement = standings.results.agreement
     members = list(agreement)
-    pairs = [Pair(first, second, agreement[first][second]) for first, second in combinations(members, 2)]
+    pairs = [
+        Pair(one, other, agreement[one][other]) for one, other in combinations(members, 2) if other in agreement[one]
+    ]
     if not pairs:
         return None
     farthest, closest = (extreme(pairs, key=lambda pair: pair.agreement) for extreme in (min, max))
     shown = members[:MAX_COLUMNS]
-    others = {member: {other: agreement[member][other] for other in shown if other != member} for member in shown}
+    others = {member: {other: f1 for other, f1 in agreement[member].items() if other != member} for member in shown}
     heat_map = _heat_map(others, members, floor=farthest.agreement // 10 * 10, ceiling=100, digits=0)
     return Agreement(heat_map, fmean(pair.agreement for pair in pairs), closest, farthest)
 
 
-def percentage_map(values: Mapping[str, Mapping[str, float]]) -> HeatMap:
-    columns = list(dict.fromkeys(column for row in values.values() for column in row))
+def percentage_map(values: Mapping[str, Mapping[str, float]], columns: Sequence[str] = ()) -> HeatMap:
+    columns = columns or list(dict.fromkeys(column for row in values.values() for column in row))
     return _heat_map(values, columns, floor=0, ceiling=100, digits=0)
 
 

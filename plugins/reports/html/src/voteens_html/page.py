@@ -28,7 +28,7 @@ def _unchecked_page(results: Results) -> str:
         member: {kind: 100 * share for kind, share in row.items()}
         for member, row in results.systems[results.selected].weights.items()
     }
-    maps = {"trust": percentage_map(trust), "agreement": percentage_map(results.agreement)}
+    maps = {"trust": percentage_map(trust), "agreement": percentage_map(results.agreement, list(results.agreement))}
     return _environment().get_template("unchecked.html").render(results=results, **maps)
 
 
