@@ -83,6 +83,17 @@ def test_the_score_is_of_the_unseen_text_with_the_share_that_was_seen(run, tmp_p
     assert "% of the sentences, so the score is of the rest" in command("evaluate", run.folder, both).stdout
 
 
+def test_a_run_gives_both_figures_for_a_test_set_that_it_partly_saw(run, tmp_path):
+    train, test = (run.folder.parent / f"{name}.txt" for name in ("train", "test"))
+    both = tmp_path / "both.txt"
+    both.write_text(f"{train.read_text().strip()}\n\n{test.read_text()}")
+    overrides = {"data.test": str(both)}
+    again = voteens.run(run.folder.parent / "e.toml", tmp_path / "run", overrides=overrides, on_notice=lambda _: None)
+    found, results = json.loads(command("evaluate", again.folder, both, "--json").stdout), again.results
+    assert results.systems[results.selected].test.f1 == pytest.approx(found["f1_with_seen"])
+    assert results.verdict[-1].endswith(f"On the rest, {results.selected} scores {found['f1']:.2f}.")
+
+
 def test_an_older_model_says_that_it_cannot_tell(run):
     done = command("evaluate", ROOT / "tests/fixtures/format-2/hindi", run.folder.parent / "test.txt", "--json")
     assert json.loads(done.stdout)["seen"] is None

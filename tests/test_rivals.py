@@ -2,10 +2,13 @@
 
 from typing import get_args
 
+import attrs
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import voteens
+from support import toy_corpus
 from voteens import Spans
 from voteens.corpus.scoring import Match, f1_terms, score
 
@@ -40,3 +43,20 @@ def test_every_entity_that_is_inside_no_longer_one_counts(output):
 @given(triples.filter(len), st.sampled_from(EXACT))
 def test_gold_labels_that_overlap_score_100_against_themselves(gold, match):
     assert score(Spans.from_triples(gold), Spans.from_triples(gold), match).f1 == 100
+
+
+@pytest.mark.parametrize("nested", [False, True])
+def test_combine_and_compare_give_a_hedging_output_the_same_score(tmp_path, nested):
+    gold = toy_corpus(30)
+    right = gold.entities
+    retyped = attrs.evolve(right, type_ids=(right.type_ids + 1) % len(right.types))
+    entities = {"gold": right, "hedged": Spans.join([right, retyped]), "half": right[right.starts % 2 == 0]}
+    for name, each in entities.items():
+        voteens.write_corpus(attrs.evolve(gold, entities=each).documents(), tmp_path / f"{name}.jsonl", "spans")
+    file, *outputs = (tmp_path / f"{name}.jsonl" for name in entities)
+
+    run = voteens.combine(file, outputs, tmp_path / "run", nested=nested, on_notice=lambda _: None)
+
+    assert voteens.compare(file, outputs).scores["hedged"].f1 == pytest.approx(200 / 3)
+    hedged = run.results.systems["hedged"]
+    assert [hedged.tuning.f1, hedged.cross_validated.f1] == pytest.approx([200 / 3] * 2)

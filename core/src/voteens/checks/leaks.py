@@ -38,7 +38,7 @@ def leak_notices(splits: Mapping[str, Corpus]) -> Iterator[Notice]:
         if shared.sum() >= max(1, _SENTENCE_SHARE * text.sentence_count):
             yield Notice(
                 f"a leak: {shared.sum():,} of the {text.sentence_count:,} sentences of {name} are also in {source}. "
-                "A run gives the score without them too.",
+                + ("A run also gives the score without them." if name == "test" else "Remove them from one."),
                 corpus.place(text.offsets[shared.argmax()]),
             )
         copied, unreported = np.isin(own, grams[source][1]), ~shared[text.sentence_ids[starts]]

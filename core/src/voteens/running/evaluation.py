@@ -74,8 +74,9 @@ def answer(selection: Selection, dataset: Dataset, plan: Plan) -> dict[str, Answ
 
     def on(split: str, corpus: Corpus) -> Answers:
         ballots = selection.ballots(split, dataset.masked[split])
+        voted = selection.with_rivals(selection.predict(ballots), split)
         rules = partial(apply_rules, dataset.language, plan.rules, corpus.text)
-        return Answers.of(selection, corpus.text, corpus.entities, ballots, selection.predict(ballots), rules)
+        return Answers.of(selection, corpus.text, corpus.entities, ballots, voted, rules)
 
     return {split: on(split, corpus) for split, corpus in dataset.held_out.items()}
 
@@ -114,7 +115,23 @@ def evaluate(selection: Selection, answers: Mapping[str, Answers], dataset: Data
         data=summarise_splits(dataset.splits),
         experiment=plan.experiment,
     )
-    return attrs.evolve(results, verdict=verdict(results, asked_for=bool(selection.asked_for)))
+    on_unseen = _on_unseen(selection, judged, dataset) if "test" in answers else ()
+    return attrs.evolve(results, verdict=(*verdict(results, asked_for=bool(selection.asked_for)), *on_unseen))
+
+
+def _on_unseen(selection: Selection, test: Answers, dataset: Dataset) -> tuple[str, ...]:
+    """What `evaluate` would give, if that differs because the run has seen some of the test set."""
+    if not (is_seen := dataset.seen.among(dataset.splits["test"])).any():
+        return ()
+    if is_seen.all():
+        return ("All of the test set is in the training or dev set, so its scores are no test.",)
+    new = test.text.token_positions(np.flatnonzero(~is_seen))
+    sides = answered(test.gold, test.gaps[selection.selected]), test.finished[selection.selected]
+    gold, found = (each.select(new, len(test.text)) for each in sides)
+    return (
+        f"{100 * is_seen.mean():.3g}% of the test sentences are also in the training or dev set. "
+        f"On the rest, {selection.selected} scores {score(gold, found, selection.match).f1:.2f}.",
+    )
 
 
 def _systems(selection: Selection, answers: Mapping[str, Answers], deciding: Answers) -> dict[str, System]:

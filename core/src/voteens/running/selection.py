@@ -8,7 +8,7 @@ import numpy as np
 
 from voteens.base.arrays import Ints
 from voteens.base.errors import VoteensError, nearest_hint
-from voteens.corpus.scoring import Match, Score, score
+from voteens.corpus.scoring import Match, Score, counted, score
 from voteens.corpus.silence import Silence
 from voteens.corpus.spans import Spans
 from voteens.corpus.text import Text
@@ -69,15 +69,30 @@ class Selection:
         pairs = zip(self.members.names, members, strict=True)
         return {name: settled(entities, self.data.ballots.nesting) for name, entities in pairs}
 
+    def with_rivals(self, found: Mapping[str, Spans], split: str | None = None) -> dict[str, Spans]:
+        """With the overlapping entities that a ballot leaves out, which count against an output from elsewhere.
+
+        `found` is of one split, or with none, of the tuning data.
+        """
+        shifts = {split: 0} if split else {s: self.data.text.offsets[at] for s, at in self.data.first_sentences.items()}
+        whole = dict(found)
+        for member, types in zip(self.members.listed, self.data.member_types, strict=True):
+            if member.is_outside and any(member.answers[each].entities.nests for each in shifts):
+                given = types.given.rename(Spans.join([member.answers[s].entities for s in shifts], shifts.values()))
+                claimed = given.distinct() if self.match == "nested" else given.claims()
+                if len(claimed) > len(settled(counted(given, self.match), self.data.ballots.nesting)):
+                    whole[member.name] = types.as_learned(claimed, self.members.label_set)
+        return whole
+
     @cached_property
     def in_sample(self) -> dict[str, Spans]:
-        return self.predict(self.data.ballots)
+        return self.with_rivals(self.predict(self.data.ballots))
 
     @cached_property
     def deciding(self) -> Mapping[str, Spans]:
         """The entities that the selection rests on: all held out, or all in-sample, never a mix."""
         held_out = {name: tuned.out_of_part for name, tuned in self.votes.items() if tuned.out_of_part is not None}
-        return self.in_sample | self._alone(self.data.members_out_of_part()) | held_out
+        return self.in_sample | self.with_rivals(self._alone(self.data.members_out_of_part())) | held_out
 
     @cached_property
     def scores(self) -> dict[str, Score]:
