@@ -14,6 +14,8 @@ from voteens.base.errors import VoteensError, nearest_hint
 from voteens.base.files import write_output
 from voteens.base.paths import find_files
 from voteens.cli.terminal import say, warn
+from voteens.corpus.type_map import TypeMap
+from voteens.interfaces.source import ReadOptions
 from voteens.plugins.reading_options import choice
 from voteens.plugins.registry import Registry
 
@@ -69,6 +71,7 @@ def init(
     }
     data |= _language_keys(language, tagset, registry)
     data |= _path_keys({"train": train, "dev": dev or [], "test": test or []}, experiment)
+    data["nested"] = task == "entities" and _nests(train, data, registry)
     if encoder and os.path.lexists(encoder):
         encoder = str(Path(encoder).resolve())
     if recognizers:
@@ -85,6 +88,18 @@ def init(
     write_output(experiment, content)
     warn([*registry.notices(), *notices])
     say(f"Wrote {experiment}. Next:\n\n  voteens run {_quoted(str(experiment))}")
+
+
+def _nests(train: list[str], data: dict[str, Any], registry: Registry) -> bool:
+    from voteens.corpus.nesting import is_worth_nesting
+    from voteens.formats.reading import read_corpus
+
+    try:
+        corpus = read_corpus(find_files(Path(), train), ReadOptions(encoding=data["encoding"]), registry)
+    except VoteensError:  # It may need keys that the user has yet to add. `run` says so, and then whether it nests.
+        return False
+    tagset = registry.language(data["language"]).tagsets[data["tagset"]] if "tagset" in data else None
+    return is_worth_nesting(TypeMap(tagset=tagset).rename(corpus.entities))
 
 
 def _language_keys(language: str | None, tagset: str | None, registry: Registry) -> dict[str, str]:

@@ -24,6 +24,7 @@ _DATA: dict[str, tuple[Any, str]] = {
     "language": ("hindi", "brings tagsets, stop words and a tokeniser"),
     "tagset": ("coarse", "one of the language's mappings; without one, types stay as they are"),
     "task": ("entities", 'or "tokens", for a label on every token, such as part of speech'),
+    "nested": (False, "true learns entities inside entities too, in up to twice the time"),
     "encoding": ("utf-8", "of the data files"),
     "drop_serial_numbers": (False, "true drops a running number from the start of each sentence"),
 }

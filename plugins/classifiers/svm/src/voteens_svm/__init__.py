@@ -29,6 +29,7 @@ name = "svm-history"
 features = { context = [-2, 2], prefix = 4, suffix = 4, content_words = false, shape = {} }
 params = { c = 0.1, solver = "sequential", history = 2, lean = [-0.3, 0.3, 0.6] }
 """
+_MIDDLE_LAYER = 'views = ["middle", "innermost"]  # of entities that nest; the others learn the outermost and innermost'
 
 
 @attrs.frozen
@@ -47,9 +48,10 @@ class Svm:
 
     @staticmethod
     def recommend(request: voteens.RecipeRequest) -> list[voteens.RecipePart]:
+        with_history = _WITH_HISTORY + (_MIDDLE_LAYER if request.data.get("nested") else "")
         return [
             voteens.RecipePart("Character n-grams, with each token judged alone.", _ON_NGRAMS, order=20),
-            voteens.RecipePart("Reads from left to right, and sees its own last two labels.", _WITH_HISTORY, order=20),
+            voteens.RecipePart("Reads from left to right, and sees its own last two labels.", with_history, order=20),
         ]
 
     def implied_params(self) -> dict[str, str]:

@@ -7,12 +7,17 @@ import attrs
 import numpy as np
 
 from voteens import Ballots, Floats, Ints, Spans, Text
-from voteens_stacker import member_facts, word_facts
-from voteens_stacker.keys import Keys, word_keys
+from voteens_stacker import member_facts, place_facts, word_facts
+from voteens_stacker.keys import Keys, mixed, word_keys
 from voteens_stacker.proposals import NO_KIND, Proposals
 from voteens_stacker.record import Record, cut_keys
 
 _LONG = 6
+_LENGTH, _FIRST, _LAST, _BEFORE, _AFTER = 0, 3, 4, 6, 8
+_EDGE_PAIRS = np.array(
+    [(_BEFORE, _FIRST), (_LAST, _AFTER), (_FIRST, _AFTER), (_BEFORE, _AFTER), (_LENGTH, _FIRST), (_LENGTH, _AFTER)]
+)
+"""Columns of a candidate's spelling that are also weighed together, where entities nest."""
 
 
 @attrs.frozen(eq=False)
@@ -89,7 +94,22 @@ class Evidence:
         votes = np.empty((count, candidates.kinds.shape[1] + 1), dtype=np.int64)
         words = np.empty((count, 2 * spelling.shape[1] * spelt), dtype=np.int64)
         word_facts.with_types(candidates.kinds, spans.type_ids, spelling, NO_KIND, votes, words)
+        if candidates.may_nest:
+            more_numbers, more_votes = _places(candidates)
+            numbers, votes = np.hstack([numbers, more_numbers]), np.hstack([votes, more_votes])
+            if has_words and spelt:
+                pairs = mixed(*words[:, _EDGE_PAIRS].transpose(2, 0, 1))
+                words = np.ascontiguousarray(np.hstack([words, pairs]))
         return cls(numbers, votes, words)
+
+
+def _places(candidates: TypedCandidates) -> tuple[Floats, Keys]:
+    spans = candidates.spans
+    numbers = np.zeros((len(spans), place_facts.NUMBERS), dtype=np.float32)
+    keys = np.zeros((len(spans), place_facts.KEYS), dtype=np.int64)
+    support = candidates.by_member[:, member_facts.SUPPORT]
+    place_facts.describe(*spans.extents(), spans.type_ids, support, candidates.overall[:, -1], numbers, keys)
+    return numbers, keys
 
 
 def _add_words(spans: Spans, text: Text, record: Record, numbers: Floats, spelling: Keys) -> None:

@@ -56,7 +56,8 @@ def learn(
     state: State = {"names": lesson.counts.names, "meanings": lesson.counts.meanings(without_each_block=False)}
     state |= dict.fromkeys(("record", "logistic", "trees", "threshold"))
     # Members that were trained on these labels have weighed each word already, and a second weight would count twice.
-    state["spelt"] = ballots.folds is None
+    # Entities that nest are often long phrases, though, whose first and last words no member has seen together.
+    state["spelt"] = ballots.folds is None or ballots.nesting is not None
     trust: Floats = np.zeros((len(members), len(gold.types)))
     if len(lesson.right):
         # Leaving out the whole fold gives the record no more than the members knew, as it will be on new text.

@@ -68,4 +68,4 @@ def _mistakes(run: Run, split: str, name: str) -> list[Mistake]:
     gold = corpus.entities
     if (abstains := run.abstains.get(split, {}).get(name)) is not None:
         gold = gold[~abstains[corpus.text.sentence_ids[gold.starts]]]
-    return list(find_mistakes(gold, run.predictions[split][name]))
+    return list(find_mistakes(gold, run.predictions[split][name], nested=run.results.match == "nested"))
