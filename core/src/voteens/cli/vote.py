@@ -23,7 +23,7 @@ def vote(
     ],
     to: Annotated[
         str | None,
-        typer.Option("--to", metavar="NAME", help="Any format. Default: spans for offsets, jsonl for ids, else conll."),
+        typer.Option("--to", metavar="NAME", help="Default: spans for offsets, jsonl for ids or nesting, else conll."),
     ] = None,
     text: options.TextOption = None,
     align: options.AlignOption = "characters",
@@ -46,7 +46,7 @@ def vote(
     outputs = read_outputs(files, reading, registry, split=engine.splitter)
     voted, silence = vote_over(engine, outputs, options.alignment(align), min_confidence, given)
     warn(voted.notices)
-    usual = "spans" if voted.raw else "jsonl" if voted.records else "conll"
+    usual = "spans" if voted.raw else "jsonl" if voted.records or engine.contents.system.nesting else "conll"
     destination = destination or Destination.open(usual, output, registry, task=engine.task)
     answers = silence.all_marked(voted.documents()) if voted.raw else silence.all_marked(voted.sentences())
     destination.write_answers(answers, engine.contents.inputs)

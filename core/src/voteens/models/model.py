@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, TypeAlias, TypeVar
 import attrs
 
 from voteens.base.arrays import offsets_of
-from voteens.base.errors import VoteensError, give_notices
+from voteens.base.errors import Notice, VoteensError, give_notices
 from voteens.base.files import write_output
 from voteens.base.limits import MAX_DOCUMENT_CHARACTERS
 from voteens.corpus.corpus import Corpus
@@ -92,8 +92,13 @@ class Model:
         """
         return (each for tagged in self._engine.tag(self._read(texts)) for each in tagged.candidates())
 
-    def vote(self, outputs: Mapping[str, LabelLists], *, min_confidence: float = 0.0) -> list[list[str]]:
-        """One BIO labelling from each named tagger's labels, which may be in any scheme."""
+    def vote(
+        self, outputs: Mapping[str, LabelLists], *, min_confidence: float = 0.0, layer: int | None = None
+    ) -> list[list[str]]:
+        """One BIO labelling from each named tagger's labels, which may be in any scheme.
+
+        Labels hold one `layer` of entities that nest: 0 is the outermost, 1 those just inside them, and so on.
+        """
         engine = self._engine
         if engine.fits or engine.contents.recognizers:
             raise VoteensError(f"{engine.origin} has trained members, which need the tokens. Use `voteens vote`.")
@@ -104,7 +109,12 @@ class Model:
         # A list of labels may be empty, as no sentence of a corpus is.
         is_listed = not has_words(voted.text)
         offsets = offsets_of([len(labels) for labels in first]) if is_listed else voted.text.offsets
-        return write_labels(voted.entities, offsets, engine.task)
+        entities = voted.entities
+        if layer is None and entities.nests:
+            give_notices([Notice("labels hold only the outermost entities. For those inside, pass layer=1.")], None)
+        for _ in range(layer or 0):
+            entities = entities[~entities.found_in(entities.outermost())]
+        return write_labels(entities, offsets, engine.task)
 
     def vote_documents(self, outputs: Mapping[str, Readable], *, min_confidence: float = 0.0) -> list[Document]:
         """One answer, with confidences, from each named tagger's documents, corpus or file."""

@@ -88,7 +88,10 @@ def apply_rules(language: Language, rules: Sequence[str], text: Text, entities: 
         return entities
     token_scores = np.full(len(text), -np.inf)
     token_scores[ranges(entities.starts, entities.ends)] = np.repeat(entities.scores, entities.ends - entities.starts)
+    given = entities
     for rule in rules:
         entities = language.rules[rule](text, entities).in_order()
     held = entities.scored_by_tokens(token_scores).scores
+    if given.nests:  # A token has the score of its innermost entity, which is not that of the ones round it.
+        held[entities.found_in(given)] = -np.inf
     return attrs.evolve(entities, scores=np.where(held == -np.inf, entities.scores, held))
