@@ -14,8 +14,8 @@ class Combiner(Protocol):
     It may also have `candidates(self, rule, ballots) -> Spans`: all that `vote` weighs, kept or not, in order and
     scored on the same scale. So may an `Encoding`. Without it, the share of members in favour stands in.
 
-    In a nested run, either is given the outermost entities alone, unless its class has `keeps_nesting = True`. It must
-    then follow `Ballots.nesting`, as `Overlaps.on` does.
+    In a nested run, either learns from the outermost entities, and votes on those and again on the innermost. With
+    `keeps_nesting = True` on its class it is given all at once, and follows `Ballots.nesting`, as `Overlaps.on` does.
     """
 
     needs_gold: ClassVar[bool]

@@ -63,7 +63,8 @@ def combined_file(corpus: Corpus, silence: Silence, task: Task, registry: Regist
     """The result of a vote that had no gold labels."""
     if corpus.raw:
         return "combined.jsonl", _spans(silence.all_marked(corpus.documents()))
-    if not corpus.records and silence.tokens is None:  # Columns would lose their ids, fields and abstentions.
+    # Columns would lose ids, fields, abstentions and inner entities.
+    if not (corpus.records or corpus.entities.nests) and silence.tokens is None:
         with suppress(VoteensError):  # A token that columns cannot hold.
             pieces = Destination.open("conll", None, registry, task=task).pieces(corpus)
             return "combined.conll", "".join(pieces).encode()

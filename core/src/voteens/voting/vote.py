@@ -1,10 +1,12 @@
 """A vote before it has seen any data, and after."""
 
+from collections.abc import Callable
 from typing import Any, Literal, Self
 
 import attrs
 import numpy as np
 
+from voteens.corpus.nesting import DEFAULT_VIEWS, View, flat_view
 from voteens.corpus.spans import Spans
 from voteens.interfaces.ballots import Ballots, VoteRule
 from voteens.interfaces.combiner import Combiner
@@ -21,8 +23,7 @@ class Vote:
 
     def apply(self, ballots: Ballots) -> Spans:
         """`ballots` are those of all the members."""
-        ballots = _as_taken(self.voter, ballots.of_members(self.rule.members))
-        return settled(self.voter.value.vote(self.rule, ballots), ballots.nesting)
+        return settled(self._asked(self.voter.value.vote, ballots), ballots.nesting)
 
     @property
     def has_candidates(self) -> bool:
@@ -31,8 +32,13 @@ class Vote:
     def candidates(self, ballots: Ballots) -> Spans:
         """What it keeps and what it rejects, scored alike."""
         voter: Any = self.voter.value
-        found: Spans = voter.candidates(self.rule, _as_taken(self.voter, ballots.of_members(self.rule.members)))
-        return found
+        return self._asked(voter.candidates, ballots)
+
+    def _asked(self, method: Callable[[VoteRule, Ballots], Spans], ballots: Ballots) -> Spans:
+        ballots = ballots.of_members(self.rule.members)
+        if not _needs_views(self.voter, ballots):
+            return method(self.rule, ballots)
+        return Spans.join([method(self.rule, _viewed(ballots, view)) for view in DEFAULT_VIEWS]).distinct()
 
 
 @attrs.frozen(eq=False)
@@ -56,13 +62,15 @@ class VoteSpec:
         return cls(name, "ensemble", {"combiner": combiner.name, "params": combiner.params()}, combiner.value, combiner)
 
     def learn(self, ballots: Ballots, gold: Spans, rng: np.random.Generator) -> Vote:
-        taken = _as_taken(self.voter, ballots)
-        return Vote(self.voter, self.combiner.learn(taken, gold if taken is ballots else gold.outermost(), rng))
+        if _needs_views(self.voter, ballots):
+            ballots, gold = _viewed(ballots, "outermost"), gold.outermost()
+        return Vote(self.voter, self.combiner.learn(ballots, gold, rng))
 
 
-def _as_taken(voter: Component[Any], ballots: Ballots) -> Ballots:
-    """With the outermost entities alone, for a vote that cannot keep the others."""
-    if not ballots.nesting or getattr(voter.value, "keeps_nesting", False):
-        return ballots
-    members, own = (tuple(each.outermost() for each in side) for side in (ballots.members, ballots.own))
+def _needs_views(voter: Component[Any], ballots: Ballots) -> bool:
+    return ballots.nesting is not None and not getattr(voter.value, "keeps_nesting", False)
+
+
+def _viewed(ballots: Ballots, view: View) -> Ballots:
+    members, own = (tuple(flat_view(each, view) for each in side) for side in (ballots.members, ballots.own))
     return attrs.evolve(ballots, members=members, own=own, nesting=None)
