@@ -29,7 +29,8 @@ name = "svm-history"
 features = { context = [-2, 2], prefix = 4, suffix = 4, content_words = false, shape = {} }
 params = { c = 0.1, solver = "sequential", history = 2, lean = [-0.3, 0.3, 0.6] }
 """
-_MIDDLE_LAYER = 'views = ["middle", "innermost"]  # of entities that nest; the others learn the outermost and innermost'
+_ONE_VIEW = 'views = ["outermost"]  # of entities that nest; the innermost too would add little but time\n'
+_WITH_MIDDLE = 'views = ["middle", "innermost"]  # of entities that nest; the default is the outermost and innermost\n'
 
 
 @attrs.frozen
@@ -48,9 +49,11 @@ class Svm:
 
     @staticmethod
     def recommend(request: voteens.RecipeRequest) -> list[voteens.RecipePart]:
-        with_history = _WITH_HISTORY + (_MIDDLE_LAYER if request.data.get("nested") else "")
+        is_nested = request.data.get("nested")
+        on_ngrams = _ONE_VIEW + _ON_NGRAMS if is_nested else _ON_NGRAMS
+        with_history = _WITH_MIDDLE + _WITH_HISTORY if is_nested else _WITH_HISTORY
         return [
-            voteens.RecipePart("Character n-grams, with each token judged alone.", _ON_NGRAMS, order=20),
+            voteens.RecipePart("Character n-grams, with each token judged alone.", on_ngrams, order=20),
             voteens.RecipePart("Reads from left to right, and sees its own last two labels.", with_history, order=20),
         ]
 
