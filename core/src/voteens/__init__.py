@@ -31,6 +31,7 @@ from voteens.interfaces.encoding import Encoding, VoteSpace
 from voteens.interfaces.executor import Dispatch, Executor
 from voteens.interfaces.feature_set import FeatureSet, TokenFeature, WordFeature
 from voteens.interfaces.features import Features
+from voteens.interfaces.feeder import Feeder
 from voteens.interfaces.format import DocumentFormat, Format
 from voteens.interfaces.hooks import hookimpl
 from voteens.interfaces.language import Language
@@ -70,6 +71,7 @@ __all__ = [
     "Executor",
     "FeatureSet",
     "Features",
+    "Feeder",
     "Floats",
     "Format",
     "InputFile",

@@ -14,6 +14,7 @@ from voteens_testing.document_format import DOCUMENT_FORMAT_CHECKS
 from voteens_testing.encoding import ENCODING_CHECKS
 from voteens_testing.executor import EXECUTOR_CHECKS
 from voteens_testing.feature_set import FEATURE_SET_CHECKS
+from voteens_testing.feeder import FEEDER_CHECKS
 from voteens_testing.format import FORMAT_CHECKS
 from voteens_testing.language import LANGUAGE_CHECKS
 from voteens_testing.optimizer import OPTIMIZER_CHECKS
@@ -28,6 +29,7 @@ __all__ = [
     "ENCODING_CHECKS",
     "EXECUTOR_CHECKS",
     "FEATURE_SET_CHECKS",
+    "FEEDER_CHECKS",
     "FORMAT_CHECKS",
     "LANGUAGE_CHECKS",
     "OPTIMIZER_CHECKS",

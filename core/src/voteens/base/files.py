@@ -2,7 +2,8 @@
 
 import os
 import uuid
-from collections.abc import Iterable
+import zlib
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import attrs
@@ -35,6 +36,15 @@ def read_file(path: Path) -> InputFile:
         return InputFile(str(path), path.read_bytes())
     except OSError as error:
         raise VoteensError(f"{path}: cannot read it: {error.strerror}.") from None
+
+
+def encoded(pieces: Iterable[str | bytes], path: Path | None) -> Iterator[bytes]:
+    """What a file of that name should hold: UTF-8, which is packed if the name ends in `.gz`."""
+    packer = zlib.compressobj(wbits=16 + zlib.MAX_WBITS) if path and path.suffix.lower() == ".gz" else None
+    for piece in pieces:
+        content = piece.encode() if isinstance(piece, str) else piece
+        yield packer.compress(content) if packer else content
+    yield packer.flush() if packer else b""
 
 
 def write_staged(staged: Path, content: bytes, place: Path) -> None:

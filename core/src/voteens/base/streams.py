@@ -74,10 +74,6 @@ class Stream:
         except (OSError, EOFError, zlib.error) as error:
             raise VoteensError(f"{self.name}: cannot read it: {getattr(error, 'strerror', None) or error}.") from None
 
-    def read(self, size: int = -1) -> bytes:
-        with self.opened() as file:
-            return bytes(file.read(size))
-
     def lines_as_typed(self, encoding: str, remedy: str = ENCODING_REMEDY) -> Iterator[str]:
         """With their own line ends, and any byte order mark."""
         number = 1

@@ -12,5 +12,5 @@ class Destination(destination.Destination):
     def _warn(self, notices: Iterable[Notice]) -> None:
         warn(notices)
 
-    def _write_text(self, pieces: Iterable[str]) -> None:
+    def _write_stream(self, pieces: Iterable[str | bytes]) -> None:
         write_stream(pieces, self.output)

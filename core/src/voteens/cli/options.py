@@ -13,6 +13,7 @@ TextOption = Annotated[
     Path | None,
     typer.Option("--text", metavar="FILE", help="What was tagged, for an output without it: lines, or documents."),
 ]
+SchedulerOption = Annotated[str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler to work on.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 MatchOption = Annotated[
     str,

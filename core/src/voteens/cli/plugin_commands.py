@@ -18,11 +18,14 @@ from voteens.base.streams import Stream
 from voteens.cli.destination import Destination
 from voteens.cli.progress import progress_bars
 from voteens.cli.streams import write_stream
+from voteens.cli.tagging import tagging
 from voteens.cli.terminal import say, say_table, tell, warn
 from voteens.corpus.corpus import Corpus
 from voteens.corpus.documents import Document
 from voteens.corpus.labels import Task
-from voteens.interfaces.command import Command
+from voteens.formats.reading import Reader
+from voteens.interfaces.command import Command, Through
+from voteens.interfaces.source import ReadOptions, extension_of
 from voteens.plugins.bundled import BUNDLED
 from voteens.plugins.commands import application
 from voteens.plugins.registry import Registry
@@ -72,6 +75,7 @@ def _perform(command: Any) -> None:
 class _Terminal:
     _bars: ExitStack
     _show: Callable[[str, int, int], None] | None = None
+    tagging = staticmethod(tagging)
 
     def say(self, text: str = "") -> None:
         self._end_bars()
@@ -102,6 +106,13 @@ class _Terminal:
         if output is None:
             self._end_bars()
         Destination.open(format, output, Registry.discover(), task=task).write(corpus)
+
+    def write_table(
+        self, files: Sequence[Path], reading: ReadOptions, column: str, cells: Through, output: Path | None
+    ) -> None:
+        reader = Reader(attrs.evolve(reading, needs_labels=False), Registry.discover())
+        write_stream(reader.with_column(files, column, cells, extension_of(output)), output)
+        warn(reader.notices())
 
     def _end_bars(self) -> None:
         """Bars that are still being drawn would overwrite results."""

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from voteens import api
+from voteens.cli.options import SchedulerOption
 from voteens.cli.progress import progress_bars, show_notice
 from voteens.cli.summary import say_summary
 
@@ -19,7 +20,7 @@ def run(
         list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Override a key, such as data.root=corpora.")
     ] = None,
     jobs: Annotated[int | None, typer.Option(metavar="N", help="Worker processes. Default: one for each core.")] = None,
-    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler to work on.")] = None,
+    scheduler: SchedulerOption = None,
     cache: Annotated[Path | None, typer.Option(metavar="DIR", help="Where fitted members are kept.")] = None,
 ) -> None:
     """Train the members, tune the votes, and score them."""

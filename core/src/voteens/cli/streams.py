@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from voteens.base.files import write_output
+from voteens.base.files import encoded, write_output
 from voteens.cli.terminal import printable
 
 OutputOption = Annotated[
@@ -18,9 +18,12 @@ ConfidenceOption = Annotated[
 ]
 
 
-def write_stream(pieces: Iterable[str], output: Path | None) -> None:
+def write_stream(pieces: Iterable[str | bytes], output: Path | None) -> None:
     """A file appears only once it is whole."""
-    if output is None:
-        sys.stdout.writelines(map(printable, pieces) if sys.stdout.isatty() else pieces)
+    if output is not None:
+        write_output(output, encoded(pieces, output))
+    elif sys.stdout.isatty():
+        sys.stdout.writelines(printable(x if isinstance(x, str) else x.decode(errors="replace")) for x in pieces)
     else:
-        write_output(output, (piece.encode() for piece in pieces))
+        for piece in pieces:
+            (sys.stdout if isinstance(piece, str) else sys.stdout.buffer).write(piece)  # type: ignore[arg-type]

@@ -1,20 +1,34 @@
 """`voteens tag`."""
 
 import sys
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import attrs
 import typer
 
+from voteens.base.json_records import json_line
 from voteens.cli.destination import Destination
+from voteens.cli.options import SchedulerOption
 from voteens.cli.streams import ConfidenceOption, OutputOption
+from voteens.cli.tagging import tagging
 from voteens.cli.terminal import warn
+from voteens.corpus.documents import Document
+from voteens.corpus.sentences import Sentence
 from voteens.formats.reading import Reader
-from voteens.interfaces.source import ReadOptions
+from voteens.interfaces.source import ReadOptions, extension_of
+from voteens.models.model import Model
 
 _UNLABELLED = ReadOptions(needs_labels=False)
+_COLUMN_HELP = "Write the input's table again, with the entities in this column."
+_SHOW: dict[str, Callable[[Any], Any]] = {
+    "cell": lambda answer: answer.to_dict()["entities"],
+    "line": lambda answer: json_line(answer.to_dict()),
+    "itself": lambda answer: answer,
+}
 
 
 def tag(
@@ -27,24 +41,54 @@ def tag(
     ] = None,
     min_confidence: ConfidenceOption = 0.0,
     output: OutputOption = None,
+    output_column: Annotated[str | None, typer.Option(metavar="NAME", help=_COLUMN_HELP)] = None,
+    jobs: Annotated[int | None, typer.Option(metavar="N", help="Worker processes. Default: none.")] = None,
+    scheduler: SchedulerOption = None,
     reading: ReadOptions = _UNLABELLED,
 ) -> None:
     """Find the entities in new text."""
     from voteens.models.engine import Engine
 
     engine, files = Engine.load(model), files or [Path("-")]
-    destination = Destination.open(to or "jsonl", output, engine.registry, task=engine.task)
+    engine.tag((), min_confidence)  # It refuses now what it would refuse of every batch.
     reader = Reader(attrs.evolve(reading, task=engine.task), engine.registry)
-    is_typed = Path("-") in files and sys.stdin.isatty()
-    batches = engine.tag(reader.documents(files), min_confidence, batch_tokens=1 if is_typed else None)
-    first = list(islice(batches, 1))
-    if first and not (to or first[0].is_by_sentence):
+    kind = to.lower() if to else extension_of(output)
+    is_table = output_column or kind == "parquet" or (reading.text_column and kind in ("csv", "tsv"))
+    destination = Destination.open("spans" if is_table else to or "jsonl", output, engine.registry, task=engine.task)
+    documents = reader.documents(files)
+    first = [] if is_table else list(islice(documents, 1))
+    if first and not (to or _is_sentence(first[0])):
         destination = Destination.open("spans", output, engine.registry, task=engine.task)
-    views = (
-        each.sentences() if each.is_by_sentence and not destination.takes_documents else each.documents()
-        for each in chain(first, batches)
-    )
+    # Workers write what needs nothing from the rest of the output, so that this process can keep many busy.
+    is_alike = first and _is_sentence(first[0]) and files[0] in (Path(first[0].file), Path("-")) and not files[1:]
+    is_by_line = destination.format == "spans" or (destination.format == "jsonl" and is_alike)
+    show = _SHOW["cell" if is_table else "line" if is_by_line else "itself"]
+    function = partial(_answers, least=min_confidence, show=show, as_documents=destination.takes_documents)
+    batch_tokens = 1 if Path("-") in files and sys.stdin.isatty() else None
     try:
-        destination.write_answers(chain.from_iterable(views))
+        with tagging(Model(engine), function, output, jobs, scheduler) as through:
+
+            def shown(given: Iterable[Document]) -> Iterator[Any]:
+                for each in through(given, batch_tokens):
+                    yield show(destination.noted(each)) if isinstance(each, Document | Sentence) else each
+
+            if is_table:
+                destination.write_pieces(reader.with_column(files, output_column or "entities", shown, kind))
+            else:
+                (destination.write_pieces if is_by_line else destination.write)(shown(chain(first, documents)))
     finally:
         warn(reader.notices())
+
+
+def _answers(
+    model: Model, batch: list[Document], *, least: float, show: Callable[[Any], Any], as_documents: bool
+) -> Iterator[Any]:
+    """Each as it is shown or, if a member gave no answer for it, as it is."""
+    for tagged in model._engine.tag(batch, least):
+        for each in tagged.sentences() if _is_sentence(batch[0]) and not as_documents else tagged.documents():
+            yield each if each.abstains or each.unanswered_by else show(each)
+
+
+def _is_sentence(document: Document) -> bool:
+    """Whether sentences are the natural view: the input was tokens, or lines of text."""
+    return bool(document.tokenized or document.is_line)

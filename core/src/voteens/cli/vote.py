@@ -49,4 +49,4 @@ def vote(
     usual = "spans" if voted.raw else "jsonl" if voted.records or engine.contents.system.nesting else "conll"
     destination = destination or Destination.open(usual, output, registry, task=engine.task)
     answers = silence.all_marked(voted.documents()) if voted.raw else silence.all_marked(voted.sentences())
-    destination.write_answers(answers, engine.contents.inputs)
+    destination.write([destination.noted(each, engine.contents.inputs) for each in answers])

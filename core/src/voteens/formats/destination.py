@@ -11,7 +11,7 @@ from typing import Any, Self
 import attrs
 
 from voteens.base.errors import Notice, VoteensError, give_notices
-from voteens.base.files import InputFile, write_output
+from voteens.base.files import InputFile, encoded, write_output
 from voteens.base.permissions import open_up
 from voteens.base.repairs import Repairs
 from voteens.corpus.corpus import Corpus
@@ -54,7 +54,7 @@ class Destination:
         if opened._is_folder:
             if output is None or (output.exists() and (not output.is_dir() or any(output.iterdir()))):
                 raise VoteensError(f"the {format} format is a folder. Name a new or an empty one with --output.")
-        elif opened._is_binary and output is None and sys.stdout.isatty():
+        elif isinstance(writer, Binary) and writer.is_binary and output is None and sys.stdout.isatty():
             raise VoteensError(f"the {format} format is not text. Name a file with --output.")
         return opened
 
@@ -66,37 +66,28 @@ class Destination:
     def _is_folder(self) -> bool:
         return isinstance(self._writer, Folder) and self._writer.is_folder
 
-    @property
-    def _is_binary(self) -> bool:
-        return isinstance(self._writer, Binary) and self._writer.is_binary
-
     def write(self, items: Corpus | Iterable[Document | Sentence]) -> None:
         """Write them as they come, then warn of what the format could not hold, and fail if the job is incomplete."""
         pieces: Iterable[Any] = self.pieces(items)
         if isinstance(items, Corpus | list):
             pieces = list(pieces)  # A token that the format cannot hold then leaves no half of a corpus behind.
+        self.write_pieces(pieces)
+
+    def write_pieces(self, pieces: Iterable[Any]) -> None:
         if self.output and self._is_folder:
             _write_folder(self.output, pieces)
-        elif not self._is_binary:
-            self._write_text(pieces)
-        elif self.output:
-            write_output(self.output, pieces)
         else:
-            sys.stdout.buffer.writelines(pieces)
+            self._write_stream(pieces)
         self._warn(self._lost.notices())
         if gaps := self._gaps.notices():
             raise VoteensError("\n".join([*map(str, gaps), "The output is incomplete. All the rest is written."]))
 
-    def write_answers(self, items: Iterable[Document | Sentence], outside: Collection[str] = ()) -> None:
+    def noted(self, answer: Document | Sentence, outside: Collection[str] = ()) -> Document | Sentence:
         """What a model gave. The job is incomplete where it has no answer, or a member that is not `outside` failed."""
-
-        def noted(item: Document | Sentence) -> Document | Sentence:
-            if item.abstains or any(name not in outside for name in item.unanswered_by):
-                result = "so there is none" if item.abstains else "so the other members decided it alone"
-                _note(self._gaps, f"{', '.join(item.unanswered_by)} gave no answer for a text, {result}", item)
-            return item
-
-        self.write([*map(noted, items)] if isinstance(items, list) else map(noted, items))
+        if answer.abstains or any(name not in outside for name in answer.unanswered_by):
+            result = "so there is none" if answer.abstains else "so the other members decided it alone"
+            _note(self._gaps, f"{', '.join(answer.unanswered_by)} gave no answer for a text, {result}", answer)
+        return answer
 
     def pieces(self, items: Corpus | Iterable[Document | Sentence]) -> Iterator[Any]:
         """What the format makes of them: text, bytes, or the files of a folder."""
@@ -144,9 +135,9 @@ class Destination:
     def _warn(self, notices: Iterable[Notice]) -> None:
         give_notices(notices, None)
 
-    def _write_text(self, pieces: Iterable[str]) -> None:
+    def _write_stream(self, pieces: Iterable[str | bytes]) -> None:
         assert self.output is not None, "only commands print"
-        write_output(self.output, (piece.encode() for piece in pieces))
+        write_output(self.output, encoded(pieces, self.output))
 
 
 def _note(tally: Repairs, message: str, item: Document | Sentence) -> None:

@@ -11,7 +11,7 @@ import attrs
 from voteens.base.errors import VoteensError
 from voteens.formats.column_names import TEXT_KEYS, TOKEN_NAMES, plain_name
 from voteens.formats.entity_keys import with_wanted_keys
-from voteens.interfaces.format import Binary, FileChooser, Format, Recognisable, Wrapper
+from voteens.interfaces.format import Binary, FileChooser, Format, Recognisable, TableWriter, Wrapper
 from voteens.interfaces.source import ReadOptions, Source
 from voteens.plugins.bundled import BUNDLED
 from voteens.plugins.registry import Registry
@@ -87,6 +87,18 @@ class Formats:
             _refuse_unreadable(source)
         return name or usual, source
 
+    def table(self, source: Source, extension: str) -> TableWriter:
+        """The format that can write this file again, as a file with that extension."""
+        tables = {name: each for name, each in self._installed.items() if isinstance(each, TableWriter)}
+        name = source.options.format if source.options.format in tables else self._by_bytes(source)
+        if not (name := name or self._by_text(source, list(tables))) or name not in tables:
+            fix = f"Name its column of texts with --text-column.{self.missing_hint()}"
+            raise VoteensError(f"{source.name}: this is not a CSV, JSON lines or Parquet table of texts. {fix}")
+        if extension not in tables[name].extensions and any(extension in each.extensions for each in tables.values()):
+            fix = f"Name a .{tables[name].extensions[0]} file with --output."
+            raise VoteensError(f"{source.name}: a table is written as the kind that it is, not as {extension}. {fix}")
+        return tables[name]
+
     def _by_extension(self, source: Source) -> str | None:
         """A format that cannot tell by content, or is not installed, has the files with its name as their extension."""
         unrecognisable = {*self._installed, *BUNDLED["format"]} - {*self._recognisable, "tokens"}
@@ -101,8 +113,8 @@ class Formats:
     def _by_text(self, source: Source, among: Sequence[str]) -> str | None:
         names = [name for name in among if name in self._recognisable and name not in self._binary]
         sureness = {name: self._recognisable[name].recognise(source) for name in names}
-        surest = max(sureness, key=sureness.__getitem__)
-        return surest if sureness[surest] > _NO_SIGN else None
+        surest = max(sureness, key=sureness.__getitem__, default=None)
+        return surest if surest and sureness[surest] > _NO_SIGN else None
 
     def _unless_mistaken(self, name: str, source: Source) -> str:
         """With no labels to go by, almost any file can be read as tokens or columns, and the result is nonsense."""

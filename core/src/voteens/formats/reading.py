@@ -109,6 +109,18 @@ class Reader:
             else:
                 raise VoteensError(f"{self.name}:{next(run)[0]}: {_FORMS}")
 
+    def with_column(
+        self, named: Sequence[AnyPath], column: str, cells: Callable[[Iterable[Document]], Iterator[Any]], kind: str
+    ) -> Iterator[bytes]:
+        """The one table that is named, written again as a file whose extension is `kind`. See `TableWriter`."""
+        (stream, _), *others = self._expanded(named)
+        if others:
+            raise VoteensError(f"tables are written one at a time, and {len(others) + 1} files are named. Name one.")
+        source = Source(stream.name, None, self.options, self._repairs, stream=stream)
+        table = self._formats.table(source, kind)
+        stream.last_pass()
+        return table.with_column(source, column, lambda rows: cells(checked_document(source, x, set()) for x in rows))
+
     @cached_property
     def _formats(self) -> Formats:
         return Formats(self.registry)

@@ -1,13 +1,17 @@
 """A command adds `voteens NAME`. It prints, and writes the user's files, through the console that it is handed."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 from voteens.base.errors import Notice
 from voteens.corpus.corpus import Corpus
 from voteens.corpus.documents import Document
 from voteens.corpus.labels import Task
+from voteens.interfaces.source import ReadOptions
+
+Through = Callable[[Iterable[Document]], Iterator[Any]]
 
 
 class Console(Protocol):
@@ -35,6 +39,20 @@ class Console(Protocol):
         self, corpus: Corpus | Iterable[Document], output: Path | None, format: str, *, task: Task = "entities"
     ) -> None:
         """Write as `write` does, in a named format. One that cannot be written is refused before any work."""
+
+    def tagging(
+        self, model: Any, function: Callable[..., Any], output: Path | None, jobs: int | None, scheduler: str | None
+    ) -> AbstractContextManager[Through]:
+        """A function from documents to all that `function(model, batch)` gives for them, in order, as `tag` works.
+
+        `model` is from `voteens.load`. Results are built-in values, documents or sentences. They are kept beside
+        `output` until the block ends without an error, so write the output inside it.
+        """
+
+    def write_table(
+        self, files: Sequence[Path], reading: ReadOptions, column: str, cells: Through, output: Path | None
+    ) -> None:
+        """Write the one table in `files` again, with a column that `cells` makes from its rows. See `TableWriter`."""
 
 
 class Command(Protocol):

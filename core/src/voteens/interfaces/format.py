@@ -1,6 +1,6 @@
 """A format reads and writes a corpus."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, Protocol, runtime_checkable
 
@@ -31,7 +31,7 @@ class Format(Protocol):
 class DocumentFormat(Protocol):
     """A format of raw text with character offsets. It is offered as a `Format` is.
 
-    It may also be `Recognisable`, `DocumentWriter`, `Lossy`, `Binary`, `Folder` and `FileChooser`.
+    It may also be `Recognisable`, `DocumentWriter`, `TableWriter`, `Lossy`, `Binary`, `Folder` and `FileChooser`.
     """
 
     def read_documents(self, source: Source) -> Iterable[Document]:
@@ -64,6 +64,21 @@ class DocumentWriter(Protocol):
 
     def write_documents(self, documents: Iterable[Document]) -> Iterator[Any]:
         """The file piece by piece: strings, bytes if it is `Binary`, or an `InputFile` for each file of a `Folder`."""
+
+
+@runtime_checkable
+class TableWriter(Protocol):
+    """A `Recognisable` format with a text to a row, which can write a file again with one column changed."""
+
+    extensions: ClassVar[tuple[str, ...]]
+
+    def with_column(
+        self, source: Source, column: str, cells: Callable[[Iterable[Document]], Iterator[Any]]
+    ) -> Iterator[bytes]:
+        """The file, with the column added or replaced, piece by piece. `cells` is called once, and may read ahead.
+
+        It takes each row as a document, and gives its cell: a string, entities as `spans` lists them, or None.
+        """
 
 
 @runtime_checkable

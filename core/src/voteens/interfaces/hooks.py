@@ -11,6 +11,7 @@ from voteens.interfaces.command import Command
 from voteens.interfaces.encoding import Encoding
 from voteens.interfaces.executor import Executor
 from voteens.interfaces.feature_set import FeatureSet
+from voteens.interfaces.feeder import Feeder
 from voteens.interfaces.format import DocumentFormat, Format
 from voteens.interfaces.language import Language
 from voteens.interfaces.optimizer import Optimizer
@@ -57,3 +58,6 @@ class Hooks(Protocol):
 
     @hookspec
     def voteens_executors(self) -> Mapping[str, type[Executor]]: ...
+
+    @hookspec
+    def voteens_feeders(self) -> Mapping[str, type[Feeder]]: ...

@@ -1,9 +1,9 @@
 """What a format is given to read: one input, and the user's options."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from contextlib import nullcontext, suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import cached_property
-from io import StringIO
+from io import BytesIO, StringIO
 from pathlib import Path, PurePath
 from typing import Any, Literal, get_args
 
@@ -86,7 +86,7 @@ class Source:
     @property
     def extension(self) -> str:
         """Of the file's name, in small letters and without its dot. A final `.gz` does not count."""
-        return PurePath(self.name.lower().removesuffix(".gz")).suffix.removeprefix(".")
+        return extension_of(self.name)
 
     def lines(self) -> Iterator[str]:
         """The text a line at a time. Each line but perhaps the last ends in a line feed."""
@@ -99,19 +99,29 @@ class Source:
         """Without a BOM. Every line ends in a line feed alone."""
         return "".join(self.lines()) if self._text is None else self._text
 
-    def text_as_typed(self) -> str:
+    def lines_as_typed(self) -> Iterator[str]:
         """With the file's own line ends and any BOM, for offsets that must point into the file."""
-        return "".join(self._stream.lines_as_typed(self.options.encoding)) if self._stream else self.text
+        return self._stream.lines_as_typed(self.options.encoding) if self._stream else self.lines()
+
+    def text_as_typed(self) -> str:
+        """All of `lines_as_typed()`."""
+        return "".join(self.lines_as_typed())
+
+    def opened(self) -> AbstractContextManager[Any]:
+        """`content` as a binary file, which is read only as it is needed. If it is a pipe, it cannot seek."""
+        return self._stream.opened() if self._content is None and self._stream else BytesIO(self._content or b"")
 
     @cached_property
     def content(self) -> bytes:
         """The file as it is."""
-        return self._stream.read() if self._content is None and self._stream else self._content or b""
+        with self.opened() as file:
+            return bytes(file.read())
 
     @cached_property
     def head(self) -> bytes:
         """The first bytes of `content`, to recognise a binary format by."""
-        return self._stream.read(_HEAD_BYTES) if self._content is None and self._stream else self.content[:_HEAD_BYTES]
+        with self.opened() as file:
+            return bytes(file.read(_HEAD_BYTES))
 
     @cached_property
     def opening(self) -> str:
@@ -159,6 +169,10 @@ class Source:
             found = f"{fault}: {shown(example)}" if example else fault
             raise self.error(line, f"{found}. Mend it, or turn off --strict (data.strict), and then {remedy}.")
         self._repairs.add(f"{fault}; {remedy}", self.name, line, example)
+
+
+def extension_of(file: str | Path | None) -> str:
+    return PurePath(str(file).lower().removesuffix(".gz")).suffix.removeprefix(".")
 
 
 def other_fields(record: Mapping[str, Any], own_keys: Collection[str] = ()) -> dict[str, Any]:

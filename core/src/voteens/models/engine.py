@@ -67,6 +67,10 @@ class Engine:
                     files[each.spec.name] = answers_file(plugin, now, Cache(default_folder()))
         return cls(contents, fits, registry, str(path), from_python or {}, files)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """It is pickled as its file, since a worker may have no way to that."""
+        return _unpacked, (self.contents.pack(), self.origin, self.from_python)
+
     def warmed(self) -> Self:
         """With its compiled code and tables ready, so that a service's first call is like the others.
 
@@ -81,6 +85,15 @@ class Engine:
     @property
     def task(self) -> Task:
         return "entities" if self.contents.system.label_set.has_outside else "tokens"
+
+    @property
+    def modules(self) -> dict[str, str]:
+        """Those of the plugins that it runs, each with what a message calls it."""
+        contents, vote = self.contents, self.contents.system.vote
+        parts = [part for fit in contents.fits for part in (fit.spec.classifier, *fit.spec.features.values())]
+        others = [vote and vote.voter, *(each.spec.plugin for each in contents.recognizers)]
+        language = [self.registry.find("language", contents.language)] if contents.language else []
+        return {each.module: each.label for each in (*language, *(part.plugin for part in (*parts, *others) if part))}
 
     @cached_property
     def splitter(self) -> LineSplitter:
@@ -114,8 +127,21 @@ class Engine:
         if outputs is None:
             self._check_can_tag()
         self._check_min_confidence(min_confidence)
-        batches = _batches(documents, sys.maxsize if outputs else batch_tokens or BATCH_TOKENS)
+        batches = self.batches(documents, sys.maxsize if outputs else batch_tokens)
         return (self._tagged(CutDocuments.of(each, self.splitter), outputs or {}, min_confidence) for each in batches)
+
+    def batches(self, documents: Iterable[Document], batch_tokens: int | None = None) -> Iterator[list[Document]]:
+        """Sentences of tokens, lines and other documents are kept apart, as each is cut and shown in its own way."""
+        for _, alike in groupby(documents, lambda each: (each.tokenized is None, each.is_line)):
+            batch, size = [], 0
+            for each in alike:
+                batch.append(each)
+                size += len(each.tokenized.tokens) if each.tokenized else len(each.text) // _CHARACTERS_A_TOKEN + 1
+                if size >= (batch_tokens or BATCH_TOKENS):
+                    yield batch
+                    batch, size = [], 0
+            if batch:
+                yield batch
 
     def _check_can_tag(self) -> None:
         if any(origin.name in self.contents.inputs for origin in self.contents.system.origins):
@@ -185,25 +211,19 @@ class Engine:
         return answers
 
 
+def _unpacked(content: bytes, origin: str, from_python: Any) -> Engine:
+    import tempfile
+
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, MODEL_FILE)).write_bytes(content)
+        return attrs.evolve(Engine.load(path, from_python), origin=origin)
+
+
 def _at_least(entities: Spans, least: float) -> Spans:
     if not len(entities):
         return entities
     entities = attrs.evolve(entities, scores=entities.scores.round(4))
     return entities[entities.scores >= least] if least else entities
-
-
-def _batches(documents: Iterable[Document], limit: int) -> Iterator[list[Document]]:
-    """Sentences of tokens, lines and other documents are kept apart, as each is cut and shown in its own way."""
-    for _, alike in groupby(documents, lambda each: (each.tokenized is None, each.is_line)):
-        batch, size = [], 0
-        for each in alike:
-            batch.append(each)
-            size += len(each.tokenized.tokens) if each.tokenized else len(each.text) // _CHARACTERS_A_TOKEN + 1
-            if size >= limit:
-                yield batch
-                batch, size = [], 0
-        if batch:
-            yield batch
 
 
 @contextmanager

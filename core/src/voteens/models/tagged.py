@@ -49,12 +49,6 @@ class Tagged:
     silence: Silence = attrs.field(factory=Silence)
     """`entities` has none in a document that has no answer."""
 
-    @property
-    def is_by_sentence(self) -> bool:
-        """Whether sentences are the natural view: the input was tokens, or lines of text."""
-        first = self.batch.documents[0]
-        return bool(first.tokenized or first.is_line)
-
     def documents(self) -> list[Document]:
         return self.silence.all_marked(self.batch.raw.with_entities(self.entities, self._confidences()))
 

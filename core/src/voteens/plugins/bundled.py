@@ -26,6 +26,7 @@ BUNDLED: dict[str, dict[str, str]] = {
     "executor": {
         "dask": "executors/dask",
     },
+    "feeder": {"bulk": "feeders/bulk"},
     "feature_set": {
         "columns": "features/columns",
         "gazetteer": "features/gazetteer",
@@ -38,6 +39,7 @@ BUNDLED: dict[str, dict[str, str]] = {
         "doccano-code-points": "formats/doccano",
         "gliner": "formats/tagger-output",
         "hf": "formats/tagger-output",
+        "json-rows": "feeders/bulk",
         "label-studio": "formats/label-studio",
         "label-studio-predictions": "formats/label-studio",
         "offsets": "formats/tagger-output",

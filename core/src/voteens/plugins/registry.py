@@ -25,6 +25,7 @@ Kind: TypeAlias = Literal[
     "report",
     "command",
     "executor",
+    "feeder",
 ]
 
 _REQUIRED: dict[Kind, tuple[str, ...]] = {
@@ -39,6 +40,7 @@ _REQUIRED: dict[Kind, tuple[str, ...]] = {
     "report": ("file_name", "render"),
     "command": ("run",),
     "executor": ("connect",),
+    "feeder": ("open",),
 }
 
 # A plugin with such a method is of its kind's other interface, and needs none of the above.

@@ -2,9 +2,10 @@
 
 import importlib
 import pickle
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from functools import cache, partial
+from itertools import takewhile
 from typing import TypeVar
 
 import attrs
@@ -29,26 +30,35 @@ class Workers:
     remote: bool
     """Whether they may be on other machines, where no local path means anything."""
 
-    def run(self, function: Callable[[S, A], R], shared: S, jobs: Sequence[tuple[str, A]]) -> Iterator[tuple[int, R]]:
+    def run(self, function: Callable[[S, A], R], shared: S, jobs: Iterable[tuple[str, A]]) -> Iterator[tuple[int, R]]:
         """Each job's index and `function(shared, argument)`, as it finishes. A job is a name and an argument.
 
         Jobs start in the order given. `shared` goes to a worker once, and one copy serves all of its jobs there. A job
-        that fails does not stop the others: after the last result, one VoteensError names all that failed.
+        that fails does not stop the others: after the last result, one VoteensError names all that failed. An iterator
+        is read as workers become free, and only up to the first failure.
         """
         if not jobs:
             return
+        names: list[str] = []
         reasons: dict[int, str] = {}
-        for index, outcome in self._dispatch(Parcel(serialise((function, shared))), [serialise(a) for _, a in jobs]):
+
+        def taken() -> Iterator[bytes]:
+            for name, argument in takewhile(lambda _: not reasons, jobs):
+                names.append(name)
+                yield serialise(argument)
+
+        arguments = list(taken()) if isinstance(jobs, Sequence) else taken()
+        for index, outcome in self._dispatch(Parcel(serialise((function, shared))), arguments):
             if isinstance(outcome, bytes):
                 yield index, pickle.loads(outcome)
             else:
                 reasons[index] = outcome.reason if isinstance(outcome, Failure) else str(outcome)
         # One line for each reason, so that a fault shared by a whole grid is told once.
-        names: dict[str, dict[str, None]] = {}
+        failed: dict[str, dict[str, None]] = {}
         for index, reason in sorted(reasons.items()):
-            names.setdefault(reason, {})[jobs[index][0]] = None
-        if names:
-            raise VoteensError("\n".join(f"{', '.join(named)} failed: {reason}" for reason, named in names.items()))
+            failed.setdefault(reason, {})[names[index]] = None
+        if failed:
+            raise VoteensError("\n".join(f"{', '.join(named)} failed: {reason}" for reason, named in failed.items()))
 
 
 @contextmanager

@@ -19,7 +19,7 @@ ONE_THREAD = dict.fromkeys(
 @attrs.frozen
 class Failure:
     reason: str
-    short_of_memory: bool = False
+    is_worth_retrying: bool = False
 
 
 @attrs.frozen
@@ -40,7 +40,7 @@ class Parcel:
         except VoteensError as error:
             return Failure(str(error))
         except MemoryError:
-            return Failure("it ran out of memory", short_of_memory=True)
+            return Failure("it ran out of memory", is_worth_retrying=True)
         except BaseException as error:  # A plugin can raise anything, SystemExit included.
             frame = traceback.extract_tb(error.__traceback__)[-1]
             return Failure(f"{type(error).__name__}: {error} (raised at {frame.filename}:{frame.lineno})")

@@ -1,10 +1,12 @@
 """Jobs on this machine. Even one job at a time runs in a worker, so that a crash in it can be reported."""
 
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator
+from itertools import chain, islice
 
 from voteens.work.jobs import Failure
 from voteens.work.worker import Worker, first_to_answer
+
+Job = tuple[int, bytes]
 
 
 class LocalDispatch:
@@ -12,47 +14,48 @@ class LocalDispatch:
         self._limit = limit
         self._idle: list[Worker] = []
 
-    def __call__(self, task: Callable[[bytes], object], arguments: Sequence[bytes]) -> Iterator[tuple[int, object]]:
+    def __call__(self, task: Callable[[bytes], object], arguments: Iterable[bytes]) -> Iterator[tuple[int, object]]:
         from joblib import cpu_count
 
-        short_of_memory = []
-        for index, outcome in self._attempt(task, arguments, range(len(arguments)), self._limit or cpu_count()):
-            if isinstance(outcome, Failure) and outcome.short_of_memory:
-                short_of_memory.append(index)
-            else:
-                yield index, outcome
-        # The job that finds memory gone need not be the one that took it, so each gets a fresh worker, alone.
-        for index in short_of_memory:
-            self.close()
-            yield from self._attempt(task, arguments, [index], 1)
+        jobs = enumerate(arguments)
+        for first in jobs:
+            killed = yield from self._attempt(task, chain([first], jobs), self._limit or cpu_count())
+            # The job that finds memory gone need not be the one that took it, so each gets a fresh worker, alone.
+            for job, _ in killed:
+                self.close()
+                again = yield from self._attempt(task, iter([job]), 1)
+                yield from ((index, failure) for (index, _), failure in again)
 
     def close(self) -> None:
         while self._idle:
             self._idle.pop().stop()
 
     def _attempt(
-        self, task: object, arguments: Sequence[bytes], indices: Iterable[int], limit: int
-    ) -> Iterator[tuple[int, bytes | Failure]]:
-        waiting = deque(indices)
-        running: dict[Worker, int] = {}
+        self, task: object, jobs: Iterator[Job], limit: int
+    ) -> Generator[tuple[int, object], None, list[tuple[Job, Failure]]]:
+        """It starts no more jobs once one is worth another try, and returns all that are."""
+        running: dict[Worker, Job] = {}
+        killed: list[tuple[Job, Failure]] = []
 
         def keep_busy() -> None:
-            wanted = min(len(waiting), limit - len(running))
-            self._have_idle(wanted)
-            for _ in range(wanted):
-                worker = self._idle.pop()
-                running[worker] = waiting.popleft()
-                worker.submit(task, arguments[running[worker]])
+            wanted = [] if killed else list(islice(jobs, limit - len(running)))
+            self._have_idle(len(wanted))
+            for job in wanted:
+                running[worker := self._idle.pop()] = job
+                worker.submit(task, job[1])
 
         try:
             keep_busy()
             while running:
                 worker = first_to_answer(running)
-                outcome = worker.answer()
+                outcome, job = worker.answer(), running.pop(worker)
                 self._idle.append(worker)
-                index = running.pop(worker)
+                if isinstance(outcome, Failure) and outcome.is_worth_retrying:
+                    killed.append((job, outcome))
+                    continue
                 keep_busy()
-                yield index, outcome
+                yield job[0], outcome
+            return killed
         finally:
             for worker in running:
                 worker.stop()

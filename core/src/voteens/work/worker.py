@@ -70,8 +70,8 @@ def first_to_answer(workers: Iterable[Worker]) -> Worker:
 def _death(exit_code: int) -> Failure:
     name = next((each.name for each in signal.Signals if each == -exit_code), None)
     if name == "SIGKILL":
-        return Failure("its worker process was killed (SIGKILL), most likely for lack of memory", short_of_memory=True)
-    return Failure(f"it crashed its worker process ({name or f'exit status {exit_code}'})")
+        return Failure("its worker process was killed (SIGKILL), most likely for lack of memory", True)
+    return Failure(f"it crashed its worker process ({name or f'exit status {exit_code}'})", name == "SIGTERM")
 
 
 @contextmanager

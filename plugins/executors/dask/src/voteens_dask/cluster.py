@@ -9,9 +9,10 @@ import operator
 import threading
 import time
 from collections import Counter, deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
+from itertools import islice
 from queue import Empty, SimpleQueue
 from typing import Any
 
@@ -60,7 +61,7 @@ class Cluster:
         self._checked: set[str] = set()
         self._workers()
 
-    def __call__(self, task: Callable[[bytes], Any], arguments: Sequence[bytes]) -> Iterator[tuple[int, Any]]:
+    def __call__(self, task: Callable[[bytes], Any], arguments: Iterable[bytes]) -> Iterator[tuple[int, Any]]:
         with self._connected():
             yield from self._outcomes(_Delivery(task), arguments)
 
@@ -73,16 +74,17 @@ class Cluster:
                 raise
             raise VoteensError(f"the connection to the Dask scheduler at {self._address} was lost.") from None
 
-    def _outcomes(self, delivery: "_Delivery", arguments: Sequence[bytes]) -> Iterator[tuple[int, Any]]:
-        waiting = deque(range(len(arguments)))
-        running: dict[str, tuple[int, Any]] = {}
+    def _outcomes(self, delivery: "_Delivery", arguments: Iterable[bytes]) -> Iterator[tuple[int, Any]]:
+        jobs = enumerate(arguments)
+        waiting = deque(islice(jobs, None if isinstance(arguments, Sequence) else 1))
+        running: dict[str, tuple[int, bytes, Any]] = {}
         delivered: dict[str, Any] = {}
         deaths: Counter[int] = Counter()
         finished: SimpleQueue[Any] = SimpleQueue()
         last_seen = time.monotonic()
         while waiting or running:
             workers = self._workers()
-            for worker, (index, future) in list(running.items()):
+            for worker, (index, argument, future) in list(running.items()):
                 if worker in workers and not future.done():
                     continue
                 del running[worker]
@@ -95,24 +97,28 @@ class Cluster:
                 if deaths[index] == _ATTEMPTS:
                     yield index, _DEATH
                 else:
-                    waiting.append(index)  # Last, so that the others are done if it takes another worker with it.
-            for worker in sorted((workers & self._checked) - running.keys())[: len(waiting)]:
+                    # Last, so that the others are done if it takes another worker with it.
+                    waiting.append((index, argument))
+            for worker in sorted((workers & self._checked) - running.keys()):
+                if not waiting:
+                    break
                 if worker not in delivered or delivered[worker].status != "finished":
                     try:
                         [delivered[worker]] = self._client.scatter([delivery], [worker], hash=False, direct=False)
                     except (OSError, KeyError):  # It has just left.
                         continue
-                argument = arguments[index := waiting.popleft()]
+                index, argument = waiting.popleft()
                 future = self._client.submit(operator.call, delivered[worker], argument, workers=[worker], pure=False)
                 future.add_done_callback(lambda _: finished.put(None))
-                running[worker] = index, future
+                running[worker] = index, argument, future
+                waiting += islice(jobs, 0 if waiting else 1)  # The next is read while the workers are busy.
             if running:
                 last_seen = time.monotonic()
             elif waiting and time.monotonic() - last_seen > WORKER_WAIT_SECONDS:
                 idle = VoteensError(
                     f"the Dask cluster at {self._address} has had no worker for {WORKER_WAIT_SECONDS} s"
                 )
-                yield from ((index, _DEATH_OF_LAST if deaths[index] else idle) for index in waiting)
+                yield from ((index, _DEATH_OF_LAST if deaths[index] else idle) for index, _ in waiting)
                 return
             if waiting or running:
                 with suppress(Empty):

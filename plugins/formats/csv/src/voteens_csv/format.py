@@ -3,15 +3,16 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator
-from typing import ClassVar
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, ClassVar
 
 import attrs
 
 from voteens import Document, Scheme, Sentence, Source, Table
+from voteens_csv.rewriting import with_column
 from voteens_csv.rows import Row, Sheet, trimmed
 from voteens_csv.sentence_rows import SentenceRows
-from voteens_csv.texts import documents, holds_texts, no_text_column
+from voteens_csv.texts import TextRows, holds_texts, no_text_column
 
 _OWN_HEADER = ["document", "sentence", "token"]
 # A spreadsheet takes such a cell for a formula, unless an apostrophe comes first.
@@ -24,6 +25,7 @@ class Spreadsheet:
     """A token, a sentence or a text to a row, with commas, semicolons or tabs between cells that may be quoted."""
 
     keeps_nesting: ClassVar[bool] = False
+    extensions: ClassVar[tuple[str, ...]] = ("csv", "tsv")
 
     def recognise(self, source: Source) -> float:
         if source.options.text_column is not None:
@@ -40,13 +42,21 @@ class Spreadsheet:
         if not is_raw and (sentence_rows := SentenceRows.find(sheet, sample)):
             return sentence_rows.sentences()
         if options.text_column is not None:
-            return documents(sheet, options.text_column)
+            return TextRows.find(sheet, options.text_column).documents()
         if not options.needs_labels and holds_texts(sheet, sample):
             raise no_text_column(source, sample)
         rows = trimmed(sheet.rows(quoted=sheet.is_quoted()))
         if sample and sample[0][1][:3] == _OWN_HEADER:
             rows = ((line, [_unguarded(cell) for cell in cells]) for line, cells in rows)
         return Table(source, rows, sheet.delimiter).sentences()
+
+    def with_column(
+        self, source: Source, column: str, cells: Callable[[Iterable[Document]], Iterator[Any]]
+    ) -> Iterator[bytes]:
+        sheet = Sheet.of(source)
+        if source.options.text_column is None:
+            raise no_text_column(source, sheet.sample())
+        return with_column(TextRows.find(sheet, source.options.text_column), column, cells)
 
     def write(self, sentences: Iterable[Sentence], scheme: Scheme) -> Iterator[str]:
         names: tuple[str, ...] = ()

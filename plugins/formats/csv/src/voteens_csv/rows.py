@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
-from typing import Self, TypeAlias
+from typing import NamedTuple, Self, TypeAlias
 
 import attrs
 
@@ -17,10 +17,20 @@ MAX_CELL_CHARACTERS = 100_000_000
 
 _DELIMITERS = "\t,;|"
 _SAMPLE_ROWS = 200
-_NAMED_DELIMITER = re.compile(r'"?sep=([\t,;|])"?\n', re.IGNORECASE)
+_NAMED_DELIMITER = re.compile(r'\ufeff?"?sep=([\t,;|])"?[\r\n]', re.IGNORECASE)
 _QUOTED = re.compile(r'"(?:[^"]|"")*+"')
 # Joined files keep each one's byte order mark at the start of a line. A token of nothing else is kept.
 _BOM = re.compile(r"\A\ufeff+(?=[^\s\ufeff])")
+_ANY_BOM = re.compile(r"\A\ufeff+")
+
+
+class TypedRow(NamedTuple):
+    line: int
+    cells: list[str]
+    typed: str
+    """Its line or lines, as they were given."""
+    is_csv: bool
+    """False where quotation marks are plain text."""
 
 
 @attrs.frozen
@@ -45,6 +55,11 @@ class Sheet:
                 return cls(source, mark)
         return cls(source, usual)
 
+    def _without_bom(self, line: str) -> str:
+        if not line.startswith("\ufeff"):
+            return line
+        return (_BOM if self.source.options.text_column is None else _ANY_BOM).sub("", line)
+
     def is_quoted(self) -> bool:
         """Whether a table of tokens was saved by a program that quotes. With tabs, `"` is usually just a token."""
         if self.delimiter != "\t":
@@ -62,6 +77,21 @@ class Sheet:
         """Each row with its first line, and with its cells as they are."""
         return self._rows(self.source.lines(), quoted)
 
+    def typed_rows(self) -> Iterator[TypedRow]:
+        """All of the file, with its own line ends, inside cells too."""
+        return self._typed_rows(self.source.lines_as_typed(), quoted=True)
+
+    def typed_cells(self, row: TypedRow) -> tuple[str, list[str], str]:
+        """What comes before a row's cells, each cell with any quotation marks that it has, and the line end."""
+        position = first = len(row.typed) - len(self._without_bom(row.typed))
+        typed = []
+        for cell in row.cells:
+            is_quoted = row.is_csv and row.typed.startswith('"', position)
+            end = position + len(cell) + (2 + cell.count('"') if is_quoted else 0)
+            typed.append(row.typed[position:end])
+            position = end + 1
+        return row.typed[:first], typed, row.typed[position - 1 :]
+
     def sample(self) -> list[Row]:
         """The first rows, `trimmed`, up to any that is faulty. The last line is left out, as it may be cut short."""
         lines = self.source.opening.split("\n")
@@ -71,21 +101,24 @@ class Sheet:
         return list(trimmed(found))
 
     def _rows(self, given: Iterable[str], quoted: bool) -> Iterator[Row]:
+        rows = self._typed_rows(given, quoted)
+        return ((row.line, row.cells) for row in rows if not names_the_delimiter(row))
+
+    def _typed_rows(self, given: Iterable[str], quoted: bool) -> Iterator[TypedRow]:
         csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARACTERS))
         lines, number = iter(given), 1
         held: list[str] = []
 
         def noted() -> Iterator[str]:
             for line in lines:
-                held.append(line if held else _BOM.sub("", line))
-                yield held[-1]
+                held.append(line)
+                yield line if len(held) > 1 else self._without_bom(line)
 
         skips_spaces = self.source.options.text_column is None
         reader = csv.reader(noted(), delimiter=self.delimiter, skipinitialspace=skips_spaces, strict=True)
         try:
             for cells in reader if quoted else ():
-                if number > 1 or not _NAMED_DELIMITER.match(held[0]):
-                    yield number, cells
+                yield TypedRow(number, cells, "".join(held), True)
                 number += len(held)
                 held.clear()
         except csv.Error as error:
@@ -94,8 +127,12 @@ class Sheet:
                 raise self.source.error(number, f"this row is not valid CSV: {error}. {fix}") from None
         # With tabs, a row that is not valid CSV shows that quotation marks are plain text in this file.
         for at, line in enumerate(chain(held, lines), number):
-            if at > 1 or not _NAMED_DELIMITER.match(line):
-                yield at, _BOM.sub("", line).removesuffix("\n").split("\t")
+            yield TypedRow(at, self._without_bom(line).rstrip("\r\n").split("\t"), line, False)
+
+
+def names_the_delimiter(row: TypedRow) -> bool:
+    """Whether it is the line `sep=;` that some programs write for Excel."""
+    return row.line == 1 and bool(_NAMED_DELIMITER.match(row.typed))
 
 
 def trimmed(rows: Iterable[Row]) -> Iterator[Row]:

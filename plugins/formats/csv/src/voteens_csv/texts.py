@@ -3,9 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
+from typing import Self
+
+import attrs
 
 from voteens import Document, Source, Table, VoteensError
-from voteens_csv.rows import Row, Sheet
+from voteens_csv.rows import Row, Sheet, TypedRow, names_the_delimiter
 
 _ROWS_ABOVE_A_HEADER = 20
 _MOST_LISTED = 20
@@ -42,7 +45,7 @@ def _are_texts(cells: Sequence[str]) -> bool:
 
 
 def no_text_column(source: Source, sample: Sequence[Row]) -> VoteensError:
-    line, names = max(sample[:_ROWS_ABOVE_A_HEADER], key=lambda row: sum(map(bool, row[1])))
+    line, names = max(sample[:_ROWS_ABOVE_A_HEADER] or [(1, [])], key=lambda row: sum(map(bool, row[1])))
     return source.error(
         line,
         f"this is a table of texts, with the columns {_listed(names)}. Say which to tag with --text-column NAME or, if "
@@ -50,34 +53,77 @@ def no_text_column(source: Source, sample: Sequence[Row]) -> VoteensError:
     )
 
 
-def documents(sheet: Sheet, text_column: str) -> Iterator[Document]:
-    """A document for each row, with the other columns as its fields. A column given by number means no header."""
-    source, id_column = sheet.source, sheet.source.options.id_column
-    opening = list(islice((row for row in sheet.sample() if row[1]), _ROWS_ABOVE_A_HEADER)) or [(1, [])]
-    # A number is no name, so that a cell of data is not taken for the header.
-    named = (row for row in opening if not text_column.isdecimal() and _find(row[1], text_column) is not None)
-    header = next(named, None)
-    names = header[1] if header else [str(at + 1) for at in range(len(opening[0][1]))]
-    for line, cells in opening[: opening.index(header)] if header else ():
-        source.repair(line, "a line stands above the header", "it is left out", " ".join(cells).strip())
-    for option, name in (("--text-column", text_column), ("--id-column", id_column)):
-        if name is not None and (_find(names, name) is None or names.count(name) > 1):
-            line, cells = header or opening[0]
-            raise source.error(line, f"{option} {name!r} must name one column. The columns are {_listed(cells)}.")
-    text_at, id_at = _find(names, text_column), _find(names, id_column or "id")
-    is_own = [bool(header and name and names.index(name) == at) for at, name in enumerate(names)]
-    keys = [name if is_own[at] else f"column{at + 1}" for at, name in enumerate(names)]
-    assert text_at is not None
-    for line, cells in sheet.rows():
-        if (header and line <= header[0]) or (len(names) > 1 and len(cells) < 2 and not "".join(cells).strip()):
-            continue
-        if any(cells[len(names) :]) or (cells and len(cells) <= text_at):
-            fix = f"Put double quotes round a cell that holds {sheet.delimiter!r} or a line break."
-            raise source.error(line, f"this row has {len(cells)} cells, and the table has {len(names)} columns. {fix}")
-        cells += [""] * (len(names) - len(cells))
-        fields = {key: cells[at] for at, key in enumerate(keys) if at not in (text_at, id_at)}
-        own_id = None if id_at is None else cells[id_at].strip() or None
-        yield Document(cells[text_at], id=own_id, abstains=True, line=line, fields=fields)
+@attrs.frozen
+class TextRows:
+    """Where such a table has what. Positions count from 0."""
+
+    sheet: Sheet
+    header_line: int
+    """0 if there is no header. The columns' names are then their numbers."""
+    names: list[str]
+    text_at: int
+    id_at: int | None
+    keys: dict[int, str]
+    """The name of each other column, as a document's field."""
+
+    @classmethod
+    def find(cls, sheet: Sheet, text_column: str) -> Self:
+        """A column given by number means no header."""
+        source, id_column, opening = sheet.source, sheet.source.options.id_column, _opening(sheet) or [(1, [])]
+        # A number is no name, so that a cell of data is not taken for the header.
+        named = [row for row in opening if not text_column.isdecimal() and _find(row[1], text_column) is not None]
+        # A title may be the column's name too, but it fills one cell of a wider table.
+        is_wide = any(sum(map(bool, cells)) > 1 for _, cells in named)
+        header = next((row for row in named if sum(map(bool, row[1])) > 1 or not is_wide), None)
+        names = header[1] if header else [str(at + 1) for at in range(len(opening[0][1]))]
+        for option, name in (("--text-column", text_column), ("--id-column", id_column)):
+            if name is not None and (_find(names, name) is None or names.count(name) > 1):
+                line, cells = header or max(opening, key=lambda row: sum(map(bool, row[1])))
+                raise source.error(line, f"{option} {name!r} must name one column. The columns are {_listed(cells)}.")
+        text_at, id_at = _find(names, text_column), _find(names, id_column or "id")
+        assert text_at is not None
+        keys = {
+            at: name if header and name and names.index(name) == at else f"column{at + 1}"
+            for at, name in enumerate(names)
+            if at not in (text_at, id_at)
+        }
+        for line, cells in opening[: opening.index(header)] if header else ():
+            source.repair(line, "a line stands above the header", "it is not tagged", " ".join(cells).strip())
+        return cls(sheet, header[0] if header else 0, names, text_at, id_at, keys)
+
+    def documents(self) -> Iterator[Document]:
+        return map(self.document, filter(self.is_data, self.sheet.typed_rows()))
+
+    def is_data(self, row: TypedRow) -> bool:
+        is_blank = len(self.names) > 1 and len(row.cells) < 2 and not "".join(row.cells).strip()
+        return row.line > self.header_line and not is_blank and not names_the_delimiter(row)
+
+    def document(self, row: TypedRow, *, with_fields: bool = True) -> Document:
+        cells, width = row.cells, len(self.names)
+        if any(cells[width:]) or (cells and len(cells) <= self.text_at):
+            fault = f"this row has {len(cells)} cells, and the table has {width} columns"
+            fix = f"Put double quotes round a cell that holds {self.sheet.delimiter!r} or a line break."
+            raise self.sheet.source.error(row.line, f"{fault}. {fix}")
+        cells = cells + [""] * (width - len(cells))
+        fields = {key: cells[at] for at, key in self.keys.items()} if with_fields else {}
+        own_id = None if self.id_at is None else cells[self.id_at].strip() or None
+        return Document(cells[self.text_at], id=own_id, abstains=True, line=row.line, fields=fields)
+
+    def place_for(self, column: str) -> int:
+        """That of the column with this name, or else a new one after the last."""
+        source, line = self.sheet.source, self.header_line or 1
+        if column == source.options.text_column:
+            return self.text_at
+        if self.names.count(column) > 1:
+            raise source.error(line, f"several columns are named {column!r}. Write a column of another name.")
+        if column not in self.names:
+            return len(self.names)
+        source.repair(line, f"there is a column '{column}' already", "it is replaced")
+        return self.names.index(column)
+
+
+def _opening(sheet: Sheet) -> list[Row]:
+    return list(islice((row for row in sheet.sample() if row[1]), _ROWS_ABOVE_A_HEADER))
 
 
 def _find(names: Sequence[str], wanted: str) -> int | None:

@@ -1,53 +1,51 @@
 """Parquet, as JSON records for whichever format knows their keys."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, ClassVar
 
 import attrs
 
-from voteens import Source
-
-MAX_UNPACKED_BYTES = 2**31
+from voteens import Document, Source
+from voteens_parquet.files import batches, opened, require_pyarrow
 
 
 @attrs.frozen
 class Parquet:
-    """A Hugging Face data set in Parquet, with the names of its labels. A message's line is the number of the row."""
+    """A table of texts, or a Hugging Face data set with the names of its labels. A message's line is a row's number."""
 
     is_binary: ClassVar[bool] = True
+    extensions: ClassVar[tuple[str, ...]] = ("parquet",)
 
     def recognise(self, source: Source) -> float:
         return 1 if source.head.startswith(b"PAR1") and b"\0" in source.head else 0
 
     def unpack(self, source: Source) -> Source:
-        try:
-            import pyarrow.parquet
-        except ImportError:
-            raise source.error(1, "Parquet needs pyarrow. From the source folder: pip install '.[parquet]'") from None
-
-        def rows() -> Iterator[tuple[int, Any]]:
-            try:
-                yield from enumerate(
-                    _rows(source, pyarrow.parquet.ParquetFile(pyarrow.BufferReader(source.content))), 1
-                )
-            except (pyarrow.ArrowException, OSError, ValueError, AttributeError) as error:
-                raise source.error(1, f"this is not a whole Parquet file: {error}") from None
-
-        if next(rows(), None) is None:
+        require_pyarrow(source)
+        if next(_rows(source), None) is None:
             raise source.error(1, "there is no row in it.")
-        return source.with_records(rows)
+        return source.with_records(lambda: _rows(source))
+
+    def with_column(
+        self, source: Source, column: str, cells: Callable[[Iterable[Document]], Iterator[Any]]
+    ) -> Iterator[bytes]:
+        require_pyarrow(source)
+        from voteens_parquet.rewriting import with_column
+
+        return with_column(source, column, cells)
 
 
-def _rows(source: Source, file: Any) -> Iterator[Any]:
-    groups = map(file.metadata.row_group, range(file.num_row_groups))
-    if sum(group.total_byte_size for group in groups) > MAX_UNPACKED_BYTES:
-        raise source.error(1, f"this unpacks to more than the limit of {MAX_UNPACKED_BYTES:,} bytes. Split it.")
-    features = json.loads((file.schema_arrow.metadata or {}).get(b"huggingface", "{}"))
-    features = {} if source.options.label_names else features.get("info", {}).get("features", {})
-    for batch in file.iter_batches(batch_size=1024):
-        # By way of JSON, so that dates, decimals and bytes become strings.
-        yield from json.loads(json.dumps([_named(row, features) for row in batch.to_pylist()], default=str))
+def _rows(source: Source) -> Iterator[tuple[int, Any]]:
+    with opened(source) as file:
+        try:
+            features = json.loads((file.schema_arrow.metadata or {}).get(b"huggingface", "{}"))
+            features = {} if source.options.label_names else features.get("info", {}).get("features", {})
+            for first, batch in batches(source, file):
+                rows = [_named(row, features) for row in batch.to_pylist()] if features else batch.to_pylist()
+                # By way of JSON, so that dates, decimals and bytes become strings.
+                yield from enumerate(json.loads(json.dumps(rows, default=str)), first)
+        except (ValueError, AttributeError, OverflowError) as error:
+            raise source.error(1, f"this Parquet file has a value that cannot be read: {error}") from None
 
 
 def _named(value: Any, feature: Any) -> Any:
