@@ -62,7 +62,8 @@ def folder(tmp_path_factory):
     (folder / "silent.jsonl").write_text(json_lines(record | {"entities": []} for record in RECORDS))
     (folder / "copy.jsonl").write_text(json_lines(RECORDS))
     (folder / "experiment.toml").write_text(EXPERIMENT)
-    voteens.run(folder / "experiment.toml", folder / "run", jobs=1)
+    other_text = {"data.train": str(write_columns(folder / "other.txt", toy_corpus(30, seed=6)))}
+    voteens.run(folder / "experiment.toml", folder / "run", overrides=other_text, jobs=1)
     voteens.combine(CORPUS, [f"a={folder}/copy.jsonl", f"b={folder}/silent.jsonl"], folder / "vote")
     return folder
 

@@ -176,7 +176,7 @@ def test_any_value_under_any_key_gives_an_experiment_or_our_own_error(folder, ke
 
 def test_types_are_mapped_before_the_outermost_entity_is_taken(tmp_path):
     entities = '[{"type": "NED", "token_start": 0, "token_end": 2}, {"type": "NEL", "token_start": 0, "token_end": 1}]'
-    (tmp_path / "train.txt").write_text(f'{{"tokens": ["a", "b"], "entities": {entities}}}\n' * 10)
+    (tmp_path / "train.txt").write_text(f'{{"tokens": ["a", "b"], "entities": {entities}}}\n' * 20)
     settings = {"data.language": "hindi", "data.tagset": "coarse", "data.map": {"LOC": "PLACE", "NEX": "O"}}
     dataset = load_dataset(load(tmp_path, **settings), REGISTRY)
     assert list(dataset.splits["dev"].entities.outermost()) == [("PLACE", 0, 1)]
