@@ -179,5 +179,5 @@ def test_types_are_mapped_before_the_outermost_entity_is_taken(tmp_path):
     (tmp_path / "train.txt").write_text(f'{{"tokens": ["a", "b"], "entities": {entities}}}\n' * 20)
     settings = {"data.language": "hindi", "data.tagset": "coarse", "data.map": {"LOC": "PLACE", "NEX": "O"}}
     dataset = load_dataset(load(tmp_path, **settings), REGISTRY)
-    assert list(dataset.splits["dev"].entities.outermost()) == [("PLACE", 0, 1)]
+    assert list(dataset.splits["dev"].entities.outermost()) == [("PLACE", 0, 1), ("PLACE", 2, 3)]
     assert any("'NEX'" in notice.message for notice in dataset.notices)

@@ -62,10 +62,10 @@ class Bootstrap:
     ) -> Self:
         units = resampling_units(text)
         by_sentence = np.hstack([f1_terms(gold, spans, text.offsets, match) for spans in systems])
-        terms = np.zeros((units.max() + 1, by_sentence.shape[1]))
+        terms: Floats = np.zeros((units.max() + 1, by_sentence.shape[1]))
         np.add.at(terms, units, by_sentence)
         found, chances = _f1(terms.sum(axis=0)), np.full(len(terms), 1 / len(terms))
-        resampled = _f1(rng.multinomial(len(terms), chances, size=RESAMPLES) @ terms)
+        resampled = _f1(rng.multinomial(len(terms), chances, size=RESAMPLES).astype(np.float64) @ terms)
         return cls(found, found + _widening(np.bincount(units)) * (resampled - found), terms.reshape(len(terms), -1, 2))
 
     def interval(self, system: int) -> tuple[float, float]:
