@@ -65,7 +65,10 @@ def _say_sizes(summaries: Mapping[str, SplitSummary], unit: str) -> None:
         ("  repeated", *(split.repeated for split in splits)),
         ("Tokens", *(split.tokens for split in splits)),
     ]
-    for title, counts in {unit: [each.types for each in splits], "Inner entities": [s.inner for s in splits]}.items():
+    for title, counts in {
+        unit: [each.types for each in splits],
+        "Inner entities, besides": [s.inner for s in splits],
+    }.items():
         if title == unit or any(counts):
             rows.append((title, *(sum(each.values()) for each in counts)))
             rows += [(f"  {name}", *(each.get(name, 0) for each in counts)) for name in sorted(set().union(*counts))]

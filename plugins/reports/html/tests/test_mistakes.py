@@ -88,3 +88,10 @@ def test_examples_are_few_and_distinct_and_a_rare_type_gets_its_turn():
     shown = [example.gold[0].text for example in choose_examples(mistakes(gold, []), corpus_of(*words))]
     assert shown[:3] == ["same", "rare", "name0"]
     assert len(shown) == MAX_EXAMPLES
+
+
+def test_in_a_nested_run_an_inner_mistake_is_told_apart_from_the_one_round_it():
+    gold = Spans.from_triples([("ORG", 0, 4), ("LOC", 2, 4), ("PER", 5, 9), ("PER", 5, 7), ("LOC", 5, 6)])
+    predicted = Spans.from_triples([("PER", 2, 4), ("PER", 5, 9)])
+    found = [(each.kind, each.start, each.end) for each in find_mistakes(gold, predicted, nested=True)]
+    assert found == [("missed", 0, 4), ("type", 2, 4), ("missed", 5, 7), ("missed", 5, 6)]
