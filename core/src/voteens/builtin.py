@@ -6,7 +6,7 @@ from voteens.features.recognized import Recognized
 from voteens.features.shape import Shape
 from voteens.formats.conll import Conll
 from voteens.formats.jsonl import Jsonl
-from voteens.formats.plain_text import RawTextFormat, TokensFormat
+from voteens.formats.plain_text import LinesFormat, RawTextFormat, TokensFormat
 from voteens.formats.spans import SpansFormat
 from voteens.interfaces.hooks import hookimpl
 from voteens.voting.baselines import ClassWeighted, F1Weighted, Greedy, Majority, SpanMajority
@@ -46,6 +46,7 @@ def voteens_formats() -> dict[str, type]:
     return {
         "conll": Conll,
         "jsonl": Jsonl,
+        "lines": LinesFormat,
         "spans": SpansFormat,
         "text": RawTextFormat,
         "tokens": TokensFormat,

@@ -2,6 +2,7 @@
 
 from typing import TypeAlias
 
+import attrs
 import numpy as np
 
 from voteens.base.arrays import State
@@ -89,9 +90,12 @@ def finds_what_it_describes(feature_set: FeatureSet) -> None:
 
 def never_looks_beyond_a_sentence(feature_set: FeatureSet) -> None:
     text, state = samples.mixed_text(), _fit(feature_set)
-    sentences = np.arange(text.sentence_count)[::-3]
+    sentences, unit = np.arange(text.sentence_count)[::-3], "sentences"
+    if getattr(feature_set, "reads_documents", False):
+        text = attrs.evolve(text, documents=np.arange(text.sentence_count) // 3)
+        sentences, unit = np.flatnonzero(text.documents % 2), "documents"
     expected = [[values[at] for at in text.token_positions(sentences)] for values in _values(feature_set, text, state)]
-    assert _values(feature_set, text.select(sentences), state) == expected, "values depend on the other sentences"
+    assert _values(feature_set, text.select(sentences), state) == expected, f"values depend on the other {unit}"
 
 
 def survives_save_and_load(feature_set: FeatureSet) -> None:

@@ -17,3 +17,6 @@ MAX_COLUMNS = 1_000
 
 MAX_DOCUMENT_CHARACTERS = 20_000_000
 """Several times the longest novel."""
+
+MAX_DOCUMENT_TOKENS = 3_000_000
+"""Of a document that comes as tokens, for a model that must have all of it at once."""

@@ -51,7 +51,9 @@ def tag(
 
     engine, files = Engine.load(model), files or [Path("-")]
     engine.tag((), min_confidence)  # It refuses now what it would refuse of every batch.
-    reader = Reader(attrs.evolve(reading, task=engine.task), engine.registry)
+    is_typed = Path("-") in files and sys.stdin.isatty()
+    reading = attrs.evolve(reading, task=engine.task, whole_files=engine.reads_whole_files and not is_typed)
+    reader = Reader(reading, engine.registry)
     kind = to.lower() if to else extension_of(output)
     is_table = output_column or kind == "parquet" or (reading.text_column and kind in ("csv", "tsv"))
     destination = Destination.open("spans" if is_table else to or "jsonl", output, engine.registry, task=engine.task)
@@ -64,12 +66,11 @@ def tag(
     is_by_line = destination.format == "spans" or (destination.format == "jsonl" and is_alike)
     show = _SHOW["cell" if is_table else "line" if is_by_line else "itself"]
     function = partial(_answers, least=min_confidence, show=show, as_documents=destination.takes_documents)
-    batch_tokens = 1 if Path("-") in files and sys.stdin.isatty() else None
     try:
         with tagging(Model(engine), function, output, jobs, scheduler) as through:
 
             def shown(given: Iterable[Document]) -> Iterator[Any]:
-                for each in through(given, batch_tokens):
+                for each in through(given, 1 if is_typed else None):
                     yield show(destination.noted(each)) if isinstance(each, Document | Sentence) else each
 
             if is_table:

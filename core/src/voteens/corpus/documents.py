@@ -52,7 +52,7 @@ class Document:
     suggested: tuple[Mention, ...] | None = attrs.field(default=None, kw_only=True, eq=False, repr=False)
     """What a model would have in place of `entities`. Formats that can show both to an annotator write it."""
     is_line: bool = attrs.field(default=False, kw_only=True, eq=False, repr=False)
-    """It is line number `line` of a text file."""
+    """It is line number `line` of a text file or, for a model that reads whole files, all its lines."""
     tokenized: Sentence | None = attrs.field(default=None, kw_only=True, eq=False, repr=False)
     """From a format of tokens: the sentence, without its entities. `text` is then its tokens, joined by spaces."""
 

@@ -8,7 +8,7 @@ import regex
 from voteens.base.arrays import State
 from voteens.corpus.corpus import Corpus
 from voteens.corpus.masking import masked
-from voteens.corpus.raw_text import LINE_BREAK, RawText
+from voteens.corpus.raw_text import LINE_BREAK, LINE_START, RawText
 from voteens.corpus.refining import BEGINNING, ENDING, LineEnds, Refinement, joints_of
 from voteens.corpus.splitter import UNTRAINED, LineSplitter, learn_splitter, load_splitter, refined
 
@@ -18,13 +18,15 @@ _BLANK_LINE = regex.compile(r"(?>\r\n|[\n\r])[^\S\n\r]*[\n\r]")
 _FEWEST, _LEAST_SHARE = 2, 0.001
 _MOST_CUTS_FOR_AN_EDGE = 50
 _SHARE_WORTH_ANY_CUTS = 0.05
+# On average. Sentences and posts hold a line break now and then.
+_MOST_LINES_OF_A_RECORD = 1.5
 
 
 def learn_cutting(train: Corpus, language_split: LineSplitter) -> State:
     """From its tokens or, if voteens made those with no model, from the entities that they cannot express."""
     if not train.has_offsets_alone:
         return learn_splitter(masked(train.text), language_split)
-    return refined(Refinement(_joints(train), *_sentence_ends(train)))
+    return refined(Refinement(_joints(train), *_sentence_ends(train), whole_files=_has_lines(train)))
 
 
 def cut_again(corpus: Corpus, state: State, language_split: LineSplitter) -> Corpus:
@@ -43,6 +45,16 @@ def cut_again(corpus: Corpus, state: State, language_split: LineSplitter) -> Cor
         raw=raw,
         abstains=None if corpus.abstains is None else corpus.abstains[sentences],
     )
+
+
+def are_documents(corpus: Corpus) -> bool:
+    """Whether it is raw text that comes in more than a sentence at a time."""
+    return bool(corpus.raw and (_has_lines(corpus) or corpus.text.sentence_count >= 2 * len(corpus.raw.documents)))
+
+
+def _has_lines(corpus: Corpus) -> bool:
+    lines = np.count_nonzero(corpus.text.gaps == LINE_START)
+    return bool(lines > _MOST_LINES_OF_A_RECORD * len(np.unique(corpus.text.documents)))
 
 
 def _joints(train: Corpus) -> list[str]:
@@ -92,6 +104,5 @@ def _sentence_ends(train: Corpus) -> tuple[bool, LineEnds]:
         return whole_lines, "none"
     if are_many(list(filter(LINE_BREAK.search, broken))):
         return whole_lines, "blank"
-    has_lines = LINE_BREAK.search(typed)
-    is_by_line = whole_lines and has_lines and not are_many(list(filter(LINE_BREAK.search, names)))
+    is_by_line = whole_lines and _has_lines(train) and not are_many(list(filter(LINE_BREAK.search, names)))
     return whole_lines, "all" if is_by_line else "unwrapped"

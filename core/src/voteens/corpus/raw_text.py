@@ -22,6 +22,8 @@ _LINE_BREAKS = regex.compile(
     r"(?>\r\n|[\n\r\v\f\x85\u2028\u2029])[^\S\n\r]*(?P<blank>[\n\r]\s*)?(?=(?P<small>\p{Ll})?)"
 )
 LINE_BREAK = re.compile("[\n\r\v\f\x85\u2028\u2029]")
+LINE_START = 3
+"""Among `Text.gaps`."""
 _SHORTEST_WRAPPED_LINE = 40
 
 
@@ -76,7 +78,7 @@ class RawText:
         starts, ends = np.concatenate(places).T
         gaps = np.zeros(len(tokens) + 1, dtype=np.int8)
         gaps[1:-1] = np.minimum(starts[1:] - ends[:-1], 2)
-        gaps[starts.searchsorted(line_starts)] = 3
+        gaps[starts.searchsorted(line_starts)] = LINE_START
         cut = Text(tuple(tokens), offsets_of(lengths), {}, np.array(owners, dtype=np.int64), gaps[:-1])
         return cut, cls(tuple(documents), starts.copy(), ends.copy())
 

@@ -35,6 +35,8 @@ class Refinement:
     """Whether a sentence goes on past its stop, to the end of its line."""
     line_ends: LineEnds = attrs.field(default="unwrapped", validator=validators.in_(get_args(LineEnds)))
     """The line breaks that end a sentence. `unwrapped` is all but those at which the text looks wrapped."""
+    whole_files: bool = False
+    """Whether the documents had several lines, so that a text file is one document, not one for each line."""
 
 
 def joints_of(token: str) -> Iterator[tuple[int, str]]:

@@ -19,7 +19,7 @@ from voteens.experiment.members import MemberSpec, resolve_members
 from voteens.experiment.recognizers import FROM_PYTHON, RecognizerSpec, resolve_recognizers
 from voteens.experiment.schema import DataSettings, Table, TopSettings, TuningSettings
 from voteens.features.recognized import FEATURE_SET
-from voteens.plugins.checking import SettingsChecker
+from voteens.plugins.checking import Key, SettingsChecker
 from voteens.plugins.component import as_settings
 from voteens.plugins.registry import Plugin, Registry
 from voteens.voting.vote import VoteSpec
@@ -90,9 +90,9 @@ def load_experiment(
     named = [entry.get("name") for entry in top.recognizers if entry.get("plugin") == FROM_PYTHON]
     unlisted = [{"plugin": FROM_PYTHON, "name": name} for name in from_python if name not in named]
     recognizers = tuple(resolve_recognizers([*top.recognizers, *unlisted], checker))
-    members = resolve_members(
-        [_reading_recognizers(each) if recognizers else each for each in top.classifiers], labels, checker
-    )
+    shared: Table = ({FEATURE_SET: {}} if recognizers else {}) | top.features
+    members = resolve_members([_with_features(shared, each) for each in top.classifiers], labels, checker)
+    checker.faults[:] = [(_where_typed(key, top), message) for key, message in checker.faults]
     ensembles = resolve_ensembles(top.ensembles, top.optimizers, checker)
     if not (file.table.get("classifiers") or file.table.get("recognizers") or from_python):
         checker.fault(("classifiers",), "there are none. Add [[classifiers]], or have `voteens init` write them.")
@@ -108,10 +108,17 @@ def load_experiment(
     return experiment
 
 
-def _reading_recognizers(entry: Table) -> Table:
-    """A classifier has the recognizers' answers among its features, unless it says otherwise."""
+def _with_features(shared: Table, entry: Table) -> Table:
+    """A classifier has the experiment's `[features]` and the recognizers' answers, unless it says otherwise."""
     features = entry.get("features", {})
-    return entry | {"features": {FEATURE_SET: {}} | features} if isinstance(features, dict) else entry
+    return entry | {"features": shared | features} if isinstance(features, dict) else entry
+
+
+def _where_typed(key: Key, top: TopSettings) -> Key:
+    match key:
+        case ("classifiers", int(at), "features", str(name), *_) if name in top.features:
+            return key if name in top.classifiers[at].get("features", {}) else key[2:]
+    return key
 
 
 def _refuse_escapes(name: str) -> None:

@@ -53,18 +53,22 @@ cross_validate = true  # select a vote only by its score on folds that it was no
 
 
 def recipe(
-    data: Mapping[str, Any], registry: Registry, encoder: str | None = None, recognizers: Sequence[str] = ()
+    data: Mapping[str, Any],
+    registry: Registry,
+    encoder: str | None = None,
+    recognizers: Sequence[str] = (),
+    has_documents: bool = False,
 ) -> tuple[str, list[Notice]]:
     """The text of an experiment file with these keys of `[data]`, and what was left out for want of a plugin.
 
     `encoder` is a pretrained model to build more members on; an empty string leaves the choice to the plugin.
     """
-    request = RecipeRequest(data=data, has_ready_made=bool(recognizers), encoder=encoder)
+    request = RecipeRequest(data=data, has_ready_made=bool(recognizers), has_documents=has_documents, encoder=encoder)
     members, notices = _members(request, registry)
     span_vote, lacking_optimizer = _span_vote(registry)
     combiners = _parts("combiner", request, registry)
     votes = [*span_vote, *(_entry("ensembles", "combiner", name, part) for name, part in combiners)]
-    sections = [_OPENING.format(data=_data_lines(data)), *_feature_examples(request, registry)]
+    sections = [_OPENING.format(data=_data_lines(data)), *_features(request, registry)]
     if recognizers:
         taken = re.findall(r'(?m)^(?:name|combiner) = "(.*)"', "".join([*members, *votes]))
         entries, to_fill_in = recognizer_entries(recognizers, taken, registry)
@@ -130,10 +134,15 @@ def _span_vote(registry: Registry) -> tuple[list[str], list[Notice]]:
     return [_SPAN_VOTE.format(optimizer=chosen)] if chosen else [], notices
 
 
-def _feature_examples(request: RecipeRequest, registry: Registry) -> list[str]:
-    examples = {f"{name} = {part.settings}": part.comment for name, part in _parts("feature_set", request, registry)}
-    lines = "".join(f"#   {example:<38}  {comment}\n" for example, comment in examples.items())
-    return [f"# More to put in `features`, if you have them:\n{lines}"] if lines else []
+def _features(request: RecipeRequest, registry: Registry) -> list[str]:
+    parts = [(f"{name} = {part.settings}", part) for name, part in _parts("feature_set", request, registry)]
+    used = "".join(f"{setting}  # {part.comment}\n" for setting, part in parts if part.is_used)
+    examples = "".join(f"#   {setting:<38}  {part.comment}\n" for setting, part in parts if not part.is_used)
+    sections = {
+        "# What every classifier sees.\n[features]": used,
+        "# More to put in `features`, if you have them:": examples,
+    }
+    return [f"{heading}\n{lines}" for heading, lines in sections.items() if lines]
 
 
 def _data_lines(data: Mapping[str, Any]) -> str:

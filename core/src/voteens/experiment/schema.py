@@ -97,6 +97,7 @@ class TopSettings:
     seed: int = attrs.field(default=0, validator=ge(0))
     labels: Literal["bio", "iob1"] = "bio"
     data: Table = attrs.field(factory=dict)
+    features: Table = attrs.field(factory=dict)
     classifiers: tuple[Table, ...] = ()
     recognizers: tuple[Table, ...] = ()
     ensembles: tuple[Table, ...] = ()

@@ -46,10 +46,13 @@ class FeatureSet(Protocol):
     It may also have `fingerprint() -> str`, which changes when something outside does, such as a file that it opens by
     itself. That joins the cache key. And it may have `notices(train: Corpus, task: Task) -> Iterable[Notice]`: what
     `run` and `check` are to tell the user about the training data, such as that the set would do nothing on it.
+
+    One that looks beyond a token's sentence sets the class attribute `reads_documents = True`. It is then given whole
+    documents, which `Text.documents` tells apart, and never looks beyond a token's own.
     """
 
     def fit(self, text: Text, language: Language) -> State:
         """What it learns from the training text, such as word frequencies."""
 
     def features(self, text: Text, state: State) -> Iterable[WordFeature | TokenFeature]:
-        """The same features in the same order for every text. They never look beyond a token's sentence."""
+        """The same features in the same order for every text. Unless it `reads_documents`, each sees one sentence."""

@@ -20,6 +20,8 @@ class RecipeRequest:
     """Whether there are labels to learn from. If not, a combiner that `needs_gold` is not asked."""
     has_ready_made: bool = False
     """Whether some members are recognizers, or the outputs of other taggers."""
+    has_documents: bool = False
+    """Whether the training data is raw text that comes in more than a sentence at a time."""
     encoder: str | None = None
     """The pretrained model that `--encoder` names. An empty string leaves the choice to the plugin."""
 
@@ -34,3 +36,5 @@ class RecipePart:
     """The entry's lines of TOML, without its heading and the plugin's name. Of a feature set, its inline table."""
     order: int = 100
     """Lower ones come first, and equal ones go by their plugins' names."""
+    is_used: bool = attrs.field(default=False, kw_only=True)
+    """Of a feature set: every classifier is to have it, under `[features]`, and it is not just an example."""

@@ -12,6 +12,7 @@ import attrs
 from voteens.base.errors import VoteensError, nearest_hint
 from voteens.base.files import InputFile, read_file
 from voteens.base.json_records import json_records
+from voteens.base.limits import MAX_DOCUMENT_CHARACTERS
 from voteens.base.repairs import Repairs, shown
 from voteens.base.streams import Stream
 from voteens.corpus.documents import Document
@@ -53,6 +54,8 @@ class ReadOptions:
     """The column or the key that holds each row's id."""
     offset_unit: OffsetUnit | None = attrs.field(default=None, kw_only=True)
     """What a file's offsets count, where the file does not show it."""
+    whole_files: bool = attrs.field(default=False, kw_only=True)
+    """A file of raw text is one document, and not one for each line. `Model.reads_whole_files` says which to use."""
 
     def __attrs_post_init__(self) -> None:
         choices = ("scheme", self.scheme, Scheme), ("task", self.task, Task), ("unit", self.offset_unit, OffsetUnit)
@@ -105,7 +108,12 @@ class Source:
 
     def text_as_typed(self) -> str:
         """All of `lines_as_typed()`."""
-        return "".join(self.lines_as_typed())
+        typed = StringIO()
+        for line in self.lines_as_typed():
+            if typed.tell() + typed.write(line) > MAX_DOCUMENT_CHARACTERS:
+                fix = "Split it or, to tag each line alone, say --from lines."
+                raise self.error(1, f"this text is over the limit of {MAX_DOCUMENT_CHARACTERS:,} characters. {fix}")
+        return typed.getvalue()
 
     def opened(self) -> AbstractContextManager[Any]:
         """`content` as a binary file, which is read only as it is needed. If it is a pipe, it cannot seek."""

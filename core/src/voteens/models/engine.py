@@ -12,10 +12,12 @@ from typing import TYPE_CHECKING, Any, Self
 import attrs
 
 from voteens.base.errors import VoteensError, VoteensWarning
+from voteens.base.limits import MAX_DOCUMENT_TOKENS
 from voteens.corpus.alignment import Aligned
 from voteens.corpus.documents import Document
 from voteens.corpus.labels import Task
 from voteens.corpus.masking import masked
+from voteens.corpus.refining import Refiner
 from voteens.corpus.silence import Silence
 from voteens.corpus.spans import Spans
 from voteens.corpus.splitter import LineSplitter, load_splitter
@@ -99,6 +101,15 @@ class Engine:
     def splitter(self) -> LineSplitter:
         return load_splitter(self.contents.splitter, self._language.split)
 
+    @property
+    def reads_whole_files(self) -> bool:
+        return isinstance(self.splitter, Refiner) and self.splitter.refinement.whole_files
+
+    @cached_property
+    def _reads_documents(self) -> bool:
+        sets = (each for fit in self.fits.values() for each in fit.coder.sets.values())
+        return any(getattr(each, "reads_documents", False) for each in sets)
+
     @cached_property
     def _language(self) -> Language:
         return self.registry.language(self.contents.language)
@@ -131,15 +142,28 @@ class Engine:
         return (self._tagged(CutDocuments.of(each, self.splitter), outputs or {}, min_confidence) for each in batches)
 
     def batches(self, documents: Iterable[Document], batch_tokens: int | None = None) -> Iterator[list[Document]]:
-        """Sentences of tokens, lines and other documents are kept apart, as each is cut and shown in its own way."""
-        for _, alike in groupby(documents, lambda each: (each.tokenized is None, each.is_line)):
-            batch, size = [], 0
+        """Sentences of tokens, lines and other documents are kept apart, as each is cut and shown in its own way.
+
+        If a feature set reads documents, a batch of sentences of tokens ends only before one that starts a document.
+        """
+        limit = batch_tokens or BATCH_TOKENS
+        for (is_raw, _), alike in groupby(documents, lambda each: (each.tokenized is None, each.is_line)):
+            batch: list[Document] = []
+            size = 0
             for each in alike:
-                batch.append(each)
-                size += len(each.tokenized.tokens) if each.tokenized else len(each.text) // _CHARACTERS_A_TOKEN + 1
-                if size >= (batch_tokens or BATCH_TOKENS):
+                if size >= limit and each.tokenized and each.tokenized.starts_document:
                     yield batch
                     batch, size = [], 0
+                batch.append(each)
+                size += len(each.tokenized.tokens) if each.tokenized else len(each.text) // _CHARACTERS_A_TOKEN + 1
+                if size >= limit and (is_raw or not self._reads_documents):
+                    yield batch
+                    batch, size = [], 0
+                elif size > limit + MAX_DOCUMENT_TOKENS:
+                    raise VoteensError(
+                        f"{each.file or 'input'}:{each.line}: this model reads whole documents, and this is over the "
+                        f"limit of {MAX_DOCUMENT_TOKENS:,} tokens. Mark where documents start, as -DOCSTART- does."
+                    )
             if batch:
                 yield batch
 

@@ -68,10 +68,17 @@ class Model:
         """That of most of its training text, such as `Devanagari`: the first word of its letters' Unicode names."""
         return self._engine.contents.script
 
+    @property
+    def reads_whole_files(self) -> bool:
+        """Whether it learned from documents of several lines, and so takes a text file as one, not line by line."""
+        return self._engine.reads_whole_files
+
     def tag(self, text: str | Iterable[Sequence[str] | Sentence], *, min_confidence: float = 0.0) -> list[Sentence]:
         """Tag raw text, or sentences that are already tokens. A `Sentence` can bring extra columns."""
         documents: Iterable[Document]
-        if isinstance(text, str):
+        if isinstance(text, str) and self.reads_whole_files:
+            documents = [attrs.evolve(_as_document(0, text), line=1, is_line=True)]
+        elif isinstance(text, str):
             lines = enumerate(io.StringIO(text, newline=None), 1)
             documents = (Document(line.removesuffix("\n"), line=number, is_line=True) for number, line in lines)
         else:
@@ -134,7 +141,8 @@ class Model:
 
     def _read(self, texts: Texts) -> Iterator[Document]:
         if isinstance(texts, PathLike | Corpus):
-            return read_documents(texts, ReadOptions(task=self.task, needs_labels=False))
+            options = ReadOptions(task=self.task, needs_labels=False, whole_files=self.reads_whole_files)
+            return read_documents(texts, options)
         if isinstance(texts, str | bytes | Mapping) or not isinstance(texts, Iterable) or hasattr(texts, "columns"):
             raise VoteensError(f"give a list, a generator or a column of strings, not {reprlib.repr(texts)}.")
         return starmap(_as_document, enumerate(texts))

@@ -1,8 +1,11 @@
 """What a model made of a batch of documents, and the views of that: documents, sentences and candidates."""
 
+import re
+from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate, pairwise
+from operator import itemgetter
 
 import attrs
 import numpy as np
@@ -17,6 +20,7 @@ from voteens.corpus.text import Text
 
 # Every sentence repeats its line, so past this length the output would grow with the square of the line.
 MAX_REPEATED_LINE = 10_000
+_LINE = re.compile(r"(?:^\ufeff)?([^\r\n]*)(?:\r\n?|\n|$)")
 
 
 @attrs.frozen(eq=False)
@@ -77,19 +81,25 @@ class Tagged:
         text, characters = self.batch.text, raw.to_characters(self.entities)
         found = list(zip(self._within(), self._confidences(), characters, strict=True))
         bounds, bases = self.entities.starts.searchsorted(text.offsets).tolist(), raw.bases.tolist()
+        latest, lines = -1, [(0, 0)]
         for at, (owner, tokens) in enumerate(zip(text.documents.tolist(), text.sentences(), strict=True)):
             document, base, offset = raw.documents[owner], bases[owner], 0
-            if len(shown := document.text) > MAX_REPEATED_LINE:
-                offset = int(raw.starts[text.offsets[at]]) - base
-                shown, base = shown[offset : raw.ends[text.offsets[at + 1] - 1] - base], base + offset
+            start, end = int(raw.starts[text.offsets[at]]) - base, int(raw.ends[text.offsets[at + 1] - 1]) - base
+            if owner != latest:
+                latest, lines = owner, _lines_of(document)
+            line = bisect_right(lines, start, key=itemgetter(0)) - 1
+            opening, closing = lines[line][0], lines[bisect_right(lines, end - 1, key=itemgetter(0)) - 1][1]
+            if closing - opening > MAX_REPEATED_LINE:
+                offset, opening, closing = start - opening, start, end
+            shown, base = document.text[opening:closing], base + opening
             entities = tuple(
                 Entity(
                     *triple, sure, words := shown[start - base : end - base], start - base, start - base + len(words)
                 )
                 for triple, sure, (_, start, end) in found[bounds[at] : bounds[at + 1]]
             )
-            lines = (document.line,) * len(tokens)
-            sentence = Sentence(tokens, entities, text=shown, text_offset=offset, file=document.file, lines=lines)
+            numbers = (document.line + line,) * len(tokens)
+            sentence = Sentence(tokens, entities, text=shown, text_offset=offset, file=document.file, lines=numbers)
             yield self.silence.marked(sentence, owner)
 
     def _within(self) -> Spans:
@@ -100,3 +110,10 @@ class Tagged:
 
     def _confidences(self) -> Sequence[float | None]:
         return list(self.entities.scores.tolist()) if self.has_confidences else [None] * len(self.entities)
+
+
+def _lines_of(document: Document) -> list[tuple[int, int]]:
+    """A text file that was read whole is still shown line by line. Any other document is shown as one."""
+    if document.is_line and ("\n" in document.text or "\r" in document.text):
+        return [found.span(1) for found in _LINE.finditer(document.text)]
+    return [(0, len(document.text))]

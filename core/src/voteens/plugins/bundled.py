@@ -29,6 +29,7 @@ BUNDLED: dict[str, dict[str, str]] = {
     "feeder": {"bulk": "feeders/bulk"},
     "feature_set": {
         "columns": "features/columns",
+        "document": "features/document",
         "gazetteer": "features/gazetteer",
     },
     "format": {

@@ -26,7 +26,7 @@ _OPTIONS: dict[str, tuple[str | tuple[str, ...], str]] = {
     "task": (get_args(Task), "With tokens, each token has a label of its own."),
 }
 _ONLY_FOR_LABELS = ("scheme", "label_names", "offset_unit", "strict", "task")
-_FROM_HELP = "text, tokens (a sentence to a line), or a format. Default: what the input looks like."
+_FROM_HELP = "text, lines, tokens (a sentence to a line), or a format. Default: what the input looks like."
 
 
 def with_reading_options(command: Callable[..., None], without: Collection[str] = ()) -> Callable[..., None]:
