@@ -172,10 +172,13 @@ def _language(data: DataSettings, checker: SettingsChecker) -> Plugin | None:
     except VoteensError as error:
         checker.fault(("data", "language"), str(error))
         return None
+    tagset = plugin.value.tagsets.get(data.tagset)
     wanted = [("tagset", "tagset", data.tagset, plugin.value.tagsets)] if data.tagset else []
     for key, noun, name, offered in wanted + [("rules", "rule", rule, plugin.value.rules) for rule in data.rules]:
         if name not in offered:
             checker.fault(("data", key), f"{plugin.name} has no {noun} '{name}'. {nearest_hint(name, offered)}")
+        elif tagset and (strange := sorted({*getattr(offered[name], "types", ())} - {*tagset.values()})):
+            checker.fault(("data", key), f"'{name}' writes {', '.join(strange)}, which the tagset lacks. Drop one.")
     return plugin
 
 

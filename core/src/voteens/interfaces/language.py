@@ -34,5 +34,5 @@ class Language:
 
     `rule(text, entities)` counts tokens from the start of the whole text, and usually ends in
     `Spans.join([entities, Spans.from_triples(new)])`. A new entity stays within a sentence, repeats no old one, and
-    may lie inside one but not cross it.
+    may lie inside one but not cross it. A rule may list the `types` that it writes, which a tagset must then have.
     """

@@ -1,5 +1,6 @@
 import pytest
 
+import voteens
 from voteens import Spans, Text
 from voteens_hindi import HINDI
 from voteens_telugu import TELUGU
@@ -25,3 +26,11 @@ def test_a_doubtful_name_or_a_small_number_is_no_date_alone():
 def test_a_measure_holds_no_year_and_no_date_crosses_an_entity():
     assert added(HINDI, "2000 किलो", ("NEM", 0, 2)) == []
     assert added(HINDI, "मई 2020 योजना", ("NETO", 1, 3), ("NETI", 0, 1)) == [("NETI", 1, 2)]
+
+
+def test_the_rule_is_refused_under_a_tagset_that_lacks_its_types(tmp_path):
+    (tmp_path / "train.txt").write_text("राम B-NEP\n", encoding="utf-8")
+    data = 'train = "train.txt"\nlanguage = "hindi"\ntagset = "coarse"\nrules = ["dates"]'
+    (tmp_path / "e.toml").write_text(f'[data]\n{data}\n[[classifiers]]\nplugin = "hmm"\n')
+    with pytest.raises(voteens.VoteensError, match="'dates' writes NEN, NETI, which the tagset lacks"):
+        voteens.run(tmp_path / "e.toml", tmp_path / "run")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import ClassVar
 
 import attrs
 import numpy as np
@@ -22,6 +23,8 @@ _PART_TYPES = dict.fromkeys("WwMmY", _TIME) | {"D": _NUMBER}
 @attrs.frozen
 class Dates:
     """A date is an `NETI`. So are its weekday, month and year, nested in it, and its day is an `NEN`."""
+
+    types: ClassVar[tuple[str, ...]] = _TIME, _NUMBER
 
     months: frozenset[str] = attrs.field(repr=False)
     weekdays: frozenset[str] = attrs.field(repr=False)
