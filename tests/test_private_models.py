@@ -12,6 +12,8 @@ from support import toy_corpus, write_columns
 from voteens import Corpus, Document, Entity, Sentence, Text
 from voteens.corpus.masking import masked
 from voteens.experiment.dataset import Dataset
+from voteens_stacker.keys import STEM, mixed, word_keys
+from voteens_stacker.record import SEEN
 
 EXPERIMENT = """
 [data]
@@ -112,18 +114,13 @@ def test_a_model_holds_none_and_finds_new_ones_by_their_shape(run):
     assert {each for each in test.entities if each[0] in ("ID", "MAIL")} <= set(tagged.entities)
 
 
-def test_even_its_hashes_are_the_same_for_other_numbers(tmp_path):
-    def stored(digits):
-        corpus = records(0)[0]
-        tokens = [each.translate(digits) if len(each) > 2 else each for each in corpus.text.tokens]
-        gold = attrs.evolve(corpus, text=attrs.evolve(corpus.text, tokens=tuple(tokens)))
-        some = attrs.evolve(gold, entities=gold.entities[np.arange(len(gold.entities)) % 3 > 0])
-        more = attrs.evolve(gold, entities=gold.entities[np.arange(len(gold.entities)) % 5 > 0])
-        model = voteens.learn_vote(gold, {"some": some, "more": more})
-        model.save(tmp_path / "model")
-        return (tmp_path / "model").read_bytes()
+def test_the_stackers_record_has_no_hash_of_one(run):
+    def is_recorded(word):
+        return mixed(word_keys([word])[1:, STEM], SEEN).tobytes() in stored
 
-    assert stored({}) == stored(str.maketrans("0123456789", "5678901234"))
+    stored = contents(run)
+    assert is_recorded("joined")
+    assert not any(map(is_recorded, records(0)[1]))
 
 
 def test_a_model_that_learns_from_none_masks_none():
