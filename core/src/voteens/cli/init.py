@@ -71,13 +71,13 @@ def init(
     }
     data |= _language_keys(language, tagset, registry)
     data |= _path_keys({"train": train, "dev": dev or [], "test": test or []}, experiment)
-    data["nested"] = task == "entities" and _nests(train, data, registry)
+    data["nested"], has_documents = _look_at(train, data, registry) if task == "entities" else (False, False)
     if encoder and os.path.lexists(encoder):
         encoder = str(Path(encoder).resolve())
     if recognizers:
         # Such corpora are small, and the folds tune on all of one anyway.
         data.setdefault("dev", 0.0)
-    text, notices = recipe(data, registry, encoder, recognizers or ())
+    text, notices = recipe(data, registry, encoder, recognizers or (), has_documents)
     try:
         content = text.encode()
         experiment.parent.mkdir(parents=True, exist_ok=True)
@@ -90,16 +90,18 @@ def init(
     say(f"Wrote {experiment}. Next:\n\n  voteens run {_quoted(str(experiment))}")
 
 
-def _nests(train: list[str], data: dict[str, Any], registry: Registry) -> bool:
+def _look_at(train: list[str], data: dict[str, Any], registry: Registry) -> tuple[bool, bool]:
+    """Whether the training data nests, and whether it is documents."""
+    from voteens.corpus.entity_edges import are_documents
     from voteens.corpus.nesting import is_worth_nesting
     from voteens.formats.reading import read_corpus
 
     try:
         corpus = read_corpus(find_files(Path(), train), ReadOptions(encoding=data["encoding"]), registry)
     except VoteensError:  # It may need keys that the user has yet to add. `run` says so, and then whether it nests.
-        return False
+        return False, False
     tagset = registry.language(data["language"]).tagsets[data["tagset"]] if "tagset" in data else None
-    return is_worth_nesting(TypeMap(tagset=tagset).rename(corpus.entities))
+    return is_worth_nesting(TypeMap(tagset=tagset).rename(corpus.entities)), are_documents(corpus)
 
 
 def _language_keys(language: str | None, tagset: str | None, registry: Registry) -> dict[str, str]:
