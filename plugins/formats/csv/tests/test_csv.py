@@ -84,6 +84,24 @@ def test_each_row_of_texts_is_a_document_with_its_id_and_fields(delimiter):
     assert [each.line for each in found] == [2, 3, 4, 7, 8, 9]
 
 
+@pytest.mark.parametrize(
+    ("text", "texts"),
+    [
+        ('id, body, n\n1, "Go, now", 2\n2, It rained, 3\n3, , 4\n', ["Go, now", "It rained", ""]),
+        ("body\nGo; now\nIt rained; a|b\n", ["Go; now", "It rained; a|b"]),
+        ("body\nGo, now\nIt rained\n", ["Go, now", "It rained"]),
+        ('id;body\n1;"' + "Go, now\n" * 9_000 + '"\n', ["Go, now\n" * 9_000]),
+        ("Body,,\nid,body,n\n1,Go,2\n", ["Go"]),
+    ],
+    ids=["spaced", "semicolons in one column", "commas in one column", "long first cell", "title"],
+)
+def test_the_header_shows_how_a_table_of_texts_is_laid_out(text, texts):
+    assert [each.text for each in untagged(text, text_column="body")] == texts
+    source = Source("a.csv", text, ReadOptions(needs_labels=False, text_column="body"))
+    written = b"".join(Spreadsheet().with_column(source, "body", lambda rows: (each.text.upper() for each in rows)))
+    assert [each.text for each in untagged(written.decode(), text_column="body")] == [each.upper() for each in texts]
+
+
 def test_with_tabs_quotation_marks_may_be_plain_text_and_a_number_picks_a_column_with_no_header():
     texts = ['"Go," she said.', '"Never closed', "2"]
     text = "".join(f"{at}\t{each}\n" for at, each in enumerate(texts))

@@ -48,7 +48,7 @@ def _with_cell(sheet: Sheet, row: TypedRow, at: int, value: str) -> str:
     typed += [""] * (at + 1 - len(typed))
     value = f"'{value}" if _FORMULA.match(value) else value
     if sheet.delimiter != "\t":
-        needs_quotes = bool(re.search(r'[",;|\t\r\n]', value))
+        needs_quotes = bool(re.search(r'\A |[",;|\t\r\n]', value))
     else:  # Many programs that read tabs know no quoting, so it is used only where it must be.
         needs_quotes = row.is_csv and bool(re.search(r'\A"|[\t\r\n]', value))
     is_quoted = needs_quotes or (row.is_csv and typed[at].startswith('"'))

@@ -14,6 +14,7 @@ from voteens import Source, VoteensError
 Row: TypeAlias = tuple[int, list[str]]
 
 MAX_CELL_CHARACTERS = 100_000_000
+ROWS_ABOVE_A_HEADER = 20
 
 _DELIMITERS = "\t,;|"
 _SAMPLE_ROWS = 200
@@ -39,12 +40,19 @@ class Sheet:
 
     source: Source
     delimiter: str
+    is_spaced: bool = False
+    """Whether a space follows each delimiter of a table of texts. In any other, such a space is part of the text."""
 
     @classmethod
     def of(cls, source: Source) -> Self:
-        """The delimiter is the one that the file names, or else the one in most lines. A header decides a tie."""
+        """The delimiter is the one that the file names, or that stands beside the name of the column of texts.
+
+        Otherwise it is the one in most lines, and a header decides a tie.
+        """
         if named := _NAMED_DELIMITER.match(source.opening):
             return cls(source, named[1])
+        if by_header := cls._by_header(source):
+            return by_header
         lines = [_QUOTED.sub("", line) for line in source.opening.lstrip().split("\n", _SAMPLE_ROWS)[:_SAMPLE_ROWS]]
         counts = {mark: sum(mark in line for line in lines) for mark in _DELIMITERS}
         usual = max(counts, key=lambda mark: (counts[mark], mark in lines[0]))
@@ -54,6 +62,22 @@ class Sheet:
             if len(widths) > 1 and len(set(widths)) == 1 and widths[0] > 1:
                 return cls(source, mark)
         return cls(source, usual)
+
+    @classmethod
+    def _by_header(cls, source: Source) -> Self | None:
+        """Texts are full of commas and semicolons, and the first may be too long to see past. A header has no text."""
+        if (name := source.options.text_column) is None or name.isdecimal():
+            return None
+        lines = source.opening.split("\n", ROWS_ABOVE_A_HEADER)[:ROWS_ABOVE_A_HEADER]
+        for line in lines:
+            for mark in sorted(_DELIMITERS, key=lambda mark: -_QUOTED.sub("", line).count(mark)):
+                names = [each.strip(' "').casefold() for each in line.split(mark)]
+                if name.casefold() in names and len(names) > 1:
+                    return cls(source, mark, mark != "\t" and line.count(mark) == line.count(f"{mark} "))
+        if name.casefold() not in (line.strip(' "').casefold() for line in lines):
+            return None
+        sheets = (cls(source, mark) for mark in ("\t" if source.extension == "tsv" else ",;\t|"))
+        return next((each for each in sheets if all(len(cells) < 2 for _, cells in each.sample())), None)
 
     def _without_bom(self, line: str) -> str:
         if not line.startswith("\ufeff"):
@@ -86,8 +110,11 @@ class Sheet:
         position = first = len(row.typed) - len(self._without_bom(row.typed))
         typed = []
         for cell in row.cells:
-            is_quoted = row.is_csv and row.typed.startswith('"', position)
-            end = position + len(cell) + (2 + cell.count('"') if is_quoted else 0)
+            start = position
+            while self.is_spaced and row.typed.startswith(" ", start):
+                start += 1
+            is_quoted = row.is_csv and row.typed.startswith('"', start)
+            end = start + len(cell) + (2 + cell.count('"') if is_quoted else 0)
             typed.append(row.typed[position:end])
             position = end + 1
         return row.typed[:first], typed, row.typed[position - 1 :]
@@ -114,7 +141,7 @@ class Sheet:
                 held.append(line)
                 yield line if len(held) > 1 else self._without_bom(line)
 
-        skips_spaces = self.source.options.text_column is None
+        skips_spaces = self.is_spaced or self.source.options.text_column is None
         reader = csv.reader(noted(), delimiter=self.delimiter, skipinitialspace=skips_spaces, strict=True)
         try:
             for cells in reader if quoted else ():

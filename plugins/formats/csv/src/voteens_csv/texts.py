@@ -8,9 +8,8 @@ from typing import Self
 import attrs
 
 from voteens import Document, Source, Table, VoteensError
-from voteens_csv.rows import Row, Sheet, TypedRow, names_the_delimiter
+from voteens_csv.rows import ROWS_ABOVE_A_HEADER, Row, Sheet, TypedRow, names_the_delimiter
 
-_ROWS_ABOVE_A_HEADER = 20
 _MOST_LISTED = 20
 _SEVERAL_WORDS = re.compile(r"\S\s+\S|\w[，。！？]")
 _LABEL = re.compile(r"O|[BIESLU]-\S+")
@@ -22,7 +21,7 @@ def holds_texts(sheet: Sheet, sample: Sequence[Row]) -> bool:
     if source.options.columns or not rows:
         return False
     is_sheet = source.extension in ("csv", "tsv") or source.options.format == "csv"
-    opening = [[name.casefold() for name in cells] for cells in rows[: _ROWS_ABOVE_A_HEADER if is_sheet else 1]]
+    opening = [[name.casefold() for name in cells] for cells in rows[: ROWS_ABOVE_A_HEADER if is_sheet else 1]]
     start = next((at for at, names in enumerate(opening) if "text" in names and rows[at + 1 :]), 0)
     names, body = opening[start], rows[start + 1 :]
     is_even = all(len(cells) == len(names) for cells in body)
@@ -45,7 +44,7 @@ def _are_texts(cells: Sequence[str]) -> bool:
 
 
 def no_text_column(source: Source, sample: Sequence[Row]) -> VoteensError:
-    line, names = max(sample[:_ROWS_ABOVE_A_HEADER] or [(1, [])], key=lambda row: sum(map(bool, row[1])))
+    line, names = max(sample[:ROWS_ABOVE_A_HEADER] or [(1, [])], key=lambda row: sum(map(bool, row[1])))
     return source.error(
         line,
         f"this is a table of texts, with the columns {_listed(names)}. Say which to tag with --text-column NAME or, if "
@@ -123,7 +122,7 @@ class TextRows:
 
 
 def _opening(sheet: Sheet) -> list[Row]:
-    return list(islice((row for row in sheet.sample() if row[1]), _ROWS_ABOVE_A_HEADER))
+    return list(islice((row for row in sheet.sample() if row[1]), ROWS_ABOVE_A_HEADER))
 
 
 def _find(names: Sequence[str], wanted: str) -> int | None:
@@ -135,4 +134,5 @@ def _find(names: Sequence[str], wanted: str) -> int | None:
 
 
 def _listed(names: Sequence[str]) -> str:
-    return ", ".join(repr(name[:40]) for name in names[:_MOST_LISTED]) + ", ..." * (len(names) > _MOST_LISTED)
+    listed = ", ".join(repr(name[:40]) for name in names[:_MOST_LISTED]) + ", ..." * (len(names) > _MOST_LISTED)
+    return listed or "missing, as the file is empty"
