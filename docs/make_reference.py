@@ -16,6 +16,8 @@ REACHED = (
         for name in ("CalibrationBin", "Cost", "FrontPoint", "Repeats", "SplitSummary", "Step")
     ),
     *(f"corpus.significance.{name}" for name in ("Anova", "Comparison")),
+    "corpus.coverage.CoveredScore",
+    "interfaces.target.Promise",
 )
 SPECIAL_METHODS = ("__len__", "__iter__", "__getitem__")
 OPENING = """\
@@ -65,6 +67,9 @@ def _parameters(function: Any) -> Iterator[str]:
             has_star = True
             yield "*"
         annotation = f": {parameter.annotation}" if parameter.annotation else ""
+        if parameter.kind is griffe.ParameterKind.var_keyword:
+            yield f"**{parameter.name}{annotation}"
+            continue
         yield f"{parameter.name}{annotation}{f' = {parameter.default}' if parameter.default else ''}"
 
 

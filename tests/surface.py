@@ -99,7 +99,7 @@ def _parameters(path, function):
         yield f"{path}: {parameter.name}"
         if parameter.kind is parameter.POSITIONAL_OR_KEYWORD:
             yield f"{path}: {parameter.name} is argument {place}"
-        if parameter.default is parameter.empty:
+        if parameter.default is parameter.empty and parameter.kind is not parameter.VAR_KEYWORD:
             yield f"{path}: {parameter.name}{REQUIRED}"
 
 

@@ -12,8 +12,8 @@ from voteens.plugins.registry import Registry
 REGISTRY = Registry.discover()
 # These need a pretrained model. The transformer plugin's own tests make a tiny one and run the same checks.
 CHECKED_ELSEWHERE = {"encoder", "hf", "pretrained"}
-# These need a server or a pipeline, which their own tests make.
-CHECKED_ELSEWHERE |= {"dask", "llm", "spacy"}
+# These need a server, a pipeline or a model, which their own tests make.
+CHECKED_ELSEWHERE |= {"dask", "llm", "spacy", "voteens"}
 OUTPUT = InputFile("output.txt", b"Amala\tB-PER\nleft\tO\n")
 PARAMETERS = {
     "amosa": {"evaluations": 600},

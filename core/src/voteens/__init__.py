@@ -39,8 +39,10 @@ from voteens.interfaces.optimizer import Optimizer, Problem, Search
 from voteens.interfaces.recipe import RecipePart, RecipeRequest
 from voteens.interfaces.recognizer import Recognizer
 from voteens.interfaces.report import Report
-from voteens.interfaces.results import Doubt, Results, Run, System
+from voteens.interfaces.results import Curve, Doubt, Results, Run, System
 from voteens.interfaces.source import ReadOptions, Source, other_fields
+from voteens.interfaces.target import OperatingPoint, Target
+from voteens.models.explanation import Decision, Explanation
 from voteens.models.model import Model
 from voteens.running.comparing import Standings
 from voteens.scorer import compare, score
@@ -60,6 +62,8 @@ __all__ = [
     "Command",
     "Console",
     "Corpus",
+    "Curve",
+    "Decision",
     "Decoder",
     "Dispatch",
     "Document",
@@ -69,6 +73,7 @@ __all__ = [
     "Entity",
     "EstimatorClassifier",
     "Executor",
+    "Explanation",
     "FeatureSet",
     "Features",
     "Feeder",
@@ -84,6 +89,7 @@ __all__ = [
     "Model",
     "Nesting",
     "Notice",
+    "OperatingPoint",
     "Optimizer",
     "OutsideClassifier",
     "Overlaps",
@@ -107,6 +113,7 @@ __all__ = [
     "System",
     "Table",
     "Tagger",
+    "Target",
     "Task",
     "Text",
     "TokenFeature",

@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 from voteens.base.backups import keeping_inputs
 from voteens.base.errors import Notice, give_notices
+from voteens.base.files import InputFile
 from voteens.corpus.corpus import Corpus
 from voteens.corpus.documents import Document
 from voteens.corpus.labels import Task
@@ -105,14 +106,14 @@ def learn_vote(
     return Model(Engine(contents, {}, job.registry))
 
 
-def load(path: AnyPath, *, recognizers: Mapping[str, Any] | None = None) -> Model:
-    """Load a `model.voteens` file, or the one in a run folder. No code in it is run.
+def load(path: AnyPath | InputFile, *, recognizers: Mapping[str, Any] | None = None) -> Model:
+    """Load a `model.voteens` file, the one in a run folder, or an `InputFile`. No code in it is run.
 
     `recognizers` are those that its run was given from Python.
     """
     from voteens.models.engine import Engine
 
-    return Model(Engine.load(Path(path), recognizers).warmed())
+    return Model(Engine.load(path if isinstance(path, InputFile) else Path(path), recognizers).warmed())
 
 
 def open_run(folder: AnyPath) -> Run:

@@ -30,6 +30,7 @@ from voteens.cli.tag import tag
 from voteens.cli.terminal import discard, tell
 from voteens.cli.vote import vote
 from voteens.plugins.reading_options import with_reading_options
+from voteens.plugins.target_options import with_target_options
 
 USER_MISTAKE = 2
 
@@ -43,10 +44,10 @@ app = typer.Typer(
 )
 app.command(cls=InitCommand)(init)
 app.command()(run)
-app.command()(with_reading_options(tag))
-app.command()(with_reading_options(evaluate, without=["task"]))
+app.command()(with_target_options(with_reading_options(tag)))
+app.command()(with_target_options(with_reading_options(evaluate, without=["task"])))
 app.command()(with_reading_options(combine))
-app.command()(with_reading_options(vote, without=["task"]))
+app.command()(with_target_options(with_reading_options(vote, without=["task"])))
 app.command()(with_reading_options(check))
 app.command()(plugins)
 app.command()(with_reading_options(score))

@@ -11,10 +11,11 @@ from voteens.base.files import write_output
 from voteens.cli import options
 from voteens.cli.scores import say_score
 from voteens.cli.streams import ConfidenceOption
-from voteens.cli.terminal import say, tell, warn
+from voteens.cli.terminal import say, say_table, tell, warn
 from voteens.corpus.type_map import parse_type_maps
 from voteens.formats.outputs import read_gold
 from voteens.interfaces.source import DEFAULT_OPTIONS, ReadOptions
+from voteens.interfaces.target import Target
 
 
 def evaluate(
@@ -24,32 +25,41 @@ def evaluate(
     report: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Also write a page with the errors, such as report.html.")
     ] = None,
-    match: options.MatchOption = "",
     min_confidence: ConfidenceOption = 0.0,
     renames: Annotated[
         list[str] | None, typer.Option("--map", metavar="FROM=TO", help="Rename a type of the model. O drops it.")
     ] = None,
     reading: ReadOptions = DEFAULT_OPTIONS,
+    *,
+    target: Target,
 ) -> None:
     """Tag a labelled file with a saved model, and score it with an interval."""
     from voteens.models.engine import Engine
     from voteens.running.model_evaluation import ModelEvaluation
 
     engine = Engine.load(model)
-    compared = options.match(match or engine.contents.system.match)
+    if point := engine.operating_point(**target):
+        tell(str(point))
+    compared = point.match if point else target.get("match") or engine.contents.system.match
     [type_map] = parse_type_maps(renames or (), [engine.contents.system.name]).values()
     page = engine.registry.find("report", "html").value() if report else None
     if report and (report.is_dir() or not report.parent.is_dir()):
         raise VoteensError(f"{report}: --report takes a file's name, in a folder that exists.")
     reading = attrs.evolve(reading, task=engine.task)
     corpus = read_gold(gold, reading, engine.registry, engine.splitter)
-    evaluation = ModelEvaluation.of(engine, corpus, type_map, min_confidence)
+    evaluation = ModelEvaluation.of(engine, corpus, type_map, min_confidence, point)
     warn(evaluation.outputs.notices)
     standings = evaluation.outputs.standings(compared)
     name = evaluation.name
     seen = {} if evaluation.seen == 0 else {"seen": evaluation.seen}
     seen |= {"f1_with_seen": evaluation.with_seen.score(name, compared).f1} if evaluation.with_seen else {}
-    say_score(standings.scores[name], engine.task, as_json, standings.intervals[name], evaluation.unanswered, **seen)
+    promises = [attrs.asdict(each) | {"achieved": achieved} for each, achieved in evaluation.promises]
+    more = seen | ({"promises": promises} if point else {})
+    say_score(standings.scores[name], engine.task, as_json, standings.intervals[name], evaluation.unanswered, **more)
+    if promises and not as_json:
+        say()
+        rows = ([f"{each['measure']} of {each['type'] or 'all'}", each["asked"], each["achieved"]] for each in promises)
+        say_table(["request", "promised", "achieved"], rows)
     if overlap := evaluation.overlap(compared):
         (tell if as_json else say)(overlap)
     if report and page:

@@ -21,7 +21,8 @@ MatchOption = Annotated[
         "--match",
         metavar="|".join(get_args(Match)),
         help="Compare outermost entities, all entities, or the tokens of the former or of the latter. Or ignore "
-        "types and give half credit for an overlap; accept any overlap of the right type; or only ignore types.",
+        "types and give half credit for an overlap; accept any overlap of the right type; only ignore types; "
+        "or ask that every letter be covered.",
     ),
 ]
 AlignOption = Annotated[

@@ -85,6 +85,9 @@ class _Terminal:
         self._end_bars()
         say_table(header, rows)
 
+    def tell(self, text: str) -> None:
+        tell(text)
+
     def warn(self, notice: Notice | str) -> None:
         tell(f"warning: {notice}")
 

@@ -6,6 +6,7 @@ from typing import Any
 import attrs
 
 from voteens.cli.terminal import say, say_table
+from voteens.corpus.coverage import CoveredScore
 from voteens.corpus.labels import Task
 from voteens.corpus.scoring import PartialScore, Score
 from voteens.running.comparing import Standings
@@ -29,6 +30,9 @@ def say_score(
         say(f"\nAccuracy: {result.recall:.2f}")
     if interval:
         say(f"\nF1 {result.f1:.2f}, with a 95% interval of {interval[0]:.2f} to {interval[1]:.2f}.")
+    if isinstance(result, CoveredScore):
+        share = 100 * result.clean_documents / result.documents
+        say(f"\nDocuments with nothing left: {result.clean_documents:,} of {result.documents:,} ({share:.2f}%).")
     if abstained:
         say(f"\nSentences with no answer: {abstained:,}.")
 
@@ -66,7 +70,8 @@ def say_standings(standings: Standings, as_json: bool) -> None:
 
 def _described(result: Score, interval: tuple[float, float] | None) -> dict[str, Any]:
     types = {name: _figures(each) for name, each in result.types.items()}
-    return {**_figures(result), **({"f1_interval": interval} if interval else {}), "types": types}
+    documents = {name: getattr(result, name) for name in ("documents", "clean_documents") if hasattr(result, name)}
+    return {**_figures(result), **documents, **({"f1_interval": interval} if interval else {}), "types": types}
 
 
 def _figures(result: Score) -> dict[str, Any]:

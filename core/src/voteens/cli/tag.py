@@ -15,11 +15,12 @@ from voteens.cli.destination import Destination
 from voteens.cli.options import SchedulerOption
 from voteens.cli.streams import ConfidenceOption, OutputOption
 from voteens.cli.tagging import tagging
-from voteens.cli.terminal import warn
+from voteens.cli.terminal import tell, warn
 from voteens.corpus.documents import Document
 from voteens.corpus.sentences import Sentence
 from voteens.formats.reading import Reader
 from voteens.interfaces.source import ReadOptions, extension_of
+from voteens.interfaces.target import OperatingPoint, Target
 from voteens.models.model import Model
 
 _UNLABELLED = ReadOptions(needs_labels=False)
@@ -45,12 +46,16 @@ def tag(
     jobs: Annotated[int | None, typer.Option(metavar="N", help="Worker processes. Default: none.")] = None,
     scheduler: SchedulerOption = None,
     reading: ReadOptions = _UNLABELLED,
+    *,
+    target: Target,
 ) -> None:
     """Find the entities in new text."""
     from voteens.models.engine import Engine
 
     engine, files = Engine.load(model), files or [Path("-")]
-    engine.tag((), min_confidence)  # It refuses now what it would refuse of every batch.
+    if point := engine.operating_point(**target):
+        tell(str(point))
+    engine.tag((), min_confidence, point)  # It refuses now what it would refuse of every batch.
     is_typed = Path("-") in files and sys.stdin.isatty()
     reading = attrs.evolve(reading, task=engine.task, whole_files=engine.reads_whole_files and not is_typed)
     reader = Reader(reading, engine.registry)
@@ -65,7 +70,7 @@ def tag(
     is_alike = first and _is_sentence(first[0]) and files[0] in (Path(first[0].file), Path("-")) and not files[1:]
     is_by_line = destination.format == "spans" or (destination.format == "jsonl" and is_alike)
     show = _SHOW["cell" if is_table else "line" if is_by_line else "itself"]
-    function = partial(_answers, least=min_confidence, show=show, as_documents=destination.takes_documents)
+    function = partial(_answers, least=min_confidence, point=point, show=show, as_documents=destination.takes_documents)
     try:
         with tagging(Model(engine), function, output, jobs, scheduler) as through:
 
@@ -82,10 +87,16 @@ def tag(
 
 
 def _answers(
-    model: Model, batch: list[Document], *, least: float, show: Callable[[Any], Any], as_documents: bool
+    model: Model,
+    batch: list[Document],
+    *,
+    least: float,
+    point: OperatingPoint | None,
+    show: Callable[[Any], Any],
+    as_documents: bool,
 ) -> Iterator[Any]:
     """Each as it is shown or, if a member gave no answer for it, as it is."""
-    for tagged in model._engine.tag(batch, least):
+    for tagged in model._engine.tag(batch, least, point):
         for each in tagged.sentences() if _is_sentence(batch[0]) and not as_documents else tagged.documents():
             yield each if each.abstains or each.unanswered_by else show(each)
 

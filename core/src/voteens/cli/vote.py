@@ -13,6 +13,7 @@ from voteens.cli.streams import ConfidenceOption, OutputOption
 from voteens.cli.terminal import tell, warn
 from voteens.formats.outputs import read_outputs, read_text, split_name
 from voteens.interfaces.source import DEFAULT_OPTIONS, ReadOptions
+from voteens.interfaces.target import Target
 
 
 def vote(
@@ -30,12 +31,16 @@ def vote(
     min_confidence: ConfidenceOption = 0.0,
     output: OutputOption = None,
     reading: ReadOptions = DEFAULT_OPTIONS,
+    *,
+    target: Target,
 ) -> None:
     """Apply a learned vote to new outputs of the same taggers."""
     from voteens.models.engine import Engine
     from voteens.models.outside_votes import vote_over
 
     engine = Engine.load(model)
+    if point := engine.operating_point(**target):
+        tell(str(point))
     registry = engine.registry
     reading = attrs.evolve(reading, task=engine.task)
     destination = Destination.open(to, output, registry, task=engine.task) if to else None
@@ -44,7 +49,7 @@ def vote(
         tell(f"Reading {', '.join(renamed)}.")
     given, reading = read_text(text, reading, registry, engine.splitter)
     outputs = read_outputs(files, reading, registry, split=engine.splitter)
-    voted, silence = vote_over(engine, outputs, options.alignment(align), min_confidence, given)
+    voted, silence = vote_over(engine, outputs, options.alignment(align), min_confidence, point, given)
     warn(voted.notices)
     usual = "spans" if voted.raw else "jsonl" if voted.records or engine.contents.system.nesting else "conll"
     destination = destination or Destination.open(usual, output, registry, task=engine.task)

@@ -10,9 +10,9 @@ from voteens.base.arrays import Floats, Ints, ranges
 from voteens.corpus.overlaps import Lenient, lenient_credits
 from voteens.corpus.spans import Spans
 
-Match: TypeAlias = Literal["maximal", "nested", "lexical", "lexical-inner", "partial", "type", "boundaries"]
-"""What is compared: outermost entities; all entities; (token, type) pairs of outermost entities; or of all. The last
-three are `Lenient`, and take outermost entities."""
+Match: TypeAlias = Literal["maximal", "nested", "lexical", "lexical-inner", "partial", "type", "boundaries", "covered"]
+"""What is compared: outermost entities; all entities; (token, type) pairs of outermost entities; or of all. The next
+three are `Lenient`, and take outermost entities. `covered` needs the characters, and is scored in `coverage.py`."""
 
 
 @attrs.frozen
@@ -81,11 +81,17 @@ def counted(entities: Spans, match: Match) -> Spans:
     return entities.distinct() if match == "nested" else entities.outermost()
 
 
+def credited(gold: Spans, predicted: Spans, match: Match) -> tuple[Spans, Spans, Floats]:
+    """What the match counts on each side, and the credit that each of the predicted earns."""
+    gold, predicted = _compared(gold, predicted, match)
+    return gold, predicted, _credits(gold, predicted, match)
+
+
 def f1_terms(gold: Spans, predicted: Spans, edges: Ints, match: Match = "maximal") -> Floats:
     """`[stretches, 2]`: what the tokens between each two edges add to the numerator and to the denominator of F1."""
-    gold, predicted = _compared(gold, predicted, match)
+    gold, predicted, credits = credited(gold, predicted, match)
     firsts = np.searchsorted(predicted.starts, edges)
-    earned = np.concatenate([[0.0], np.cumsum(_credits(gold, predicted, match))])[firsts]
+    earned = np.concatenate([[0.0], np.cumsum(credits)])[firsts]
     return np.diff(np.column_stack([2 * earned, firsts + np.searchsorted(gold.starts, edges)]), axis=0)
 
 
@@ -121,5 +127,6 @@ def _compared(gold: Spans, predicted: Spans, match: Match) -> tuple[Spans, Spans
 def _units(spans: Spans, match: Match) -> Spans:
     if match in ("lexical", "lexical-inner"):
         tokens = ranges(spans.starts, spans.ends)
-        spans = Spans(tokens, tokens + 1, np.repeat(spans.type_ids, spans.ends - spans.starts), spans.types)
+        owners = np.repeat(np.arange(len(spans)), spans.ends - spans.starts)
+        spans = Spans(tokens, tokens + 1, spans.type_ids[owners], spans.types, spans.scores[owners])
     return spans.in_order().distinct()

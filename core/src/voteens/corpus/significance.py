@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations
-from typing import Self
+from typing import Any, Self
 
 import attrs
 import numpy as np
@@ -10,6 +10,7 @@ import numpy as np
 from voteens.base.arrays import Floats, Ints
 from voteens.corpus.blocks import block_edges, block_size
 from voteens.corpus.copies import without_copies
+from voteens.corpus.coverage import Letters, covered_terms
 from voteens.corpus.scoring import Match, f1_terms
 from voteens.corpus.spans import Spans
 from voteens.corpus.text import Text
@@ -54,19 +55,29 @@ class Bootstrap:
     resampled: Floats
     """`[resamples, systems]`."""
     terms: Floats
-    """`[units, systems, 2]`: what each unit adds to the numerator and to the denominator of F1."""
+    """`[units, systems, terms]`: what each unit adds to the numerators and to the denominators that give F1."""
 
     @classmethod
     def of(
-        cls, gold: Spans, text: Text, systems: Iterable[Spans], rng: np.random.Generator, match: Match = "maximal"
+        cls,
+        gold: Spans,
+        text: Text,
+        systems: Iterable[Spans],
+        rng: np.random.Generator,
+        match: Match | Letters = "maximal",
     ) -> Self:
-        units = resampling_units(text)
-        by_sentence = np.hstack([f1_terms(gold, spans, text.offsets, match) for spans in systems])
+        """The text's `Letters` stand for the `covered` match."""
+        units, is_covered = resampling_units(text), isinstance(match, Letters)
+        terms_of: Any = covered_terms if is_covered else f1_terms
+        by_sentence = np.hstack([terms_of(gold, spans, text.offsets, match) for spans in systems])
         terms: Floats = np.zeros((units.max() + 1, by_sentence.shape[1]))
         np.add.at(terms, units, by_sentence)
         found, chances = _f1(terms.sum(axis=0)), np.full(len(terms), 1 / len(terms))
         resampled = _f1(rng.multinomial(len(terms), chances, size=RESAMPLES).astype(np.float64) @ terms)
-        return cls(found, found + _widening(np.bincount(units)) * (resampled - found), terms.reshape(len(terms), -1, 2))
+        if is_covered:  # Those were recall and precision in turn.
+            found, resampled = (_f1_of(each[..., ::2], each[..., 1::2]) for each in (found, resampled))
+        by_system = terms.reshape(len(terms), len(found), -1)
+        return cls(found, found + _widening(np.bincount(units)) * (resampled - found), by_system)
 
     def interval(self, system: int) -> tuple[float, float]:
         return _middle(self.resampled[:, system], 0)
@@ -107,6 +118,10 @@ def resampling_units(text: Text) -> Ints:
 
 def _f1(totals: Floats) -> Floats:
     return np.asarray(100 * (totals[..., ::2] / np.maximum(totals[..., 1::2], 1)))
+
+
+def _f1_of(recall: Floats, precision: Floats) -> Floats:
+    return np.asarray(2 * recall * precision / np.maximum(recall + precision, 1e-9))
 
 
 def _widening(sizes: Ints) -> float:

@@ -89,6 +89,12 @@ class Spans:
             return starts, ends
         return starts + self.cuts[:, 0], np.where(self.cuts[:, 1] > 0, ends - _CUT_RANGE + self.cuts[:, 1], ends)
 
+    def with_extents(self, starts: Ints, ends: Ints) -> "Spans":
+        """With other starts and ends, on the scale of `extents`."""
+        cuts = np.column_stack([starts, ends]) % _CUT_RANGE
+        firsts, ends = starts // _CUT_RANGE, -(-ends // _CUT_RANGE)
+        return attrs.evolve(self, starts=firsts, ends=ends, cuts=cuts if cuts.any() else None)
+
     def in_order(self) -> "Spans":
         """By start, and outer before inner."""
         starts, ends = self.extents()

@@ -129,6 +129,7 @@ def _refuse_escapes(name: str) -> None:
 def _open_under(root: Path, name: str) -> InputFile:
     _refuse_escapes(name)
     found = find_files(root, [name])
+    found = [each for each in found if each.name == "model.voteens"] or found  # A run folder stands for its model.
     if len(found) > 1:
         raise VoteensError(f"'{name}' matches {len(found)} files. Name one.")
     return InputFile(name, read_file(found[0]).content)

@@ -68,6 +68,7 @@ class RecognizerSettings:
     name: str | None = None
     params: Table = attrs.field(factory=dict)
     map: dict[str, str] = attrs.field(factory=dict, validator=_types_are_words)
+    keep: tuple[str, ...] = ()
 
 
 @attrs.frozen

@@ -1,6 +1,7 @@
 """What the recognizers made of each token, as features. It reaches the members as extra columns of their text."""
 
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
 import attrs
@@ -10,6 +11,7 @@ from voteens.base.arrays import Ints, State, ranges
 from voteens.base.errors import VoteensError
 from voteens.corpus.alignment import Aligned
 from voteens.corpus.labels import LabelSet
+from voteens.corpus.spans import OUTSIDE
 from voteens.corpus.text import Text
 from voteens.features.window import Window, check_window, places
 from voteens.interfaces.feature_set import TokenFeature
@@ -19,6 +21,7 @@ FEATURE_SET = "recognizers"
 COLUMN_PREFIX = "recognizer:"
 _SCORE_STEPS = (0.5, 0.7, 0.85, 0.95, 0.99)
 _NO_ANSWER = "?"
+_LEAST_ENTITIES = 5
 
 
 def with_answers(text: Text, answers: Mapping[str, Aligned]) -> Text:
@@ -55,7 +58,8 @@ class Recognized:
     context: Window = attrs.field(default=(-1, 1), validator=check_window)
 
     def fit(self, text: Text, language: Language) -> State:
-        return {"names": [name.removeprefix(COLUMN_PREFIX) for name in text.columns if name.startswith(COLUMN_PREFIX)]}
+        names = [name.removeprefix(COLUMN_PREFIX) for name in text.columns if name.startswith(COLUMN_PREFIX)]
+        return {"names": names, "types": [_common_types(text.columns[COLUMN_PREFIX + name]) for name in names]}
 
     def features(self, text: Text, state: State) -> Iterator[TokenFeature]:
         if lacking := [name for name in state["names"] if COLUMN_PREFIX + name not in text.columns]:
@@ -63,11 +67,22 @@ class Recognized:
                 f"the answers of {', '.join(lacking)} were features in training, and this text lacks them."
             )
         rows, cells = text.memo(("recognized", *state["names"]), partial(_distinct_rows, text, state["names"]))
+        if "types" in state:  # With no weights to speak for it, a rare type would pass for whatever else is not `O`.
+            cells = [tuple(map(_if_known, row, state["types"])) for row in cells]
         labels = [[cell.rpartition(" ")[0] for cell in row] for row in cells]
         for at, name in enumerate(state["names"]):
             yield TokenFeature(f"{name}.label", [row[at] for row in labels], rows, places(self.context))
             yield TokenFeature(f"{name}.score", [_sure_of(row[at]) for row in cells], rows)
         yield TokenFeature("together", [" ".join(row) for row in labels], rows)
+
+
+def _common_types(column: Sequence[str]) -> list[str]:
+    counts = Counter(cell.rpartition(" ")[0][2:] for cell in column if cell.startswith(("B-", "S-")))
+    return sorted(name for name, count in counts.items() if count >= _LEAST_ENTITIES)
+
+
+def _if_known(cell: str, types: Sequence[str]) -> str:
+    return cell if cell.rpartition(" ")[0][2:] in ("", *types) else f"{OUTSIDE} 0"
 
 
 def _distinct_rows(text: Text, names: list[str]) -> tuple[Ints, list[tuple[str, ...]]]:

@@ -12,7 +12,8 @@ class Combiner(Protocol):
     """An attrs class whose fields are its parameters.
 
     It may also have `candidates(self, rule, ballots) -> Spans`: all that `vote` weighs, kept or not, in order and
-    scored on the same scale. So may an `Encoding`. Without it, the share of members in favour stands in.
+    scored on the same scale. So may an `Encoding`. Without it, the share of members in favour stands in. If its
+    rule's state has a `threshold` on that scale, explanations give it.
 
     In a nested run, either learns from the outermost entities, and votes on those and again on the innermost. With
     `keeps_nesting = True` on its class it is given all at once, and follows `Ballots.nesting`, as `Overlaps.on` does.

@@ -23,6 +23,9 @@ class Console(Protocol):
     def table(self, header: Sequence[str], rows: Iterable[Sequence[str | int | float]]) -> None:
         """Print results in columns."""
 
+    def tell(self, text: str) -> None:
+        """Print a line that is neither a result nor a warning."""
+
     def warn(self, notice: Notice | str) -> None:
         """Fit to be an `on_notice`."""
 

@@ -15,6 +15,9 @@ class Recognizer(Protocol):
     texts, such as how many requests that will take. Its answers then count as costly, and are kept when a model tags
     too. `answer_params(self) -> Mapping[str, Any]` stands for its parameters in the cache key, and `former_params`
     for those in an earlier key.
+
+    It may have `types(self) -> Collection[str]`: all that it can give. A run then refuses a `keep` that names another,
+    and tells the user of those that would be dropped, even if its data has none.
     """
 
     def fingerprint(self) -> str:

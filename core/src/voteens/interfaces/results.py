@@ -109,6 +109,18 @@ class CalibrationBin:
     precision: float
 
 
+@attrs.frozen
+class Curve:
+    """What the selected system gave in cross-validation at each threshold on its candidates' chances, lowest first."""
+
+    thresholds: tuple[float, ...]
+    recall: tuple[float, ...]
+    precision: tuple[float, ...]
+    promised_recall: tuple[float, ...]
+    """What new text of the same kind will reach about 19 times in 20. The highest is the most that can be asked for."""
+    promised_precision: tuple[float, ...]
+
+
 @attrs.frozen(kw_only=True)
 class Results:
     format: int = RESULTS_FORMAT
@@ -129,6 +141,8 @@ class Results:
     calibration: tuple[CalibrationBin, ...] = ()
     brier: float | None = None
     """The mean squared gap between those confidences and being right, from 0 to 1. Lower is better."""
+    curves: dict[str, Curve] = attrs.field(factory=dict)
+    """Over all types, for the `covered` and the `maximal` match. The model has those of every match and type."""
     mapping: dict[str, dict[str, str]] = attrs.field(factory=dict)
     """By member, the type that each of its own names stands for in its scores and the baselines; `O` for none."""
     costs: dict[str, Cost] = attrs.field(factory=dict)

@@ -1,6 +1,6 @@
 """The model file's format. docs/models.md describes it; what any release stored must open in every later release."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
@@ -24,10 +24,11 @@ from voteens.interfaces.ballots import VoteRule
 from voteens.models.confidence import Calibration
 from voteens.models.migrations import migrated
 from voteens.models.recognizers import SavedRecognizer
-from voteens.models.system import MemberOrigin, SelectedSystem
+from voteens.models.system import MemberOrigin, Reserve, SelectedSystem
 from voteens.plugins.checking import SettingsChecker
 from voteens.plugins.component import Component
 from voteens.plugins.registry import Kind, Registry
+from voteens.voting.curves import Curves
 from voteens.voting.member_types import MemberTypes
 from voteens.voting.vote import Vote
 
@@ -49,7 +50,7 @@ class ModelContents:
     fits: tuple[SavedFit, ...] = ()
     """Those that the system needs."""
     recognizers: tuple[SavedRecognizer, ...] = ()
-    """Those that the system hears, or that its fits read."""
+    """Those that the system hears, that its fits read, or that have types to keep."""
     inputs: tuple[str, ...] = ()
     """Every outside tagger that it was tuned with, needed or not, in the order in which their files were given."""
     language: str | None = None
@@ -65,13 +66,23 @@ class ModelContents:
     seen: Seen | None = attrs.field(default=None, kw_only=True)
     """The text that it was trained and tuned on."""
 
+    @property
+    def types(self) -> tuple[str, ...]:
+        """Those that it learned, and then those that only a recognizer's `keep` gives."""
+        kept = (name for each in self.recognizers for name in each.spec.kept_types)
+        return tuple(dict.fromkeys((*self.system.label_set.types, *kept)))
+
+    def keeping_only(self, types: Sequence[str]) -> Self:
+        recognizers = tuple(attrs.evolve(each, spec=each.spec.keeping_only(types)) for each in self.recognizers)
+        return attrs.evolve(self, recognizers=recognizers)
+
     def prepared(self, corpus: Corpus, kept_types: Iterable[str]) -> Corpus:
         """Treated as the run's data was, except that the tagset does not drop `kept_types`."""
         corpus = drop_serial_numbers(corpus) if self.drops_serial_numbers else corpus
         return self.type_map.keeping(kept_types).apply(corpus)
 
     def pack(self) -> bytes:
-        system, vote, calibration = self.system, self.system.vote, self.system.calibration
+        system, vote = self.system, self.system.vote
         tagset = self.type_map.tagset
         short = _short_names(_files([self.fits, self.recognizers, vote and vote.voter]))
         state = {
@@ -119,16 +130,19 @@ class ModelContents:
                 "weights": vote.rule.weights,
                 "state": vote.rule.state,
             },
-            "confidence": calibration and {"slope": calibration.slope, "intercepts": calibration.intercepts},
+            "confidence": system.calibration and _stored_calibration(system.calibration),
+            "reserve": system.reserve and _stored_reserve(system.reserve),
+            "curves": system.curves and attrs.asdict(system.curves),
         }
         return pack(state)
 
     @classmethod
-    def read(cls, path: Path, registry: Registry) -> Self:
-        if not path.is_file():
+    def read(cls, source: Path | InputFile, registry: Registry) -> Self:
+        path, packed = (source, source) if isinstance(source, Path) else (source.name, source.content)
+        if isinstance(source, Path) and not source.is_file():
             raise VoteensError(f"{path}: there is no such model file. A run writes model.voteens into its folder.")
         try:
-            state = migrated(unpack(path, newest_format=MODEL_FORMAT))
+            state = migrated(unpack(packed, newest_format=MODEL_FORMAT))
         except ArchiveError as error:
             raise VoteensError(f"{path}: cannot load this model: {error}.") from None
         checker = SettingsChecker(registry)
@@ -149,7 +163,15 @@ class ModelContents:
         calibration = state["confidence"] and Calibration(label_set.types, **state["confidence"])
         return cls(
             SelectedSystem(
-                str(state["selected"]), label_set, origins, member_types, vote, calibration, nesting=nesting
+                str(state["selected"]),
+                label_set,
+                origins,
+                member_types,
+                vote,
+                calibration,
+                nesting=nesting,
+                reserve=state["reserve"] and _reserve(state["reserve"], label_set),
+                curves=state["curves"] and Curves(**state["curves"]),
             ),
             tuple(fit for fit in fits if fit),
             tuple(each for each in recognizers if each),
@@ -163,6 +185,20 @@ class ModelContents:
             masks=state["masks"],
             seen=state["seen"] and Seen(**state["seen"]),
         )
+
+
+def _stored_calibration(calibration: Calibration) -> State:
+    return {"slope": calibration.slope, "intercepts": calibration.intercepts}
+
+
+def _stored_reserve(reserve: Reserve) -> State:
+    members = [[*origin, _stored_types(types)] for origin, types in reserve.members.items()]
+    return {"members": members, "leans": reserve.leans, "confidence": _stored_calibration(reserve.calibration)}
+
+
+def _reserve(stored: State, label_set: LabelSet) -> Reserve:
+    members = {MemberOrigin(name, variant): _member_types(types) for name, variant, types in stored["members"]}
+    return Reserve(members, tuple(stored["leans"]), Calibration(label_set.types, **stored["confidence"]))
 
 
 def _stored_types(types: MemberTypes) -> State:

@@ -7,30 +7,38 @@ from contextlib import contextmanager, suppress
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, Unpack, get_args
 
 import attrs
 
-from voteens.base.errors import VoteensError, VoteensWarning
+from voteens.base.errors import VoteensError, VoteensWarning, nearest_hint
+from voteens.base.files import InputFile
 from voteens.base.limits import MAX_DOCUMENT_TOKENS
 from voteens.corpus.alignment import Aligned
 from voteens.corpus.documents import Document
 from voteens.corpus.labels import Task
 from voteens.corpus.masking import masked
 from voteens.corpus.refining import Refiner
+from voteens.corpus.scoring import Match
 from voteens.corpus.silence import Silence
 from voteens.corpus.spans import Spans
 from voteens.corpus.splitter import LineSplitter, load_splitter
 from voteens.corpus.text import Text
+from voteens.experiment.recognizers import RecognizerSpec
 from voteens.features.recognized import names_read, with_answers
 from voteens.interfaces.language import Language
+from voteens.interfaces.results import Curve
+from voteens.interfaces.target import OperatingPoint, Target
 from voteens.models.contents import MODEL_FILE, ModelContents
+from voteens.models.explanation import Reason, Trace
 from voteens.models.fit import Fit, linear_fits
 from voteens.models.kept_answers import answers_file, answers_for, is_costly
-from voteens.models.recognizers import Recognize, check_given, open_recognizer, over_tokens
+from voteens.models.operating_point import choose, resolve_target
+from voteens.models.recognizers import Recognize, always_kept, check_given, open_recognizer, over_tokens
 from voteens.models.system import MemberOrigin, apply_rules
 from voteens.models.tagged import CutDocuments, Tagged
 from voteens.plugins.registry import Registry
+from voteens.voting.covering import laid_over
 from voteens.work.cache import Cache, default_folder
 
 if TYPE_CHECKING:
@@ -53,10 +61,11 @@ class Engine:
     answer_files: Mapping[str, Path] = attrs.field(factory=dict)
 
     @classmethod
-    def load(cls, path: Path, from_python: Mapping[str, Any] | None = None) -> Self:
-        registry, path = Registry.discover(), path / MODEL_FILE if path.is_dir() else path
+    def load(cls, source: Path | InputFile, from_python: Mapping[str, Any] | None = None) -> Self:
+        source = source / MODEL_FILE if isinstance(source, Path) and source.is_dir() else source
+        registry, path = Registry.discover(), source if isinstance(source, Path) else source.name
         with _blaming(f"{path}: cannot load this model: it is damaged, or a plugin that it uses has changed"):
-            contents = ModelContents.read(path, registry)
+            contents = ModelContents.read(source, registry)
             fits = {fit.spec.name: Fit.load(fit.spec, fit.state) for fit in contents.fits}
             check_given((each.spec for each in contents.recognizers), from_python or {}, "load")
             files = {}
@@ -119,6 +128,15 @@ class Engine:
         return {each.spec.name: open_recognizer(each.spec, self.from_python) for each in self.contents.recognizers}
 
     @cached_property
+    def _keepers(self) -> list[RecognizerSpec]:
+        return [each.spec for each in self.contents.recognizers if each.spec.keep]
+
+    @cached_property
+    def _leaning_fits(self) -> dict[str, Fit]:
+        reserve = self.contents.system.reserve
+        return {name: fit.leaning(reserve.leans) for name, fit in self.fits.items() if reserve and reserve.leans}
+
+    @cached_property
     def _linear_fits(self) -> "LinearFits | None":
         linear = [fit for fit in self.fits.values() if fit.is_linear]
         return linear_fits(linear) if linear else None
@@ -127,6 +145,7 @@ class Engine:
         self,
         documents: Iterable[Document],
         min_confidence: float = 0.0,
+        point: OperatingPoint | None = None,
         *,
         batch_tokens: int | None = None,
         outputs: Mapping[str, Aligned] | None = None,
@@ -138,8 +157,31 @@ class Engine:
         if outputs is None:
             self._check_can_tag()
         self._check_min_confidence(min_confidence)
+        if min_confidence and point:
+            raise VoteensError("a least confidence would break the promise of a recall or a precision. Give only one.")
         batches = self.batches(documents, sys.maxsize if outputs else batch_tokens)
-        return (self._tagged(CutDocuments.of(each, self.splitter), outputs or {}, min_confidence) for each in batches)
+        cut = (CutDocuments.of(each, self.splitter) for each in batches)
+        return (self._tagged(each, outputs or {}, min_confidence, point) for each in cut)
+
+    def operating_point(self, **target: Unpack[Target]) -> OperatingPoint | None:
+        return resolve_target(self.curve, self.contents.system.label_set.types, **target)
+
+    def curve(self, type: str | None, match: Match) -> Curve:
+        curves, types = self.contents.system.curves, self.contents.types
+        if self.task == "tokens":
+            raise VoteensError(f"{self.origin} gives every token a label, so it has no recall or precision to choose.")
+        if curves is None:
+            raise VoteensError(
+                f"{self.origin} cannot promise a recall or a precision: it is of an older format, or was tuned with no "
+                "gold entities. Run it again with this version of voteens, and with a dev set, folds or --gold."
+            )
+        if match not in get_args(Match):
+            raise VoteensError(f"match cannot be '{match}'. {nearest_hint(str(match), get_args(Match))}")
+        if type is not None and type not in types:
+            raise VoteensError(f"{self.origin} has no type '{type}'. {nearest_hint(type, types)}")
+        if not (curve := curves.get(match, type)):
+            raise VoteensError(f"nothing can be promised for {type}: in tuning, none was labelled or none was found.")
+        return curve
 
     def batches(self, documents: Iterable[Document], batch_tokens: int | None = None) -> Iterator[list[Document]]:
         """Sentences of tokens, lines and other documents are kept apart, as each is cut and shown in its own way.
@@ -182,29 +224,46 @@ class Engine:
         if least and not self.contents.system.calibration:
             raise VoteensError(f"{self.origin} was trained with no dev set or folds, so it has no confidences.")
 
-    def _tagged(self, batch: CutDocuments, outside: Mapping[str, Aligned], least: float) -> Tagged:
+    def _tagged(
+        self, batch: CutDocuments, outside: Mapping[str, Aligned], least: float, point: OperatingPoint | None
+    ) -> Tagged:
         system, text = self.contents.system, masked(batch.text) if self.contents.masks else batch.text
         if not len(text):
-            return Tagged(batch, Spans.from_triples([]), False, lambda: Spans.from_triples([]))
+            nothing = Spans.from_triples([])
+            return Tagged(batch, nothing, False, Trace({}, lambda: nothing, {"kept": nothing}, {}))
         fault = f"{self.origin} failed on this text: it is damaged, or a plugin that it uses has a fault"
+
+        def candidates() -> Spans:
+            with _blaming(fault):
+                return _at_least(system.candidates(answers | self._leaning_answers(seen), text, usual), 0)
+
         with _blaming(fault):
-            answers = self._answers(batch, text, outside)
-            kept = system.decide(answers, text)
-            entities = self._finished(kept, batch.text, least)
+            answers, seen = self._answers(batch, text, outside)
+            usual = system.decide(answers, text)
+            kept, covering = choose(point, candidates(), usual, system.nesting) if point else (usual, usual)
+            entities = self._finished(covering, batch.text, least)
+        steps: dict[Reason, Spans] = {"kept": kept, "widened": covering, "rule": entities}
+        if self._keepers:
+            steps = {"keep": always_kept((each, answers[MemberOrigin(each.name)]) for each in self._keepers), **steps}
+            entities = laid_over(steps["keep"], entities, system.nesting)
         if (silence := self._silence(batch, answers)).tokens is not None:
             entities = entities[~silence.tokens[entities.starts]]
+        trace = Trace(answers, candidates, steps, {**system.thresholds, **(point.thresholds if point else {})})
+        return Tagged(batch, entities, system.calibration is not None, trace, silence)
 
-        def proposed() -> Spans:
-            with _blaming(fault):
-                return system.candidates(answers, text, kept)
-
-        return Tagged(batch, entities, system.calibration is not None, proposed, silence)
+    def _leaning_answers(self, seen: Text) -> dict[MemberOrigin, Aligned]:
+        return {
+            MemberOrigin(name, variant): Aligned(entities)
+            for name, fit in self._leaning_fits.items()
+            for variant, entities in fit.outputs(seen).items()
+        }
 
     def _silence(self, batch: CutDocuments, answers: Mapping[MemberOrigin, Aligned]) -> Silence:
         if all(each.abstained is None for each in answers.values()):
             return Silence()
         heard = {origin.name: answers[origin].abstained for origin in self.contents.system.origins}
         features = {name for fit in self.fits.values() for name in names_read(fit.coder.states)}
+        features |= {each.name for each in self._keepers}
         read = {origin.name: each.abstained for origin, each in answers.items() if origin.name in features}
         return Silence(batch.raw.owners, heard, read)
 
@@ -213,8 +272,10 @@ class Engine:
         entities = apply_rules(self._language, self.contents.rules, text, _at_least(entities, least))
         return _at_least(entities, least) if self.contents.rules else entities
 
-    def _answers(self, batch: CutDocuments, text: Text, outside: Mapping[str, Aligned]) -> dict[MemberOrigin, Aligned]:
-        """Fits are given `text`, which may be masked, and recognizers the documents as they are."""
+    def _answers(
+        self, batch: CutDocuments, text: Text, outside: Mapping[str, Aligned]
+    ) -> tuple[dict[MemberOrigin, Aligned], Text]:
+        """The answers, and what the fits read. `text` may be masked; recognizers get the documents as they are."""
         recognized = self._recognized(batch) if self.contents.recognizers else {}
         answers = {MemberOrigin(name): answer for name, answer in {**outside, **recognized}.items()}
         seen = with_answers(text, recognized) if self.fits and recognized else text
@@ -222,7 +283,7 @@ class Engine:
         for name, fit in self.fits.items():
             outputs = fit.named(linear, seen) if fit.is_linear else fit.outputs(seen)
             answers |= {MemberOrigin(name, variant): Aligned(each) for variant, each in outputs.items()}
-        return answers
+        return answers, seen
 
     def _recognized(self, batch: CutDocuments) -> dict[str, Aligned]:
         texts, answers = [document.text for document in batch.documents], {}

@@ -103,6 +103,12 @@ class Fit:
         """A subclass may tag in a way of its own."""
         return all(type(tagger) is LinearTagger for tagger in self.taggers)
 
+    def leaning(self, leans: Sequence[float]) -> Self:
+        """The same linear fit, with a variant for each of these leans in place of its own."""
+        linear = cast(Sequence[LinearTagger], self.taggers)
+        taggers = tuple(attrs.evolve(each, decoder=attrs.evolve(each.decoder, lean=leans)) for each in linear)
+        return attrs.evolve(self, taggers=taggers)
+
     def named(self, decoded: Iterator[list[Spans]], text: Text) -> dict[str, Spans]:
         """`outputs`, from what `LinearFits.entities` gives next."""
         main, *variants = outputs = self._joined([next(decoded) for _ in self.taggers], text)

@@ -17,4 +17,4 @@ def _from_format_1(state: State) -> State:
 
 
 def _from_format_2(state: State) -> State:
-    return state | {"format": 3, "nesting": None, "masks": False, "seen": None}
+    return state | {"format": 3, "nesting": None, "masks": False, "seen": None, "reserve": None, "curves": None}

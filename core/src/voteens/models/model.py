@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import starmap
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, TypeAlias, TypeVar, Unpack
 
 import attrs
 
@@ -18,6 +18,7 @@ from voteens.base.limits import MAX_DOCUMENT_CHARACTERS
 from voteens.corpus.corpus import Corpus
 from voteens.corpus.documents import Document, Mention
 from voteens.corpus.labels import Task
+from voteens.corpus.scoring import Match
 from voteens.corpus.sentences import Sentence
 from voteens.corpus.silence import Silence
 from voteens.corpus.text import has_words
@@ -25,7 +26,10 @@ from voteens.corpus.type_map import TypeMap
 from voteens.formats.label_lists import LabelLists, write_labels
 from voteens.formats.outputs import read_outputs
 from voteens.formats.reading import Readable, read_documents
+from voteens.interfaces.results import Curve
 from voteens.interfaces.source import ReadOptions
+from voteens.interfaces.target import OperatingPoint, Target
+from voteens.models.explanation import Explanation
 
 if TYPE_CHECKING:
     from voteens.models.engine import Engine
@@ -52,7 +56,7 @@ class Model:
 
     @property
     def types(self) -> tuple[str, ...]:
-        return self._engine.contents.system.label_set.types
+        return self._engine.contents.types
 
     @property
     def type_map(self) -> TypeMap:
@@ -73,7 +77,9 @@ class Model:
         """Whether it learned from documents of several lines, and so takes a text file as one, not line by line."""
         return self._engine.reads_whole_files
 
-    def tag(self, text: str | Iterable[Sequence[str] | Sentence], *, min_confidence: float = 0.0) -> list[Sentence]:
+    def tag(
+        self, text: str | Iterable[Sequence[str] | Sentence], *, min_confidence: float = 0.0, **target: Unpack[Target]
+    ) -> list[Sentence]:
         """Tag raw text, or sentences that are already tokens. A `Sentence` can bring extra columns."""
         documents: Iterable[Document]
         if isinstance(text, str) and self.reads_whole_files:
@@ -83,14 +89,21 @@ class Model:
             documents = (Document(line.removesuffix("\n"), line=number, is_line=True) for number, line in lines)
         else:
             documents = map(Document.of_sentence, map(_as_sentence, _in_order(text)))
-        return [each for tagged in self._engine.tag(documents, min_confidence) for each in tagged.sentences()]
+        return [
+            each
+            for tagged in self._engine.tag(documents, min_confidence, self.operating_point(**target))
+            for each in tagged.sentences()
+        ]
 
-    def tag_documents(self, texts: Texts, *, min_confidence: float = 0.0) -> Iterator[Document]:
+    def tag_documents(
+        self, texts: Texts, *, min_confidence: float = 0.0, **target: Unpack[Target]
+    ) -> Iterator[Document]:
         """A document for each text, in order and in constant memory. Offsets index the very string that was given.
 
         A `Document` in place of a string keeps its `id` and `fields`. A `Path` or a `Corpus` is read as `tag` reads.
         """
-        return (each for tagged in self._engine.tag(self._read(texts), min_confidence) for each in tagged.documents())
+        batches = self._engine.tag(self._read(texts), min_confidence, self.operating_point(**target))
+        return (each for tagged in batches for each in tagged.documents())
 
     def candidates(self, texts: Texts) -> Iterator[tuple[Document, tuple[Mention, ...]]]:
         """Each document as `tag_documents` gives it but with its `sentences`, and all that was proposed in it.
@@ -99,8 +112,29 @@ class Model:
         """
         return (each for tagged in self._engine.tag(self._read(texts)) for each in tagged.candidates())
 
+    def explain(self, texts: Texts, **target: Unpack[Target]) -> Iterator[Explanation]:
+        """For each text: its answer, each member's own, and what became of each candidate."""
+        batches = self._engine.tag(self._read(texts), point=self.operating_point(**target))
+        return (each for tagged in batches for each in tagged.explanations())
+
+    def operating_point(self, **target: Unpack[Target]) -> OperatingPoint | None:
+        """What `recall=` and `precision=` come to in the other methods, or None if neither is given.
+
+        Raises VoteensError if they cannot be promised.
+        """
+        return self._engine.operating_point(**target) if target else None
+
+    def curve(self, type: str | None = None, match: Match = "covered") -> Curve:
+        """Overall or for one type. Raises VoteensError, which says why, if the model has none."""
+        return self._engine.curve(type, match)
+
     def vote(
-        self, outputs: Mapping[str, LabelLists], *, min_confidence: float = 0.0, layer: int | None = None
+        self,
+        outputs: Mapping[str, LabelLists],
+        *,
+        min_confidence: float = 0.0,
+        layer: int | None = None,
+        **target: Unpack[Target],
     ) -> list[list[str]]:
         """One BIO labelling from each named tagger's labels, which may be in any scheme.
 
@@ -109,7 +143,7 @@ class Model:
         engine = self._engine
         if engine.fits or engine.contents.recognizers:
             raise VoteensError(f"{engine.origin} has trained members, which need the tokens. Use `voteens vote`.")
-        (voted, silence), first = self._voted(outputs, min_confidence), next(iter(outputs.values()))
+        (voted, silence), first = self._voted(outputs, min_confidence, target), next(iter(outputs.values()))
         if silence.tokens is not None:
             place = voted.place(int(silence.tokens.argmax()))
             raise VoteensError(f"{place}: there is no answer here, which labels cannot say. Use Model.vote_documents.")
@@ -123,19 +157,21 @@ class Model:
             entities = entities[~entities.found_in(entities.outermost())]
         return write_labels(entities, offsets, engine.task)
 
-    def vote_documents(self, outputs: Mapping[str, Readable], *, min_confidence: float = 0.0) -> list[Document]:
+    def vote_documents(
+        self, outputs: Mapping[str, Readable], *, min_confidence: float = 0.0, **target: Unpack[Target]
+    ) -> list[Document]:
         """One answer, with confidences, from each named tagger's documents, corpus or file."""
-        voted, silence = self._voted(outputs, min_confidence)
+        voted, silence = self._voted(outputs, min_confidence, target)
         if len(voted.text) and not has_words(voted.text):
             raise VoteensError("give each tagger's output as voteens.Document values. For labels, use Model.vote.")
         return silence.all_marked(voted.documents())
 
-    def _voted(self, outputs: Mapping[str, Readable], min_confidence: float) -> tuple[Corpus, Silence]:
+    def _voted(self, outputs: Mapping[str, Readable], min_confidence: float, target: Target) -> tuple[Corpus, Silence]:
         from voteens.models.outside_votes import vote_over
 
         engine = self._engine
         corpora = read_outputs(outputs, ReadOptions(task=engine.task), engine.registry, split=engine.splitter)
-        voted, silence = vote_over(engine, corpora, "characters", min_confidence)
+        voted, silence = vote_over(engine, corpora, "characters", min_confidence, self.operating_point(**target))
         give_notices(voted.notices, None)
         return voted, silence
 

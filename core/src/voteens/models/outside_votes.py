@@ -11,6 +11,7 @@ from voteens.corpus.common_text import common_text
 from voteens.corpus.corpus import Corpus
 from voteens.corpus.silence import Silence
 from voteens.corpus.spans import Spans
+from voteens.interfaces.target import OperatingPoint
 from voteens.models.engine import Engine
 
 
@@ -19,6 +20,7 @@ def vote_over(
     outputs: Mapping[str, Corpus],
     alignment: Alignment,
     min_confidence: float,
+    point: OperatingPoint | None,
     text: Corpus | None = None,
 ) -> tuple[Corpus, Silence]:
     """The result is over `text`, or else over the outputs' own. Its notices are those of all the outputs."""
@@ -33,7 +35,7 @@ def vote_over(
         if strange := contents.system.unknown_types(name, corpus.entities):
             message = f"{name} has types that the vote was not tuned on, which are ignored: {', '.join(strange[:12])}."
             notices.append(Notice(message, corpus.place(corpus.entities.with_types(strange).starts[0])))
-    tagged = list(engine.tag(text.documents(with_sentences=True), min_confidence, outputs=answers))
+    tagged = list(engine.tag(text.documents(with_sentences=True), min_confidence, point, outputs=answers))
     entities = Spans.join([each.entities for each in tagged])
     if not contents.system.calibration:
         entities = attrs.evolve(entities, scores=np.zeros(len(entities)))

@@ -12,8 +12,11 @@ from voteens.base.errors import VoteensError
 from voteens.corpus.alignment import Aligned
 from voteens.corpus.documents import Document, Mention
 from voteens.corpus.raw_text import RawText
+from voteens.corpus.spans import Spans
 from voteens.corpus.text import Text
 from voteens.experiment.recognizers import RecognizerSpec
+from voteens.voting.candidates import Overlaps
+from voteens.voting.covering import widened
 
 Recognize: TypeAlias = Callable[[Sequence[str]], Iterable[Document]]
 
@@ -103,3 +106,11 @@ def over_tokens(answers: Sequence[Document], raw: RawText, text: Text, *, exactl
     abstains = np.array([answer.abstains for answer in answers], dtype=bool)
     abstained = abstains[raw.owners] if abstains.any() else None
     return Aligned(entities if exactly else attrs.evolve(entities, cuts=None).in_order(), abstained)
+
+
+def always_kept(answers: Iterable[tuple[RecognizerSpec, Aligned]]) -> Spans:
+    """The entities of the types in each one's `keep`, as certain. Of those that overlap, the longest covers all."""
+    kept = Spans.join([answer.entities.with_types(spec.kept_types, spec.map) for spec, answer in answers if spec.keep])
+    starts, ends = kept.extents()
+    wins = Overlaps.among(kept).resolve((ends - starts).astype(np.float64))
+    return widened(attrs.evolve(kept, scores=np.ones(len(kept))), wins)

@@ -1,6 +1,7 @@
 """The selected system: how its members' entities become its answer."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import attrs
@@ -13,10 +14,12 @@ from voteens.corpus.nesting import Nesting
 from voteens.corpus.scoring import Match
 from voteens.corpus.spans import Spans
 from voteens.corpus.text import Text
+from voteens.interfaces.ballots import Ballots
 from voteens.interfaces.language import Language
 from voteens.models.confidence import Calibration
 from voteens.models.fit import MAIN_OUTPUT
-from voteens.voting.candidates import settled, shares
+from voteens.voting.candidates import rejected_by, settled, shares
+from voteens.voting.curves import Curves
 from voteens.voting.member_types import MemberTypes, cast_ballots
 from voteens.voting.vote import Vote
 
@@ -33,6 +36,17 @@ class MemberOrigin(NamedTuple):
 
 
 @attrs.frozen(eq=False)
+class Reserve:
+    """What proposes the candidates that a system has no score of its own for."""
+
+    members: Mapping[MemberOrigin, MemberTypes]
+    """All whose answers the model has anyway, whether the system hears them or not."""
+    leans: tuple[float, ...]
+    """A lone fit with no variants gets one for each of these, but only when candidates are wanted."""
+    calibration: Calibration
+
+
+@attrs.frozen(eq=False)
 class SelectedSystem:
     name: str
     label_set: LabelSet
@@ -43,6 +57,18 @@ class SelectedSystem:
     """None when one member was selected."""
     calibration: Calibration | None
     """None when there was no tuning data."""
+    reserve: Reserve | None = attrs.field(default=None, kw_only=True)
+    curves: Curves | None = attrs.field(default=None, kw_only=True)
+
+    @cached_property
+    def thresholds(self) -> dict[str, float]:
+        """By type, the chance that a candidate needs in the usual answer, if the vote has one threshold."""
+        least = self.vote.rule.state.get("threshold") if self.vote and self.vote.has_candidates else None
+        if not (self.calibration and self.label_set.has_outside and isinstance(least, float)):
+            return {}
+        chances = self.calibration.apply(Spans.from_scored((name, 0, 1, least) for name in self.label_set.types))
+        return dict(zip(self.label_set.types, chances.scores.round(4).tolist(), strict=True))
+
     nesting: Nesting | None = attrs.field(default=None, kw_only=True)
 
     @property
@@ -60,18 +86,21 @@ class SelectedSystem:
 
     def decide(self, answers: Mapping[MemberOrigin, Aligned], text: Text) -> Spans:
         """The answer, with confidences as its scores."""
-        heard = [answers[origin] for origin in self.origins]
-        ballots = cast_ballots(heard, self.member_types, self.label_set, text, self.nesting)
+        ballots = self._ballots(answers, self.origins, self.member_types, text)
         entities = self.vote.apply(ballots) if self.vote else settled(ballots.members[0], self.nesting)
         return self.calibration.apply(entities) if self.calibration else entities
 
     def candidates(self, answers: Mapping[MemberOrigin, Aligned], text: Text, kept: Spans) -> Spans:
         """All that was proposed, with chances as its scores. `kept` is what `decide` gave."""
-        ballots = cast_ballots(
-            [answers[origin] for origin in self.origins], self.member_types, self.label_set, text, self.nesting
-        )
+        ballots = self._ballots(answers, self.origins, self.member_types, text)
+        weighed = None
         if self.vote and self.vote.has_candidates and self.calibration:
-            return self.calibration.apply(self.vote.candidates(ballots))
+            weighed = kept = self.calibration.apply(self.vote.candidates(ballots))
+        if reserve := self.reserve:
+            outputs = self._ballots(answers, reserve.members, list(reserve.members.values()), text).members
+            return Spans.join([kept, reserve.calibration.apply(rejected_by(kept, outputs))])
+        if weighed is not None:
+            return weighed
         # A fit's other variants cost nothing, and show doubt even where one member was selected.
         names, types = {origin.name for origin in self.origins}, self.label_set.types
         unheard = [each for origin, each in answers.items() if origin.name in names and origin not in self.origins]
@@ -80,6 +109,15 @@ class SelectedSystem:
             return proposed
         rejected = proposed[~proposed.found_in(kept)]
         return Spans.join([kept, attrs.evolve(rejected, scores=rejected.scores / 2)])
+
+    def _ballots(
+        self,
+        answers: Mapping[MemberOrigin, Aligned],
+        of: Iterable[MemberOrigin],
+        types: Sequence[MemberTypes],
+        text: Text,
+    ) -> Ballots:
+        return cast_ballots([answers[origin] for origin in of], types, self.label_set, text, self.nesting)
 
 
 def apply_rules(language: Language, rules: Sequence[str], text: Text, entities: Spans) -> Spans:

@@ -1,8 +1,8 @@
-"""What a model made of a batch of documents, and the views of that: documents, sentences and candidates."""
+"""What a model made of a batch of documents, and the views of that: documents, sentences and explanations."""
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate, pairwise
 from operator import itemgetter
@@ -10,6 +10,7 @@ from operator import itemgetter
 import attrs
 import numpy as np
 
+from voteens.corpus.alignment import Aligned
 from voteens.corpus.documents import Document, Mention
 from voteens.corpus.raw_text import RawText
 from voteens.corpus.sentences import Entity, Sentence, text_of
@@ -17,6 +18,7 @@ from voteens.corpus.silence import Silence
 from voteens.corpus.spans import Spans
 from voteens.corpus.splitter import LineSplitter
 from voteens.corpus.text import Text
+from voteens.models.explanation import Decision, Explanation, Trace
 
 # Every sentence repeats its line, so past this length the output would grow with the square of the line.
 MAX_REPEATED_LINE = 10_000
@@ -48,8 +50,7 @@ class Tagged:
     batch: CutDocuments
     entities: Spans
     has_confidences: bool
-    _proposed: Callable[[], Spans]
-    """Candidates cost time, so they are listed only when asked for."""
+    _trace: Trace
     silence: Silence = attrs.field(factory=Silence)
     """`entities` has none in a document that has no answer."""
 
@@ -58,10 +59,30 @@ class Tagged:
 
     def candidates(self) -> Iterator[tuple[Document, tuple[Mention, ...]]]:
         """Each document with its `sentences`, and all that was proposed in it."""
-        raw, proposed = self.batch.raw, self._proposed()
-        weighed = raw.with_entities(proposed, proposed.scores.round(4).tolist())
-        for document, places, each in zip(self.documents(), raw.sentence_places(self.batch.text), weighed, strict=True):
-            yield attrs.evolve(document, sentences=places), () if document.abstains else each.entities
+        for document, each in zip(self._cut_documents(), self._scored(self._trace.candidates()), strict=True):
+            yield document, () if document.abstains else each.entities
+
+    def explanations(self) -> Iterator[Explanation]:
+        everything, reasons = self._trace.reasons(self.entities)
+        members = {origin.member_name: self._of_member(each) for origin, each in self._trace.answers.items()}
+        left = iter(reasons)
+        for at, (document, weighed) in enumerate(zip(self._cut_documents(), self._scored(everything), strict=True)):
+            decisions = tuple(Decision(entity, *next(left)) for entity in weighed.entities)
+            said = {name: documents[at] for name, documents in members.items()}
+            yield Explanation(document, () if document.abstains else decisions, said)
+
+    def _cut_documents(self) -> Iterator[Document]:
+        for document, places in zip(self.documents(), self.batch.raw.sentence_places(self.batch.text), strict=True):
+            yield attrs.evolve(document, sentences=places)
+
+    def _scored(self, entities: Spans) -> list[Document]:
+        return self.batch.raw.with_entities(entities, entities.scores.round(4).tolist())
+
+    def _of_member(self, answer: Aligned) -> list[Document]:
+        raw, scores = self.batch.raw, answer.entities.scores
+        documents = raw.with_entities(answer.entities, np.where(scores > 0, scores.round(4), np.array(None)).tolist())
+        silent = set() if answer.abstained is None else set(raw.owners[answer.abstained].tolist())
+        return [attrs.evolve(each, abstains=True) if at in silent else each for at, each in enumerate(documents)]
 
     def sentences(self) -> list[Sentence]:
         """Those of raw text have the text that they stand in, and their entities have offsets into it."""

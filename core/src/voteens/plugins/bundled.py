@@ -72,6 +72,7 @@ BUNDLED: dict[str, dict[str, str]] = {
         "llm": "recognizers/llm",
         "patterns": "recognizers/patterns",
         "spacy": "recognizers/spacy",
+        "voteens": "recognizers/saved-model",
     },
     "report": {
         "html": "reports/html",

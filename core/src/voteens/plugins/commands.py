@@ -10,7 +10,9 @@ import typer
 from voteens.base.errors import VoteensError, nearest_hint
 from voteens.interfaces.command import Command
 from voteens.interfaces.source import ReadOptions
+from voteens.interfaces.target import Target
 from voteens.plugins.reading_options import with_reading_options
+from voteens.plugins.target_options import with_target_options
 
 
 def application(name: str, kind: Any, perform: Callable[[Command], None]) -> typer.Typer:
@@ -32,7 +34,7 @@ def application(name: str, kind: Any, perform: Callable[[Command], None]) -> typ
     call.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     call.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     app = typer.Typer(add_completion=False, rich_markup_mode=None)
-    app.command(name, help=inspect.getdoc(kind))(with_reading_options(call))
+    app.command(name, help=inspect.getdoc(kind))(with_target_options(with_reading_options(call)))
     return app
 
 
@@ -45,7 +47,7 @@ def _choices(hint: Any) -> list[str]:
 
 
 def _parameter(field: Any, hint: Any) -> inspect.Parameter:
-    if hint is ReadOptions:
+    if hint is ReadOptions or hint is Target:
         return inspect.Parameter(field.alias, inspect.Parameter.KEYWORD_ONLY, default=field.default, annotation=hint)
     choices = _choices(hint)
     metavar = field.metadata.get("metavar") or "|".join(choices) or (None if field.kw_only else _flag(field))

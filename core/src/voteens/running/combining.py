@@ -70,16 +70,16 @@ class CombineJob:
         dataset, members = self._members(gold, paths, text, options)
         claim(folder)
         # These votes take less time than workers take to start.
-        selection = select(dataset, members, plan, self.registry, None, self.listener)
-        return publish(selection, {}, dataset, plan, folder, self.registry, self.listener)
+        selection, system = select(dataset, members, plan, self.registry, None, self.listener)
+        return publish(selection, system, {}, dataset, plan, folder, self.registry, self.listener)
 
     def learn(self, gold: Readable | None, outputs: Mapping[str, Readable]) -> ModelContents:
         if taken := sorted(set(outputs) & {VOTE_NAME, *BASELINE_NAMES}):
             raise VoteensError(f"'{taken[0]}' is the name of a vote. Give that tagger another.")
         plan = self._plan(list(outputs), has_gold=gold is not None)
         dataset, members = self._members(gold, outputs, None, ReadOptions(task=self.task))
-        selection = select(dataset, members, plan, self.registry, None, self.listener)
-        contents = model_of(selection, dataset, plan, self.listener)
+        selection, system = select(dataset, members, plan, self.registry, None, self.listener)
+        contents = model_of(selection, system, dataset, plan, self.listener)
         assert contents is not None, "outside members have nothing to save"
         return contents
 

@@ -1,6 +1,7 @@
 """Scoring outputs against one gold corpus, and comparing them."""
 
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 from itertools import combinations, starmap
 from typing import Self
 
@@ -13,12 +14,12 @@ from voteens.base.seeds import generator
 from voteens.checks.outputs import same_as_gold_notices
 from voteens.corpus.alignment import Alignment, align_outputs
 from voteens.corpus.corpus import Corpus
+from voteens.corpus.coverage import Letters, covered_score
 from voteens.corpus.labels import Task
 from voteens.corpus.scoring import Match, Score, score
 from voteens.corpus.significance import Bootstrap, Comparison
 from voteens.corpus.silence import answered
 from voteens.corpus.spans import Spans
-from voteens.corpus.text import Text
 from voteens.corpus.type_map import TypeMap, unused_renames
 
 _TYPES_SHOWN = 12
@@ -44,8 +45,7 @@ class Standings:
 class AlignedOutputs:
     """Outputs laid over the sentences that have gold labels."""
 
-    text: Text
-    gold: Spans
+    labelled: Corpus
     outputs: Mapping[str, Spans]
     gaps: Mapping[str, Bools]
     """For each output that abstains somewhere, the tokens that it has no answer for."""
@@ -74,28 +74,41 @@ class AlignedOutputs:
                     notices.append(Notice(f"the gold entities where it abstains ({missed:,}) count as missed.", name))
             notices += _type_notices(labelled.entities, found[name], name)
             notices += same_as_gold_notices(labelled.entities, found[name], name)
-        return cls(labelled.text, labelled.entities, found, gaps, tuple(dict.fromkeys(notices)))
+        return cls(labelled, found, gaps, tuple(dict.fromkeys(notices)))
+
+    @cached_property
+    def _letters(self) -> Letters:
+        return Letters.of([self.labelled])
 
     @property
     def abstained(self) -> dict[str, int]:
-        return {name: len(np.unique(self.text.sentence_ids[self.gaps.get(name, [])])) for name in self.outputs}
+        return {name: len(np.unique(self.labelled.text.sentence_ids[self.gaps.get(name, [])])) for name in self.outputs}
 
     def score(self, name: str, match: Match = "maximal") -> Score:
-        return score(self.gold, self.outputs[name], match)
+        if match == "covered":
+            return covered_score(self.labelled, self.outputs[name], self._letters)
+        return score(self.labelled.entities, self.outputs[name], match)
 
     def standings(self, match: Match = "maximal") -> Standings:
         """The resamples depend on the text alone, so an interval is the same whatever else is compared."""
         scores = {name: self.score(name, match) for name in self.outputs}
         names = sorted(scores, key=lambda name: -scores[name].f1)
-        bootstrap = Bootstrap.of(self.gold, self.text, map(self.outputs.__getitem__, names), generator(0), match)
+        by = self._letters if match == "covered" else match
+        bootstrap = Bootstrap.of(
+            self.labelled.entities, self.labelled.text, map(self.outputs.__getitem__, names), generator(0), by
+        )
 
         def compared(higher: int, lower: int) -> Comparison | None:
             pair = [names[lower], names[higher]]
             if not (gaps := [self.gaps[name] for name in pair if name in self.gaps]):
                 return bootstrap.comparison(lower, higher, names)
-            gold, *found = (answered(each, *gaps) for each in (self.gold, *map(self.outputs.__getitem__, pair)))
+            gold, *found = (
+                answered(each, *gaps) for each in (self.labelled.entities, *map(self.outputs.__getitem__, pair))
+            )
             return (
-                Bootstrap.of(gold, self.text, found, generator(0), match).comparison(0, 1, pair) if len(gold) else None
+                Bootstrap.of(gold, self.labelled.text, found, generator(0), by).comparison(0, 1, pair)
+                if len(gold)
+                else None
             )
 
         return Standings(

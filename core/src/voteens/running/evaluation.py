@@ -28,6 +28,7 @@ from voteens.running.tuning import TunedVote
 from voteens.running.verdict import verdict
 from voteens.voting.baselines import MAJORITY
 from voteens.voting.candidates import Candidates
+from voteens.voting.covering import laid_over
 
 
 @attrs.frozen(eq=False)
@@ -41,7 +42,7 @@ class Answers:
     gaps: Mapping[str, Bools | None]
     """The tokens that each system has no answer for. They are left out of its scores."""
     finish: Callable[[Spans], Spans]
-    """Runs the language's rules."""
+    """Runs the language's rules, and adds what recognizers keep."""
 
     @classmethod
     def of(
@@ -76,7 +77,12 @@ def answer(selection: Selection, dataset: Dataset, plan: Plan) -> dict[str, Answ
         ballots = selection.ballots(split, dataset.masked[split])
         voted = selection.with_rivals(selection.predict(ballots), split)
         rules = partial(apply_rules, dataset.language, plan.rules, corpus.text)
-        return Answers.of(selection, corpus.text, corpus.entities, ballots, voted, rules)
+        kept = selection.members.kept(split, corpus.entities.type_counts())
+
+        def finish(found: Spans) -> Spans:
+            return laid_over(kept, rules(found), ballots.nesting)
+
+        return Answers.of(selection, corpus.text, corpus.entities, ballots, voted, finish)
 
     return {split: on(split, corpus) for split, corpus in dataset.held_out.items()}
 

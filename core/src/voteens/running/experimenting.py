@@ -17,7 +17,7 @@ from voteens.running.folder import claim
 from voteens.running.listener import Listener
 from voteens.running.pipeline import publish, select
 from voteens.running.plan import Plan
-from voteens.running.recognizing import find_recognizers, recognize
+from voteens.running.recognizing import find_recognizers, recognize, type_notices
 from voteens.running.training import train_members
 from voteens.work.cache import Cache
 from voteens.work.executor import open_workers
@@ -51,6 +51,7 @@ def run_experiment(
         claim(folder)
         recognizers = [recognize(each, dataset, from_python, cache, listener) for each in found]
         members = train_members(experiment, dataset, recognizers, workers, cache, listener)
-        selection = select(dataset, members, plan, registry, workers, listener, cache)
+        selection, system = select(dataset, members, plan, registry, workers, listener, cache)
+        listener.notify(type_notices(members, selection.data.member_types))
         costs = member_costs(selection, workers, listener)
-    return publish(selection, costs, dataset, plan, folder, registry, listener)
+    return publish(selection, system, costs, dataset, plan, folder, registry, listener)

@@ -1,15 +1,16 @@
 """The members of a run, trained, ready-made or from outside, and their answers on each split."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import attrs
 
 from voteens.base.arrays import Ints
 from voteens.corpus.alignment import Aligned
 from voteens.corpus.labels import LabelSet
+from voteens.corpus.spans import Spans
 from voteens.corpus.type_map import TypeMap
 from voteens.models.contents import SavedFit
-from voteens.models.recognizers import SavedRecognizer
+from voteens.models.recognizers import SavedRecognizer, always_kept
 from voteens.models.system import MemberOrigin
 
 
@@ -33,6 +34,10 @@ class Member:
         return self.origin.member_name
 
     @property
+    def kept_types(self) -> tuple[str, ...]:
+        return self.saved.spec.kept_types if isinstance(self.saved, SavedRecognizer) else ()
+
+    @property
     def is_outside(self) -> bool:
         return not (self.saved or self.why_unsaved)
 
@@ -54,3 +59,8 @@ class Members:
 
     def cover(self, split: str) -> bool:
         return all(split in member.answers for member in self.listed)
+
+    def kept(self, split: str, types: Collection[str]) -> Spans:
+        """What the recognizers' `keep` puts in the answer, of these types alone."""
+        ready_made = ((each.saved.spec, each) for each in self.listed if isinstance(each.saved, SavedRecognizer))
+        return always_kept((spec.keeping_only(types), each.answers[split]) for spec, each in ready_made)

@@ -11,10 +11,11 @@ from voteens.base.errors import VoteensError
 from voteens.checks import summarise_splits
 from voteens.checks.outputs import same_as_gold_notices
 from voteens.corpus.corpus import Corpus
-from voteens.corpus.scoring import Match, counted, score_every_match
+from voteens.corpus.scoring import Match, Score, counted, score_every_match
 from voteens.corpus.spans import Spans
 from voteens.corpus.type_map import TypeMap
 from voteens.interfaces.results import Results, Run, System
+from voteens.interfaces.target import OperatingPoint, Promise
 from voteens.models.confidence import brier_score, reliability
 from voteens.models.engine import Engine
 from voteens.running.comparing import AlignedOutputs
@@ -32,12 +33,17 @@ class ModelEvaluation:
     """The percentage of the file's sentences that the model learned from, which are left out. An old one cannot say."""
     with_seen: AlignedOutputs | None
     """The same as `outputs`, with those sentences too, if there are any."""
+    point: OperatingPoint | None
 
     @classmethod
-    def of(cls, engine: Engine, gold: Corpus, type_map: TypeMap, min_confidence: float) -> Self:
+    def of(
+        cls, engine: Engine, gold: Corpus, type_map: TypeMap, min_confidence: float, point: OperatingPoint | None = None
+    ) -> Self:
         system = engine.contents.system
         # The model's own types are kept, as the file may have been mapped already.
-        gold = engine.contents.prepared(gold.labelled(), system.label_set.types)
+        gold = engine.contents.prepared(gold.labelled(), engine.contents.types)
+        scored = [name for name in engine.contents.types if type_map.new_type(name) in gold.entities.type_counts()]
+        engine = attrs.evolve(engine, contents=engine.contents.keeping_only(scored))
         record = engine.contents.seen
         is_seen = record.among(gold) if record else np.zeros(gold.text.sentence_count, dtype=bool)
         if is_seen.all():
@@ -46,7 +52,7 @@ class ModelEvaluation:
                 "text to score. Give other text, or see the held-out scores in the run's report."
             )
         found, shifts, is_left = [], [0], np.zeros(len(gold.text), dtype=bool)
-        for each in engine.tag(gold.documents(with_sentences=True), min_confidence):
+        for each in engine.tag(gold.documents(with_sentences=True), min_confidence, point):
             found.append(each.entities)
             shifts.append(shifts[-1] + len(each.batch.text))
             if (gaps := each.silence.incomplete) is not None:
@@ -66,7 +72,7 @@ class ModelEvaluation:
         outputs = attrs.evolve(outputs, notices=tuple(each for each in outputs.notices if each not in perfect))
         seen = 100 * float(is_seen.mean()) if record else None
         with_seen = aligned(is_answered)[1] if seen else None
-        return cls(engine, unseen, outputs, int((~is_answered & ~is_seen).sum()), seen, with_seen)
+        return cls(engine, unseen, outputs, int((~is_answered & ~is_seen).sum()), seen, with_seen, point)
 
     def overlap(self, match: Match) -> str:
         """What was left out as seen, if anything was or may have been."""
@@ -90,6 +96,16 @@ class ModelEvaluation:
         left = f"A recognizer gave no answer for {self.unanswered:,} of {total:,} sentences"
         return f"{left}, so the score is incomplete: it is of the rest alone." if self.unanswered else ""
 
+    @property
+    def promises(self) -> list[tuple[Promise, float]]:
+        """Each with what was achieved here. One about a type that does not occur is left out."""
+        if not self.point:
+            return []
+        overall = self.outputs.score(self.name, self.point.match)
+        scores: dict[str | None, Score] = {name: each for name, each in overall.types.items() if each.gold}
+        scores[None] = overall
+        return [(each, getattr(scores[each.type], each.measure)) for each in self.point.promises if each.type in scores]
+
     def as_run(self) -> Run:
         """What a report needs: one system, and the gold corpus as its test set."""
         contents, found = self.engine.contents, self.outputs.outputs[self.name]
@@ -105,11 +121,13 @@ class ModelEvaluation:
             judged_on="test",
             verdict=(
                 f"{self.name} scores {score.f1:.2f} {measure} (95% interval {low:.2f} to {high:.2f}).",
+                *(f"Asked for {each}, it reaches {achieved:.2f}." for each, achieved in self.promises),
                 *filter(None, [self.shortfall, self.overlap(match)]),
             ),
             systems={self.name: System("classifier", test=score)},
             calibration=reliability(calibrated, gold) if calibrated else (),
             brier=brier_score(calibrated, gold) if calibrated else None,
+            curves=contents.system.curves.for_report() if contents.system.curves else {},
             task=self.engine.task,
             match=match,
             language=contents.language,

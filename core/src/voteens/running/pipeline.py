@@ -6,7 +6,8 @@
 5. scores and 6. folder: `publish`
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 import attrs
@@ -18,6 +19,7 @@ from voteens.experiment.dataset import CROSS_VALIDATED, Dataset, untrained_types
 from voteens.interfaces.results import Cost, Run
 from voteens.models.contents import MODEL_FILE, ModelContents, SavedFit
 from voteens.models.recognizers import SavedRecognizer
+from voteens.models.system import SelectedSystem
 from voteens.plugins.registry import Registry
 from voteens.running.candidates import held_out_candidates
 from voteens.running.evaluation import answer, evaluate, on_tuning_data
@@ -27,12 +29,14 @@ from voteens.running.listener import Listener
 from voteens.running.members import Members
 from voteens.running.plan import Plan
 from voteens.running.prediction_files import combined_file
+from voteens.running.promising import with_curves
 from voteens.running.reporting import render_reports
 from voteens.running.selection import Selection
-from voteens.running.tuning import tune_votes
+from voteens.running.tuning import TunedVote, tune_votes
 from voteens.running.tuning_data import TuningData
 from voteens.running.unchecked import describe_unchecked, naming_notices, with_result
 from voteens.voting.baselines import baselines
+from voteens.voting.vote import VoteSpec
 from voteens.work.cache import Cache
 from voteens.work.executor import Workers
 
@@ -47,16 +51,20 @@ def select(
     workers: Workers | None,
     listener: Listener,
     cache: Cache | None = None,
-) -> Selection:
+) -> tuple[Selection, SelectedSystem]:
+    """The selection, and its system as a model holds it."""
     cross_validate = "test" not in dataset.splits if plan.tuning.cross_validate is None else plan.tuning.cross_validate
     data = TuningData.of(dataset, members, plan.seed, cross_validate=cross_validate)
     specs = list(plan.ensembles)
     if plan.has_gold:
         specs = [*specs, *(baselines(plan.task, registry) if len(members.listed) > 1 else ())] if len(data.gold) else []
-    if cache:
-        votes = kept_or_tuned(specs, data, plan.tuning.repeats, workers, cache, listener)
-    else:
-        votes = tune_votes(specs, data, plan.tuning.repeats, workers, listener)
+
+    def tune(specs: Sequence[VoteSpec], data: TuningData, repeats: int) -> Mapping[str, TunedVote]:
+        if cache:
+            return kept_or_tuned(specs, data, repeats, workers, cache, listener)
+        return tune_votes(specs, data, repeats, workers, listener)
+
+    votes = tune(specs, data, plan.tuning.repeats)
     listener.notify(Notice(f"{name}: {each}") for name, tuned in votes.items() for each in tuned.vote.rule.warnings)
     selection = Selection(members, data, votes, plan.tuning.select)
     if not plan.has_gold:
@@ -67,7 +75,7 @@ def select(
         if name != selection.selected and not selection.asked_for:
             advice = f'To save {name}, set tuning.select = "{name}".'
             listener.notify([Notice(f"{selection.selected} is selected by F1. {advice}")])
-    return selection
+    return selection, with_curves(selection, dataset, partial(tune, repeats=0))
 
 
 def _report_zero(selection: Selection, listener: Listener) -> None:
@@ -84,7 +92,9 @@ def _report_zero(selection: Selection, listener: Listener) -> None:
     )
 
 
-def model_of(selection: Selection, dataset: Dataset, plan: Plan, listener: Listener) -> ModelContents | None:
+def model_of(
+    selection: Selection, system: SelectedSystem, dataset: Dataset, plan: Plan, listener: Listener
+) -> ModelContents | None:
     """None if the selected system needs a member that cannot be saved."""
     if unsaved := next((member for member in selection.needed if member.why_unsaved), None):
         reason = f"{unsaved.origin.name} cannot be saved: {unsaved.why_unsaved.rstrip('.')}"
@@ -92,7 +102,7 @@ def model_of(selection: Selection, dataset: Dataset, plan: Plan, listener: Liste
         return None
     saved = {member.origin.name: member.saved for member in selection.needed}.values()
     return ModelContents(
-        selection.system,
+        system,
         fits=tuple(each for each in saved if isinstance(each, SavedFit)),
         recognizers=tuple(each for each in saved if isinstance(each, SavedRecognizer)),
         inputs=tuple(member.name for member in selection.members.listed if member.is_outside),
@@ -109,6 +119,7 @@ def model_of(selection: Selection, dataset: Dataset, plan: Plan, listener: Liste
 
 def publish(
     selection: Selection,
+    system: SelectedSystem,
     costs: Mapping[str, Cost],
     dataset: Dataset,
     plan: Plan,
@@ -120,12 +131,14 @@ def publish(
     files = {EXPERIMENT_FILE: tomli_w.dumps(plan.experiment).encode(errors="replace")} if plan.experiment else {}
     if plan.has_gold:
         run = _scored_run(selection, costs, dataset, plan, folder)
+        if system.curves:
+            run = attrs.evolve(run, results=attrs.evolve(run.results, curves=system.curves.for_report()))
         listener.notify(untrained_types("test", dataset.splits, dataset.match))
     else:
         combined, silence = with_result(dataset.splits[CROSS_VALIDATED], selection)
         run = Run(folder, describe_unchecked(selection, combined, plan), {}, {})
         files.update([combined_file(combined, silence, plan.task, registry)])
-    if contents := model_of(selection, dataset, plan, listener):
+    if contents := model_of(selection, system, dataset, plan, listener):
         files[MODEL_FILE] = contents.pack()
     run, reports = render_reports(run, plan.plugins, registry, listener)
     write_run(run, reports | files, registry)

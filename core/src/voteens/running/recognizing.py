@@ -1,6 +1,6 @@
 """From an experiment's recognizers to its members. Each is asked once for each text, whatever the folds."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from typing import Any
 
@@ -15,7 +15,8 @@ from voteens.models.kept_answers import answers_file, ask_and_keep, is_costly
 from voteens.models.recognizers import SavedRecognizer, check_given, open_recognizer, over_tokens
 from voteens.models.system import MemberOrigin
 from voteens.running.listener import Listener
-from voteens.running.members import Member
+from voteens.running.members import Member, Members
+from voteens.voting.member_types import MemberTypes
 from voteens.work.answers import AnswerStore
 from voteens.work.cache import Cache
 from voteens.work.fingerprint import digest
@@ -29,14 +30,19 @@ def find_recognizers(
     """Before any long work: one error names every pipeline, model or server that is missing."""
     check_given(specs, from_python, "run")
     found, faults = [], []
-    types = {name for split, corpus in dataset.splits.items() if split != "test" for name in corpus.entities.types}
+    types = _gold_types(dataset)
     for spec in specs:
-        for new in (new for new in spec.map.values() if new not in (*types, OUTSIDE)):
+        for new in (new for new in spec.map.values() if new not in (*types, *spec.kept_types, OUTSIDE)):
             faults.append(
                 f"{spec.name}: its map names '{new}', which is no type of the data. {nearest_hint(new, types)}"
             )
         try:
             found.append(SavedRecognizer(spec, spec.plugin.value.fingerprint() if spec.plugin else ""))
+            known = spec.declared_types() if spec.keep else None
+            for name in (name for name in spec.kept_types if known and name not in known):
+                faults.append(
+                    f"{spec.name}: its keep names '{name}', which it never gives. {nearest_hint(name, known or ())}"
+                )
         except VoteensError as error:
             faults.append(f"{spec.name}: {error}")
     if faults:
@@ -64,9 +70,33 @@ def recognize(
     }
     seconds = sum(timed[document.text][1] for raw in raws.values() for document in raw.documents)
     speed = sum(len(corpus.text) for corpus in splits.values()) / max(seconds, 1e-6)
-    return Member(
-        MemberOrigin(spec.name), spec.settings(), answers, TypeMap(spec.map), recognizer, tokens_a_second=speed
-    )
+    # A type that is kept stands for itself alone. If the data lacks it, no vote hears of it.
+    types = _gold_types(dataset)
+    renames = {name: name for name in spec.kept_types} | dict(spec.map)
+    type_map = TypeMap({old: new if new in types else OUTSIDE for old, new in renames.items()})
+    return Member(MemberOrigin(spec.name), spec.settings(), answers, type_map, recognizer, tokens_a_second=speed)
+
+
+def type_notices(members: Members, learned: Sequence[MemberTypes]) -> Iterator[Notice]:
+    """A recognizer's types that will not reach the answer, and those in its `keep` that may be misspelt."""
+    for member, types in zip(members.listed, learned, strict=True):
+        if not (isinstance(member.saved, SavedRecognizer) and members.label_set.has_outside):
+            continue
+        spec = member.saved.spec
+        tuning = (answer.entities for split, answer in member.answers.items() if split != "test")
+        given = spec.declared_types() or {spec.map.get(name, name) for each in tuning for name in each.type_counts()}
+        if unseen := [name for name in spec.kept_types if name not in given]:
+            yield Notice(f"{spec.name} gave no {', '.join(unseen)} in this data. Check the spelling in its keep.")
+        strange = given - {*members.label_set.types, *spec.kept_types, OUTSIDE}
+        if dropped := sorted(name for name in strange if types.learned.new_type(name) == OUTSIDE):
+            yield Notice(
+                f"nothing in the data's labels matches {spec.name}'s {', '.join(dropped)}, so the model leaves them "
+                f'out. To have a type with no vote, add keep = ["{dropped[0]}"] to that recognizer.'
+            )
+
+
+def _gold_types(dataset: Dataset) -> set[str]:
+    return {name for split, corpus in dataset.splits.items() if split != "test" for name in corpus.entities.types}
 
 
 def _timed_answers(

@@ -63,6 +63,7 @@ class Selection:
             owners = np.repeat(np.arange(len(ballots.offsets) - 1), np.diff(ballots.offsets))
         gaps, members = dict(zip(self.members.names, ballots.abstained, strict=True)), self.members.listed
         read = {name: gaps[name] for at in heard for name in members[at].reads}
+        read |= {each.name: gaps[each.name] for each in members if each.kept_types}
         return Silence(owners, {members[at].name: gaps[members[at].name] for at in heard}, read)
 
     def _alone(self, members: Sequence[Spans]) -> dict[str, Spans]:
@@ -129,10 +130,10 @@ class Selection:
 
     @property
     def needed(self) -> list[Member]:
-        """The members that the selected system hears, and the recognizers that those read."""
+        """The members that the selected system hears, and the recognizers that those read or that have a `keep`."""
         heard = [member for member in self.members.listed if member.origin in self.system.origins]
         read = {name for member in heard for name in member.reads}
-        return [member for member in self.members.listed if member in heard or member.name in read]
+        return [member for member in self.members.listed if member in heard or member.name in read or member.kept_types]
 
     @property
     def mapping(self) -> dict[str, dict[str, str]]:

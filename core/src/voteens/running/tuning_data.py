@@ -67,6 +67,10 @@ class TuningData:
         firsts = offsets_of([corpus.text.sentence_count for corpus in corpora.values()]).tolist()
         return cls(text, renamed(ballots, names), gold, names, parts, seed, dict(zip(corpora, firsts, strict=False)))
 
+    def in_parts(self) -> Self:
+        """The same data, to be cross-validated."""
+        return attrs.evolve(self, part_of_sentence=_parts(self.text, self.ballots.folds, self.seed))
+
     @property
     def part_numbers(self) -> list[int]:
         return [] if self.part_of_sentence is None else list(np.unique(self.part_of_sentence).tolist())

@@ -113,3 +113,11 @@ def shares(members: tuple[Spans, ...]) -> Spans:
     """Every candidate, scored by the share of members that proposed it. The members must number their types alike."""
     candidates = Candidates.of(members)
     return attrs.evolve(candidates.spans, scores=candidates.proposed_by.mean(axis=1))
+
+
+def rejected_by(kept: Spans, members: Sequence[Spans]) -> Spans:
+    """The candidates that are not kept. Each scores the log of the members' mean score for it; no score counts as 1."""
+    candidates = Candidates.of(members)
+    scores = np.append(np.where(candidates.proposals.scores > 0, candidates.proposals.scores, 1), 0)
+    spans = attrs.evolve(candidates.spans, scores=np.log(scores[candidates.places].mean(axis=1)))
+    return spans[~spans.found_in(kept)]

@@ -15,6 +15,9 @@ from voteens.corpus.text import Text, has_words
 from voteens.corpus.type_map import TypeMap
 from voteens.interfaces.ballots import Ballots
 
+_LEAST_HITS = 2
+_LEAST_SHARE = 0.05
+
 
 @attrs.frozen
 class MemberTypes:
@@ -48,7 +51,10 @@ class MemberTypes:
 
 
 def learn_type_map(entities: Spans, gold: Spans, label_set: LabelSet) -> TypeMap:
-    """Each strange name becomes the type that its entities most often are, unless keeping them would lower F1."""
+    """Each strange name becomes the type that its entities most often are.
+
+    It is dropped if that may be chance, or if keeping them would lower F1.
+    """
     counts, by_case = entities.type_counts(), {name.casefold(): name for name in label_set.types}
     if not (strange := [name for name in counts if name not in label_set.types]):
         return TypeMap(tagset={})
@@ -61,7 +67,8 @@ def learn_type_map(entities: Spans, gold: Spans, label_set: LabelSet) -> TypeMap
     right, proposed = int(known.found_in(gold).sum()), len(known)
     for name in sorted(likeliest, key=lambda name: -hits[name].max() / counts[name]):
         most = int(hits[name].max())
-        if learned[name] == OUTSIDE and most / counts[name] > right / max(proposed + len(gold), 1):
+        is_chance = most < min(_LEAST_HITS, counts[name]) or most < _LEAST_SHARE * counts[name]
+        if learned[name] == OUTSIDE and not is_chance and most / counts[name] > right / max(proposed + len(gold), 1):
             learned[name] = likeliest[name]
             right, proposed = right + most, proposed + counts[name]
     return TypeMap(tagset=learned)

@@ -72,4 +72,7 @@ class TypeCounts:
         namesakes = np.array([[name == each for each in self.types] for _, name in kinds], dtype=bool)
         namesakes = namesakes.reshape(len(kinds), len(self.types))
         is_free = np.array([name not in self.pinned[member] for member, name in kinds], dtype=bool)
+        # One hit among misses may be a coincidence, and must not make a national id a mail address.
+        total = self.counts.sum(axis=0)
+        is_free &= (total[:, :-1].sum(axis=1) > 1) | (total[:, -1] == 0)
         return namesakes, namesakes | is_free[:, None]

@@ -53,6 +53,9 @@ class Patterns:
         """The time limit is held at one value, since passing it stops the work and changes no answer."""
         return attrs.asdict(self) | {"seconds": 1.0}
 
+    def types(self) -> list[str]:
+        return sorted({*self._names_by_type(), *self.expressions})
+
     def load(self) -> Callable[[Sequence[str]], Iterator[Document]]:
         index = NameIndex.of(self._names_by_type(), self.ignore_case)
         expressions = [Expression.compile(kind, source) for kind, source in _each(self.expressions)]

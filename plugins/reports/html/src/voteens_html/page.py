@@ -10,6 +10,7 @@ from voteens_html.charts import convergence_charts, front_boxes, front_charts, r
 from voteens_html.doubts import doubtful_labels
 from voteens_html.error_analysis import analyse_errors
 from voteens_html.heat_maps import agreement_map, percentage_map, type_map, weight_maps
+from voteens_html.operating_points import trades
 from voteens_html.paths import without_folders
 from voteens_html.settings import describe_systems, flatten
 from voteens_html.standings import Standings
@@ -43,6 +44,7 @@ def _scored_page(run: Run) -> str:
         type_map=type_map(standings),
         errors=analyse_errors(run),
         doubts=doubtful_labels(run),
+        trades=trades(results),
         weight_maps=weight_maps(standings),
         agreement=agreement_map(standings),
         fronts=front_charts(results),
