@@ -137,18 +137,25 @@ def test_combine_keeps_the_outputs_that_it_reads_from_its_own_folder():
     assert all(name in " ".join(str(each.message) for each in told) for name in before)
 
 
-def test_a_run_keeps_its_experiment_and_data_and_a_file_that_the_user_added():
-    data = Path("run/predictions/dev/naive-bayes.conll")
-    data.parent.mkdir(parents=True, exist_ok=True)
-    shutil.copy("gold.conll", data)
-    with Path("run/.voteens-run").open("a") as inventory:
-        inventory.write("\npredictions/dev/naive-bayes.conll")
+def test_a_trained_model_is_never_replaced_by_what_is_made_from_its_own_predictions():
+    before = {path: path.read_bytes() for path in Path("run").rglob("*") if path.is_file()}
+    shutil.copy("run/predictions/dev/naive-bayes.conll", "gold.conll")
+    shutil.copy("gold.conll", "copy.conll")
+    with pytest.raises(voteens.VoteensError, match="an input is from this run"):
+        voteens.combine("gold.conll", ["run/predictions/dev/naive-bayes.conll", "copy.conll"], "run")
+    Path("own.toml").write_text('data.train = "run/predictions/dev/naive-bayes.conll"\n[[classifiers]]\nplugin = "svm"')
+    with pytest.raises(voteens.VoteensError, match="an input is from this run"):
+        voteens.run("own.toml", "run", jobs=1)
+    assert {path: path.read_bytes() for path in Path("run").rglob("*") if path.is_file()} == before
+
+
+def test_a_run_keeps_its_experiment_and_a_file_that_the_user_added():
     Path("run/predictions/dev/mine.conll").write_text("mine")
     Path("run/experiment.toml").write_text(
-        '# Edited\ndata.train = "predictions/dev/naive-bayes.conll"\n'
+        '# Edited\ndata.train = "../gold.conll"\n'
         '[[classifiers]]\nplugin = "naive-bayes"\nname = "mine"\n'
     )
-    lost = [data, Path("run/experiment.toml"), Path("run/predictions/dev/mine.conll")]
+    lost = [Path("run/experiment.toml"), Path("run/predictions/dev/mine.conll")]
     before, notices = {f"{path}.~1~": path.read_bytes() for path in lost}, []
     voteens.run("run/experiment.toml", "run", jobs=1, on_notice=notices.append)
     assert backups() == before

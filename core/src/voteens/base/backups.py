@@ -52,8 +52,12 @@ def note_input(file: Path | int) -> None:
         _CURRENT.get(_Command()).inputs.add(identity)
 
 
+def is_input(path: Path) -> bool:
+    return _identity(path) in _CURRENT.get(_Command()).inputs
+
+
 def keep_if_input(path: Path, replacement: Path | None) -> None:
-    if _identity(path) in _CURRENT.get(_Command()).inputs:
+    if is_input(path):
         keep(path, replacement, "this is an input too")
 
 

@@ -11,7 +11,7 @@ from typing import Any
 
 import attrs
 
-from voteens.base.backups import keep, keep_if_input
+from voteens.base.backups import is_input, keep, keep_if_input
 from voteens.base.errors import VoteensError
 from voteens.base.files import read_file, write_staged
 from voteens.base.permissions import make_folder, open_up
@@ -35,6 +35,9 @@ def claim(folder: Path) -> None:
         is_used = folder.is_file() or (folder.is_dir() and {path.name for path in folder.iterdir()} - _DESKTOP_FILES)
         if is_used and not (folder / _INVENTORY).exists():
             raise VoteensError(f"{folder}: this exists and is not a run folder. Name a new or empty --output folder.")
+        written = _inventory(folder) if is_used else set()
+        if EXPERIMENT_FILE in written and any(is_input(folder / name) for name in written - {EXPERIMENT_FILE}):
+            raise VoteensError(f"{folder}: an input is from this run, whose model would go. Name another --output.")
         make_folder(folder)
         with suppress(FileExistsError):
             (folder / _INVENTORY).touch(0o600, exist_ok=False)
@@ -43,6 +46,10 @@ def claim(folder: Path) -> None:
             pass
     except OSError as error:
         raise VoteensError(f"{folder}: cannot write there: {error.strerror}. Name another --output folder.") from None
+
+
+def _inventory(folder: Path) -> set[str]:
+    return set((folder / _INVENTORY).read_text(encoding="utf-8", errors="replace").splitlines())
 
 
 def _locked(folder: Path) -> AbstractContextManager[object]:
@@ -74,7 +81,7 @@ def write_run(run: Run, other_files: Mapping[str, bytes], registry: Registry) ->
 
 def _swap(folder: Path, staging: Path, names: list[str]) -> None:
     """Backups, then renames and removals. `results.json` goes first and comes last, so a folder with one is whole."""
-    earlier = set((folder / _INVENTORY).read_text(encoding="utf-8", errors="replace").splitlines())
+    earlier = _inventory(folder)
     present = {path.relative_to(folder).as_posix() for path in [*folder.glob("*"), *folder.glob("predictions/*/*")]}
     stale = sorted(present & earlier.difference(names))
     for name in stale:

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import attrs
+import numpy as np
 
 from voteens import Console, Doubt, ReadOptions, Run, VoteensError
 
@@ -44,7 +45,7 @@ class Review:
         if self.merge is None:
             refuse_corpus_as_output(run, self.output)
             findings = review(run, top=self.top, split=self.split, on_notice=console.warn)
-            write_findings(findings, self.to, self.output, run.results.task, console)
+            write_findings(findings, self.to, self.output, run, console)
         elif self.output is None or self.top is not None:
             raise VoteensError("--merge takes no --top, and needs --output, a new folder for the corrected corpus.")
         else:
@@ -61,7 +62,9 @@ class Review:
         if not run.candidates.keys() - {"test"}:
             return []
         findings = review(run, top=_DOUBTS_IN_REPORT, on_notice=lambda _: None)
-        return [Doubt(f.split, f.sentence, f.kind, f.faults[0].labelled, f.faults[0].suggested) for f in findings]
+        # A report shows one sentence for each, which is too little where an entity runs on into the next.
+        shown = (f for f in findings if len(f.tokens) == np.diff(run.splits[f.split].text.offsets)[f.sentence])
+        return [Doubt(f.split, f.sentence, f.kind, f.faults[0].labelled, f.faults[0].suggested) for f in shown]
 
 
 @attrs.frozen
@@ -90,8 +93,8 @@ class Suggest:
         from voteens_loop.suggesting import suggest
 
         check_format(self.to)
-        if self.output:
-            refuse_corpus_as_output(run_beside(self.model), self.output, self.pool, *(self.labelled or ()))
+        run = run_beside(self.model) if self.output or self.to else None
+        refuse_corpus_as_output(run, self.output, self.model, self.pool, *(self.labelled or ()))
         chosen = suggest(
             self.model,
             self.pool,
@@ -100,7 +103,7 @@ class Suggest:
             labelled=self.labelled or (),
             on_notice=console.warn,
         )
-        write_suggestions(chosen, self.to, self.output, console)
+        write_suggestions(chosen, self.to, self.output, run, console)
 
 
 @attrs.frozen

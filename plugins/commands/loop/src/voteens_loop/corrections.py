@@ -1,33 +1,39 @@
-"""An annotation tool's export, matched to the sentences of a run."""
+"""An annotation tool's export, matched to the passages of a run."""
 
+import hashlib
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import accumulate
 from os import PathLike
 from typing import TypeAlias
 
 import attrs
-import numpy as np
 
 import voteens
 from voteens import Corpus, Document, Notice, ReadOptions, Run, Sentence, VoteensError
+from voteens_loop.passages import Passage
 from voteens_loop.reviewing import review
 from voteens_loop.runs import AnyPath, Notify
-from voteens_loop.sentences import came_as_tokens, sentence_documents
 
 Export: TypeAlias = AnyPath | Corpus | Iterable[AnyPath | Document | Sentence]
 Label: TypeAlias = tuple[str, int, int]
 """A type, a start and an end."""
-_Address: TypeAlias = tuple[str, int]
 
 _SPACE = re.compile(r"\s+")
+_NAME_OF_TASK = re.compile(r"\d+-(\w+)-(\d+)")
+_MOST_EMPTIED = 5
+"""An export with no entity at all that would empty more sentences than this is taken to have lost its labels."""
 
 
 @attrs.frozen
 class Correction:
-    """Offsets count the characters of `document`, which is a sentence or the stretch of raw text that holds it."""
+    """Offsets count the characters of the passage."""
 
-    document: Document
+    passage: Passage
+    source: str
+    """`FILE:LINE` in the export."""
     removed: frozenset[Label]
     added: frozenset[Label]
 
@@ -37,73 +43,112 @@ def export_name(export: Export) -> str:
     return str(export) if isinstance(export, str | PathLike) else "the export"
 
 
+def checksum(document: Document) -> str:
+    """Of its labels. A task that still has the one that it was sent with is untouched, whatever the corpus has now."""
+    return "c" + hashlib.sha256(repr(sorted(_labels(document))).encode()).hexdigest()[:12]
+
+
 def read_corrections(
-    run: Run, export: Export, options: ReadOptions, names: Sequence[str], notify: Notify
+    run: Run, passages: Sequence[Passage], export: Export, options: ReadOptions, names: Sequence[str], notify: Notify
 ) -> tuple[list[Correction], int]:
-    """Those that change something, and how many sentences were matched."""
-    corrected = voteens.read_corpus(export, attrs.evolve(options, task=run.results.task))
-    for notice in corrected.notices:
-        notify(notice)
-    addresses: defaultdict[str, list[_Address]] = defaultdict(list)
-    for name, corpus in run.splits.items():
-        for number, tokens in enumerate(corpus.text.sentences()):
-            addresses[_without_spaces("".join(tokens))].append((name, number))
-    chooser = _CopyChooser(run, names)
-    matched: dict[_Address, Document] = {}
+    """Those that change something, and how many passages were matched."""
+    options = attrs.evolve(options, task=run.results.task, side="gold")
+    records = [each for each in voteens.read_documents(export, options, on_notice=notify) if not each.abstains]
+    matched: dict[Passage, Document] = {}
     lost: defaultdict[str, list[Document]] = defaultdict(list)
-    for record in corrected.documents():
-        everywhere = addresses.get(_without_spaces(record.text), [])
-        if not (copies := [each for each in everywhere if each[0] in names]):
-            lost[everywhere[0][0] if everywhere else ""].append(record)
-        elif not record.abstains:
-            address = chooser.choose(copies, _place_of(record), matched)
-            if _labels(earlier := matched.setdefault(address, record)) != _labels(record):
-                raise VoteensError(
-                    f"{record.file}:{record.line}: this sentence is also on line {earlier.line}, with other labels. "
-                    "Keep one of the two."
-                )
-    notices = [_unmatched(split, records) for split, records in lost.items()]
+    for record, passage in _Matcher(run, passages, names).pairs(records):
+        if passage is None or passage.split not in names:
+            lost[passage.split if passage else ""].append(record)
+        elif _labels(earlier := matched.setdefault(passage, record)).keys() != _labels(record).keys():
+            raise VoteensError(
+                f"{_source(record)}: this sentence is also at {_source(earlier)}, with other labels. Keep only one."
+            )
+    notices = [_unmatched(split, own) for split, own in lost.items()]
     if not matched:
-        causes = " ".join(f"{each.place}: {each.message}" for each in notices) or "Export it with its annotations."
+        causes = " ".join(map(str, notices)) or "No task in it is labelled. Export it with its annotations."
         raise VoteensError(f"{export_name(export)}: no correction matches a sentence of {run.folder}. {causes}")
     for notice in notices:
         notify(notice)
-    found = (
-        each for name in names for each in _corrections(run.splits[name], name, matched, came_as_tokens(corrected))
-    )
-    return [each for each in found if each.added or each.removed], len(matched)
+    # A format of tokens that has dropped the fields may have dropped inner entities too.
+    is_flat = all(each.tokenized and not each.fields and not _inner(_labels(each)) for each in records)
+    touched = {passage: x for passage, x in matched.items() if x.fields.get("checksum") != checksum(x)}
+    found = (_correction(passage, record, is_flat=is_flat) for passage, record in touched.items())
+    corrections = [each for each in found if each.added or each.removed]
+    if len(corrections) > _MOST_EMPTIED and not any(each.entities for each in records):
+        raise VoteensError(
+            f"{export_name(export)}: this has no entity at all, so merging it would empty {len(corrections):,} "
+            "sentences. Export it with its labels. If they are all to go, add a sentence that keeps an entity."
+        )
+    return corrections, len(matched)
 
 
-@attrs.define
-class _CopyChooser:
+@attrs.frozen(slots=False)
+class _Matcher:
     run: Run
+    passages: Sequence[Passage]
     names: Sequence[str]
-    _ranks: dict[_Address, int] | None = None
 
-    def choose(self, copies: list[_Address], place: str | None, taken: dict[_Address, Document]) -> _Address:
-        """The copy of a sentence at this place or, failing that, the next that `review` listed."""
-        copies = [each for each in copies if self._place(*each) == place] or copies
-        if len(copies) == 1:
-            return copies[0]
-        if self._ranks is None:
-            split = self.names[0] if len(self.names) == 1 else None
-            findings = review(self.run, split=split, on_notice=lambda _: None)
-            self._ranks = {(each.split, each.sentence): rank for rank, each in enumerate(findings)}
-        ranks = self._ranks
-        return min(copies, key=lambda each: (each in taken, ranks.get(each, len(ranks))))
+    def pairs(self, records: Sequence[Document]) -> Iterator[tuple[Document, Passage | None]]:
+        """Each record with its passage, if it has one. Copies of a sentence are told apart by what `review` wrote."""
+        by_text: defaultdict[str, list[Passage]] = defaultdict(list)
+        for passage in self.passages:
+            by_text[_SPACE.sub("", passage.document.text)].append(passage)
+        undecided: defaultdict[tuple[Passage, ...], list[Document]] = defaultdict(list)
+        for record in records:
+            copies = by_text.get(_SPACE.sub("", record.text), [])
+            if not copies and "checksum" in record.fields and _place_of(record) in self._places:
+                raise VoteensError(
+                    f"{_source(record)}: this is no longer the text at {_place_of(record)}, so its labels cannot be "
+                    "merged. Put the text back as `review` wrote it, or remove the record."
+                )
+            copies = [each for each in copies if each.place == _place_of(record)] or copies
+            copies = [each for each in copies if (each.split, str(each.sentence)) == _address_of(record)] or copies
+            copies = [each for each in copies if each.split in self.names] or copies[:1]
+            if len(copies) > 1:
+                undecided[tuple(copies)].append(record)
+            else:
+                yield record, next(iter(copies), None)
+        for same, own in undecided.items():
+            yield from self._among_copies(own, same)
 
-    def _place(self, split: str, number: int) -> str:
-        corpus = self.run.splits[split]
-        return corpus.place(corpus.text.offsets[number])
+    def _among_copies(
+        self, records: Sequence[Document], copies: Sequence[Passage]
+    ) -> Iterator[tuple[Document, Passage]]:
+        """For records that have lost their place. They are matched only where it makes no difference which is which."""
+        listed = [each for each in copies if (each.split, each.sentence) in self._ranks]
+        listed = sorted(listed, key=lambda each: self._ranks[each.split, each.sentence])
+        sent = listed if len(records) <= len(listed) else list(copies)
+        had, wanted = ([checksum(each) for each in own] for own in ([each.document for each in sent], records))
+        if Counter(wanted) == Counter(had[: len(wanted)]):
+            by_labels = sorted(sent[: len(wanted)], key=lambda each: checksum(each.document))
+            return zip(sorted(records, key=checksum), by_labels, strict=True)
+        if len(records) == len(sent) and 1 in (len(set(had)), len(set(wanted))):
+            return zip(records, sent, strict=True)
+        where = "; ".join(f'"split": "{x.split}", "sentence": {x.sentence} ({x.place})' for x in copies[:5])
+        raise VoteensError(
+            f"{_source(records[0])}: the corpus has this sentence {len(copies):,} times, and the record does not say "
+            f"which is meant. Export it with the fields that `review` gave it, or add one of: {where}."
+        )
+
+    @cached_property
+    def _places(self) -> set[str]:
+        return {each.place for each in self.passages}
+
+    @cached_property
+    def _ranks(self) -> dict[tuple[str, int], int]:
+        if self.run.candidates.keys().isdisjoint(self.names):
+            return {}
+        findings = review(self.run, split=self.names[0] if len(self.names) == 1 else None, on_notice=lambda _: None)
+        return {(each.split, each.sentence): rank for rank, each in enumerate(findings)}
 
 
-def _unmatched(split: str, records: list[Document]) -> Notice:
-    cause = "match no sentence of the run. Their text must stay as `review` wrote it"
-    cause = f"are of the {split} set. To merge those, say --split {split}" if split else cause
-    return Notice(
-        f"{len(records):,} records, the first here, are left out, as they {cause}.",
-        f"{records[0].file}:{records[0].line}",
-    )
+def _source(record: Document) -> str:
+    return f"{record.file}:{record.line}"
+
+
+def _unmatched(split: str, records: Sequence[Document]) -> Notice:
+    cause = f"are of the {split} set. To merge those, say --split {split}" if split else "are no sentences of the run"
+    return Notice(f"{len(records):,} records, the first here, are left out, as they {cause}.", _source(records[0]))
 
 
 def _place_of(record: Document) -> str | None:
@@ -116,39 +161,48 @@ def _place_of(record: Document) -> str | None:
     return None
 
 
-def _without_spaces(text: str) -> str:
-    return _SPACE.sub("", text)
+def _address_of(record: Document) -> tuple[str, str]:
+    """Its split and the number of its sentence: from its fields or, in brat, which has none, from its name."""
+    if named := _NAME_OF_TASK.fullmatch(str(record.id)):
+        return named[1], named[2]
+    return str(record.fields.get("split")), str(record.fields.get("sentence"))
 
 
-def _labels(document: Document) -> dict[Label, tuple[int, int]]:
+def _letters_before(text: str) -> list[int]:
+    return [0, *accumulate(not each.isspace() for each in text)]
+
+
+def _labels(document: Document) -> dict[Label, Label]:
     """With offsets that count no white space, and so hold however a tool has spaced the text; and as they are."""
-    before = np.cumsum([0, *(not each.isspace() for each in document.text)]).tolist()
-    return {(each.type, before[each.start], before[each.end]): (each.start, each.end) for each in document.entities}
+    before = _letters_before(document.text)
+    spaced = [(each.type, each.start, each.end) for each in document.entities]
+    return {(kind, before[a], before[b]): (kind, a, b) for kind, a, b in spaced if before[a] < before[b]}
 
 
-def _corrections(
-    corpus: Corpus, split: str, matched: dict[_Address, Document], in_tokens: bool
-) -> Iterator[Correction]:
-    numbers = np.array([number for name, number in matched if name == split], dtype=np.int64)
-    holders = _document_of_each_sentence(corpus)
-    # A format of tokens shows an entity that ends inside a token as having all of it.
-    shown = attrs.evolve(corpus, entities=attrs.evolve(corpus.entities, cuts=None)) if in_tokens else corpus
-    sides = zip(numbers.tolist(), sentence_documents(corpus, numbers), sentence_documents(shown, numbers), strict=True)
-    for number, sentence, seen in sides:
-        (holder, shift), wanted = holders[number], _labels(matched[split, number])
-        letters = [shift + at for at, each in enumerate(sentence.text) if not each.isspace()]
-        had = _labels(seen)
-        gone = {(kind, *had[kind, start, end]) for kind, start, end in had.keys() - wanted.keys()}
-        removed = (
-            (exact.type, shift + exact.start, shift + exact.end)
-            for exact, each in zip(sentence.entities, seen.entities, strict=True)
-            if (each.type, each.start, each.end) in gone
-        )
-        added = ((kind, letters[a], letters[b - 1] + 1) for kind, a, b in wanted.keys() - had.keys() if a < b)
-        yield Correction(holder, frozenset(removed), frozenset(added))
+def _inner(labels: Mapping[Label, Label]) -> set[Label]:
+    inner, reach = set(), 0
+    for label in labels:
+        if label[1] < reach:
+            inner.add(label)
+        else:
+            reach = label[2]
+    return inner
 
 
-def _document_of_each_sentence(corpus: Corpus) -> list[tuple[Document, int]]:
-    """With the place at which the sentence starts there."""
-    documents = corpus.documents(with_sentences=True)
-    return [(document, places[0][0]) for document in documents for places in filter(None, document.sentences or ())]
+def _correction(passage: Passage, record: Document, *, is_flat: bool) -> Correction:
+    had, wanted = _labels(passage.document), _labels(record)
+    shown = {label: _as_tokens_show_it(label, record) for label in had}
+    unseen = _inner(had) if is_flat else set()
+    removed = (had[label] for label in had if shown[label] not in wanted and label not in unseen)
+    letters = [at for at, each in enumerate(passage.document.text) if not each.isspace()]
+    added = ((kind, letters[a], letters[b - 1] + 1) for kind, a, b in wanted.keys() - set(shown.values()))
+    return Correction(passage, _source(record), frozenset(removed), frozenset(added))
+
+
+def _as_tokens_show_it(label: Label, record: Document) -> Label:
+    """A record of tokens has all of a token for an entity that starts or ends inside it."""
+    if not record.tokenized:
+        return label
+    kind, start, end = label
+    edges = [0, *accumulate(len(_SPACE.sub("", token)) for token in record.tokenized.tokens)]
+    return kind, max(each for each in edges if each <= start), min(each for each in edges if each >= end)

@@ -1,20 +1,27 @@
-"""Every change of labels that the vote or the rest of the corpus speaks for, with the odds that it is needed."""
+"""How far each label is from what the vote and the rest of the corpus say, and the changes that they speak for."""
 
 from typing import Self
 
 import attrs
 import numpy as np
 
-from voteens import Corpus, Floats, Ints, Spans, Text
+from voteens import Corpus, Floats, Ints, Spans
 from voteens_loop.elsewhere import NO_TYPE, Uses
 
-_PRIOR = 0.05
-"""The odds that a label is wrong, before any evidence."""
-_LEAST_CHANCE = 0.02
 _REMOVAL = 0.25
-"""Discounts the odds of a removal: an entity that the vote misses is more often a hard one than a wrong one."""
-_ELSEWHERE = 0.75
-"""The power that counts of the same words get. It is below 1 because the members have learned from them too."""
+"""Discounts the case for a removal: an entity that the vote misses is more often a hard one than a wrong one."""
+
+
+def doubt_by_sentence(corpus: Corpus, candidates: Spans, uses: Uses) -> Floats:
+    """What ranks the sentences. The powers let one wide gap outweigh many narrow ones.
+
+    Each gold entity and each candidate adds the fourth power of the gap between its label, 1 or 0, and its chance. Each
+    place where an entity's words stand adds the square of the share of all their places that are labelled otherwise.
+    """
+    gold, rivals = corpus.entities.outermost(), candidates[~candidates.found_in(corpus.entities)]
+    starts = np.concatenate([gold.starts, rivals.starts, uses.places.starts])
+    doubts = np.concatenate([(1 - _chances_of(gold, candidates)) ** 4, rivals.scores**4, uses.dissent() ** 2])
+    return np.bincount(corpus.text.sentence_ids[starts], doubts, corpus.text.sentence_count).astype(float)
 
 
 @attrs.frozen(eq=False)
@@ -25,7 +32,8 @@ class Edits:
     new: Spans
     firsts: Ints
     lasts: Ints
-    odds: Floats
+    margins: Floats
+    """From -2 to 2: the chance of the new label and its share among the same words, less those of the present one."""
     witnesses: Ints
     """Where the same words stand with the new label, if they have that more often than the present one; or -1."""
 
@@ -36,18 +44,22 @@ class Edits:
         usual = uses.usual()
         rivals = Spans.join([candidates, usual[~usual.found_in(candidates)]]).with_types(gold.types)
         rivals = rivals[~rivals.found_in(corpus.entities)]
-        firsts, lasts = _overlapped(gold, rivals)
-        held = np.maximum(_chances_of(gold, candidates), _plausibility(corpus.text, gold))
-        bare = np.maximum(1 - _cover(len(corpus.text), candidates), _LEAST_CHANCE)
+        firsts, lasts = overlapped(gold, rivals)
+        held, bare = _chances_of(gold, candidates), np.maximum(1 - _cover(len(corpus.text), candidates), 0)
         standing = np.where(firsts < lasts, _least(held, firsts, lasts), _least(bare, rivals.starts, rivals.ends))
         unwanted = _REMOVAL * _least(bare, gold.starts, gold.ends)
         removals = attrs.evolve(gold, type_ids=np.full(len(gold), NO_TYPE), scores=unwanted)
         new, places = _chained(rivals, removals), np.arange(len(gold))
         for_it, against, witnesses = uses.counts(new)
-        odds = np.maximum(new.scores, _LEAST_CHANCE) / np.append(standing, held)
-        odds *= _PRIOR * ((for_it + 1) / (against + 1)) ** _ELSEWHERE
+        margins = new.scores - np.append(standing, held) + (for_it - against) / (for_it + against + 1)
         firsts, lasts = np.append(firsts, places), np.append(lasts, places + 1)
-        return cls(gold, new, firsts, lasts, odds, np.where(for_it > against, witnesses, -1))
+        return cls(gold, new, firsts, lasts, margins, np.where(for_it > against, witnesses, -1))
+
+
+def overlapped(flat: Spans, others: Spans) -> tuple[Ints, Ints]:
+    """For each of the others, the range of the flat spans that it overlaps."""
+    (starts, ends), (other_starts, other_ends) = flat.extents(), others.extents()
+    return np.searchsorted(ends, other_starts, side="right"), np.searchsorted(starts, other_ends)
 
 
 def _chained(first: Spans, second: Spans) -> Spans:
@@ -57,14 +69,9 @@ def _chained(first: Spans, second: Spans) -> Spans:
     return Spans(starts, ends, type_ids, first.types, scores, cuts=np.vstack([first.all_cuts(), second.all_cuts()]))
 
 
-def _overlapped(flat: Spans, others: Spans) -> tuple[Ints, Ints]:
-    (starts, ends), (other_starts, other_ends) = flat.extents(), others.extents()
-    return np.searchsorted(ends, other_starts, side="right"), np.searchsorted(starts, other_ends)
-
-
 def _chances_of(flat: Spans, candidates: Spans) -> Floats:
     right, chances = candidates[candidates.found_in(flat)], np.zeros(len(flat))
-    chances[_overlapped(flat, right)[0]] = right.scores
+    chances[overlapped(flat, right)[0]] = right.scores
     return chances
 
 
@@ -80,21 +87,3 @@ def _least(values: Floats, starts: Ints, ends: Ints) -> Floats:
         return np.zeros(0)
     # The gaps between the ranges are reduced too, and thrown away.
     return np.minimum.reduceat(np.append(values, 0), np.column_stack([starts, ends]).ravel())[::2]
-
-
-def _plausibility(text: Text, flat: Spans) -> Floats:
-    """For each entity, from the share of its end words' other uses that are inside an entity of its type.
-
-    Inner words are left out, since titles and long names hold any word. The root tempers shares from few uses.
-    """
-    type_at = _cover(len(text), attrs.evolve(flat, scores=flat.type_ids + 1.0)).round().astype(np.int64)
-    words, kinds = text.word_ids.astype(np.int64), len(flat.types) + 1
-    _, pairs, alike = np.unique(words * kinds + type_at, return_inverse=True, return_counts=True)
-    uses = np.bincount(words)[words]
-    # A word with no other use is taken to be like the other rare words of its shape.
-    shapes = np.array([word[:1].isupper() + 2 * word[:1].isdigit() for word in text.words])[words]
-    rare = np.ones((3, kinds))
-    np.add.at(rare, (shapes[uses < 3], type_at[uses < 3]), 1)
-    usual = (rare / rare.sum(axis=1, keepdims=True))[shapes, type_at]
-    shares = (alike[pairs] - 1 + usual) / uses
-    return np.asarray(np.sqrt(np.minimum(shares[flat.starts], shares[flat.ends - 1])))

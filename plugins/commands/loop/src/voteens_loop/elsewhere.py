@@ -7,7 +7,7 @@ from typing import Self
 import attrs
 import numpy as np
 
-from voteens import Ints, Spans, Text
+from voteens import Floats, Ints, Spans, Text
 
 NO_TYPE = -1
 
@@ -35,6 +35,10 @@ class Uses:
         np.add.at(tallies, (names, labels), 1)
         examples[names, labels] = starts
         return cls(Spans(starts, ends, labels, entities.types), names, tallies, examples)
+
+    def dissent(self) -> Floats:
+        """For each place, the share of all the places of its words that have another label."""
+        return np.asarray(1 - self.tallies[self.names, self.places.type_ids] / self.tallies.sum(axis=1)[self.names])
 
     def usual(self) -> Spans:
         """Each place with the type that its words most often have, unless its own label is as common elsewhere."""

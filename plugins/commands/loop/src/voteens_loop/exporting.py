@@ -3,19 +3,25 @@
 import json
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import attrs
 
 import voteens
-from voteens import Console, Corpus, Document, Task
+from voteens import Console, Corpus, Document, Run, VoteensError
+from voteens_loop.corrections import checksum
+from voteens_loop.runs import locate_data_file, options_of_corpus
 
 if TYPE_CHECKING:
     from voteens_loop.findings import Finding
     from voteens_loop.suggesting import Suggestion
 
 _PREDICTIONS = "label-studio-predictions"
+_PROJECT_FIELDS = ("text_key", "result_names")
+"""Where the Label Studio format keeps a project's own names for its text and its control."""
 # JSON allows these in a string, and many readers take them for line ends.
 _LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 
@@ -31,34 +37,49 @@ def check_format(name: str | None) -> None:
             voteens.write_corpus([], Path(folder, "nothing"), name)
 
 
-def write_suggestions(chosen: Sequence["Suggestion"], to: str | None, output: Path | None, console: Console) -> None:
+def write_suggestions(
+    chosen: Sequence["Suggestion"], to: str | None, output: Path | None, run: Run | None, console: Console
+) -> None:
     if to is None or (to := to.lower()) in ("jsonl", "spans"):
         console.write(json_lines(each.to_dict() for each in chosen), output)
         return
     # As annotations, labels that nobody has checked would pass for finished work.
     to = _PREDICTIONS if to == "label-studio" else to
-    documents = [each.document for each in chosen]
-    if to != _PREDICTIONS:
-        documents = [
-            attrs.evolve(each, entities=tuple(attrs.evolve(m, confidence=None) for m in each.entities))
-            for each in documents
-        ]
+    project, documents = _project_fields(run, to), []
+    for each in (suggestion.document for suggestion in chosen):
+        plain = tuple(attrs.evolve(mention, confidence=None) for mention in each.entities)
+        entities = each.entities if to == _PREDICTIONS else plain
+        documents.append(attrs.evolve(each, entities=entities, suggested=entities, fields={**project, **each.fields}))
     console.write_corpus(Corpus.from_documents(documents), output, to)
 
 
 def write_findings(
-    findings: Sequence["Finding"], to: str | None, output: Path | None, task: Task, console: Console
+    findings: Sequence["Finding"], to: str | None, output: Path | None, run: Run, console: Console
 ) -> None:
     """An annotator gets the labels as they stand, so that a sentence which nobody touches stays as it is."""
     if to is None or (to := to.lower()) == "jsonl":
         console.write(json_lines(each.to_dict() for each in findings), output)
         return
-    documents = [_for_annotator(each, shows_fix=to == _PREDICTIONS) for each in findings]
-    console.write_corpus(Corpus.from_documents(documents) if documents else [], output, to, task=task)
+    project = _project_fields(run, to)
+    documents = [_for_annotator(each, rank, to, project) for rank, each in enumerate(findings, 1)]
+    console.write_corpus(Corpus.from_documents(documents) if documents else [], output, to, task=run.results.task)
 
 
-def _for_annotator(finding: "Finding", *, shows_fix: bool) -> Document:
+def _for_annotator(finding: "Finding", rank: int, to: str, project: dict[str, Any]) -> Document:
     """With its place and the advice as fields, and the fix as a suggestion."""
-    notes = {"place": f"{finding.file}:{finding.line}", "advice": finding.advice}
-    document = finding.suggested_document if shows_fix else finding.document
-    return attrs.evolve(document, fields=notes, suggested=finding.suggested_document.entities, tokenized=None)
+    document = finding.suggested_document if to == _PREDICTIONS else finding.document
+    notes = {"place": f"{finding.file}:{finding.line}", "split": finding.split, "sentence": finding.sentence}
+    notes |= {"advice": finding.advice, "checksum": checksum(finding.document)}
+    name = f"{rank:05}-{finding.split}-{finding.sentence}" if to == "brat" else None
+    return attrs.evolve(document, id=name, fields=project | notes, suggested=finding.suggested_document.entities)
+
+
+def _project_fields(run: Run | None, to: str) -> dict[str, Any]:
+    """If the corpus came from Label Studio, tasks get its project's names, without which that would not show them."""
+    fields: dict[str, Any] = {}
+    if run and run.splits and to.startswith("label-studio"):
+        path = locate_data_file(run, next(iter(run.splits.values())).files[0])
+        with suppress(VoteensError):  # A run can be reviewed when its corpus is no longer there.
+            for each in islice(voteens.read_documents(path, options_of_corpus(run), on_notice=lambda _: None), 1):
+                fields = {key: each.fields[key] for key in _PROJECT_FIELDS if key in each.fields}
+    return fields

@@ -4,12 +4,13 @@ import warnings
 from collections.abc import Callable
 from os import PathLike
 from pathlib import Path, PurePath
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
+import attrs
 import numpy as np
 
 import voteens
-from voteens import Corpus, Notice, Run, VoteensError
+from voteens import Corpus, Ints, Notice, ReadOptions, Run, VoteensError
 
 AnyPath: TypeAlias = str | PathLike[str]
 Notify: TypeAlias = Callable[[Notice], None]
@@ -38,15 +39,25 @@ def run_beside(model: Path) -> Run | None:
     return voteens.open_run(folder) if (folder / RESULTS_FILE).is_file() else None
 
 
+def gold_sentences(corpus: Corpus) -> Ints:
+    """The numbers of the sentences that no teacher labelled; or of all, if there is no other."""
+    by_teacher = {name for name in set(corpus.files) if PurePath(name).name == MODEL_LABELLED}
+    kept = np.flatnonzero([name not in by_teacher for name in corpus.files])
+    return kept if len(kept) else np.arange(len(corpus.files))
+
+
 def gold_splits(run: Run) -> dict[str, Corpus]:
     """The run's splits, without the sentences that a teacher labelled."""
-    splits = dict(run.splits)
-    if "train" in splits:
-        labelled_by_model = {name for name in set(splits["train"].files) if PurePath(name).name == MODEL_LABELLED}
-        kept = np.flatnonzero([name not in labelled_by_model for name in splits["train"].files])
-        if 0 < len(kept) < len(splits["train"].files):
-            splits["train"] = splits["train"].select(kept)
-    return splits
+    kept = {name: gold_sentences(corpus) for name, corpus in run.splits.items()}
+    return {name: x.select(kept[name]) if len(kept[name]) < len(x.files) else x for name, x in run.splits.items()}
+
+
+def options_of_corpus(run: Run) -> ReadOptions:
+    """As the run read it."""
+    data = run.results.experiment.get("data", {})
+    keys = data.keys() & attrs.fields_dict(ReadOptions).keys()
+    given: dict[str, Any] = {key: tuple(data[key]) if isinstance(data[key], list) else data[key] for key in keys}
+    return attrs.evolve(ReadOptions(**given), task=run.results.task, side=None if data else "gold")
 
 
 def why_corpus_is_unknown(run: Run) -> str | None:
@@ -92,5 +103,7 @@ def refuse_corpus_as_output(run: Run | None, output: Path | None, *inputs: Path)
         return
     names = {name for corpus in run.splits.values() for name in corpus.files} if run else set()
     corpus_files = [locate_data_file(run, name) for name in names] if run else []
+    if run and any((run.folder / name).resolve() == output.resolve() for name in (MODEL_FILE, RESULTS_FILE)):
+        raise VoteensError(f"{output}: this is a part of the run. Name another --output.")
     if any(path.exists() and output.samefile(path) for path in (*corpus_files, *inputs)):
         raise VoteensError(f"{output}: this is your data, which is never changed in place. Name another --output.")

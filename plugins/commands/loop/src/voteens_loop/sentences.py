@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import attrs
-import numpy as np
 
 from voteens import Corpus, Document, Ints, Mention
 
@@ -45,14 +44,7 @@ def as_record(sentence: Document) -> dict[str, Any]:
     return record | {"tokens": [sentence.text[start:end] for start, end in places_of(sentence)]}
 
 
-def came_as_tokens(corpus: Corpus) -> bool:
-    """Whether it was read from a format of tokens, and so has no text of its own."""
-    first = corpus.select(np.arange(min(1, corpus.text.sentence_count)))
-    return any(each.tokenized for each in first.documents(with_sentences=True))
-
-
 def sentence_documents(corpus: Corpus, numbers: Ints) -> list[Document]:
     """One for each of these sentences of a corpus, which must all differ."""
-    order = np.argsort(-numbers)  # Sentences that follow one another would stay in one document.
-    documents = corpus.select(numbers[order]).documents() if len(numbers) else []
-    return [documents[at] for at in np.argsort(order).tolist()]
+    documents = corpus.select(numbers).documents(with_sentences=True) if len(numbers) else []
+    return [sentence for document in documents for _, sentence, _ in split_document(document)]

@@ -12,7 +12,7 @@ from voteens_label_studio.tasks import SHAPE, annotations_of, are_objects, read_
 
 _ADDRESS = re.compile(r"(/data/|[a-z0-9-]{2,12}://)\S+")
 # The fields that hold what a task has outside its data, so that it can be written back as it came.
-_TEXT_KEY, _TASK_META = "text_key", "task_meta"
+_TEXT_KEY, _TASK_META, _RESULT_NAMES = _OUTSIDE_DATA = "text_key", "task_meta", "result_names"
 
 
 @attrs.frozen
@@ -26,10 +26,11 @@ class LabelStudio:
 
     def read_documents(self, source: Source) -> Iterator[Document]:
         is_annotated = self.written_as == "annotations" and _wants_annotations(source)
-        usual_key = _shown_key(*map(task_of, source.sample))
+        sample = [task for task in map(task_of, source.sample) if task]
+        usual_key, usual_regions = _shown_key(*sample), [each for task in sample for each in _regions(task)][:1]
         for line, task in read_tasks(source):
             given = annotations_of(task) if is_annotated else task.get("predictions")
-            chosen = _chosen(source, line, given or []) if source.options.needs_labels else None
+            chosen = _chosen(source, line, given or [], task["data"]) if source.options.needs_labels else None
             data, results = task["data"], (chosen or {}).get("result", [])
             key = _text_key(source, line, data, _shown_key(task) or usual_key)
             spans = _spans_in(source, line, data, key, results)
@@ -39,7 +40,7 @@ class LabelStudio:
                 _id(source, line, task),
                 abstains=chosen is None,
                 line=line,
-                fields=_fields(task, key),
+                fields=_fields(task, key, spans or _regions(task) or usual_regions),
                 annotator=_annotator(chosen or {}),
             )
 
@@ -49,14 +50,16 @@ class LabelStudio:
             task: dict[str, Any] = {} if document.id is None else {"id": document.id}
             task["data"] = _data(document)
             task |= {"meta": document.fields[_TASK_META]} if _TASK_META in document.fields else {}
-            text_key = next(iter(task["data"]))
+            names, own_names = _usual_names(next(iter(task["data"]))), document.fields.get(_RESULT_NAMES)
+            names |= {key: own_names[key] for key in names if isinstance(own_names, dict) and key in own_names}
             answers = {self.written_as: None if document.abstains else document.entities}
             if document.suggested is not None:
                 answers["predictions"] = document.suggested
             for key, entities in answers.items():
-                results = [_result(document.text, text_key, each, at) for at, each in enumerate(entities or ())]
-                version = {"model_version": "voteens"} if key == "predictions" else {}
-                task[key] = [] if entities is None else [version | {"result": results}]
+                results = [_result(document.text, names, each, at) for at, each in enumerate(entities or ())]
+                # On import, an annotation that does not deny it becomes the ground truth, and so beats any later one.
+                about = {"model_version": "voteens"} if key == "predictions" else {"ground_truth": False}
+                task[key] = [] if entities is None else [about | {"result": results}]
             yield ("," if number else "") + "\n" + json.dumps(task, ensure_ascii=False)
         yield "\n]\n"
 
@@ -73,7 +76,7 @@ class PreAnnotations(LabelStudio):
 
 def _wants_annotations(source: Source) -> bool:
     """Predictions that nobody has checked must not pass for annotations, nor annotations for a tagger's output."""
-    if not source.options.needs_labels:
+    if not source.options.needs_labels or source.options.side == "gold":
         return True
     tasks = [task_of(each) for _, each in source.records()]
     if not any(map(annotations_of, tasks)):
@@ -91,7 +94,7 @@ def _wants_annotations(source: Source) -> bool:
     return True
 
 
-def _chosen(source: Source, line: int, given: Any) -> dict[str, Any] | None:
+def _chosen(source: Source, line: int, given: Any, data: dict[str, Any]) -> dict[str, Any] | None:
     """One of a task's annotations, or of its predictions."""
     if not are_objects(given) or not all(are_objects(each.get("result", [])) for each in given):
         raise source.error(line, f'an annotation needs a list under "result". A task is like {SHAPE}')
@@ -100,7 +103,9 @@ def _chosen(source: Source, line: int, given: Any) -> dict[str, Any] | None:
         source.repair(line, "a task has several annotations", "the ground truth, or else the last, is read")
     elif not kept:
         source.repair(line, "a task has no annotation", "it is read as unlabelled")
-    return max(reversed(kept), key=lambda each: bool(each.get("ground_truth")), default=None)
+    # A task of `review` comes with the labels in doubt. Unless somebody has worked on those, they are no ground truth.
+    doubted = given[0] if given and data.keys() >= {"place", "advice"} and not given[0].get("lead_time") else None
+    return max(reversed(kept), key=lambda each: bool(each.get("ground_truth")) and each is not doubted, default=None)
 
 
 def _annotator(annotation: dict[str, Any]) -> str | None:
@@ -117,17 +122,33 @@ def _id(source: Source, line: int, task: dict[str, Any]) -> Any:
     return task["data"].get(key, task.get("id"))
 
 
-def _fields(task: dict[str, Any], text_key: str) -> dict[str, Any]:
+def _fields(task: dict[str, Any], text_key: str, regions: list[dict[str, Any]]) -> dict[str, Any]:
+    """`regions` show what the project calls its control and its text."""
     fields = {key: value for key, value in task["data"].items() if key != text_key}
     fields |= {} if text_key == "text" else {_TEXT_KEY: text_key}
+    usual = _usual_names(text_key)
+    names = {key: regions[0].get(key, name) for key, name in usual.items()} if regions else usual
+    if names != usual and (names["to_name"] == text_key or str(names["to_name"]) not in task["data"]):
+        fields[_RESULT_NAMES] = names
     return fields | ({_TASK_META: task["meta"]} if task.get("meta") else {})
+
+
+def _usual_names(text_key: str) -> dict[str, Any]:
+    return {"from_name": "label", "to_name": text_key}
+
+
+def _regions(task: dict[str, Any]) -> list[dict[str, Any]]:
+    """The results that mark entities, in all of its annotations and predictions."""
+    lists: list[Any] = [annotations_of(task), task.get("predictions")]
+    answers = [each for own in lists if are_objects(own) for each in own]
+    return [x for each in answers if are_objects(each.get("result")) for x in each["result"] if _is_span(x)]
 
 
 def _data(document: Document) -> dict[str, Any]:
     """The text comes first."""
     key = document.fields.get(_TEXT_KEY)
     key = key if isinstance(key, str) else "text"
-    rest = {name: value for name, value in document.fields.items() if name not in (key, _TEXT_KEY, _TASK_META)}
+    rest = {name: value for name, value in document.fields.items() if name not in (key, *_OUTSIDE_DATA)}
     return {key: document.text} | rest
 
 
@@ -135,9 +156,7 @@ def _shown_key(*tasks: dict[str, Any]) -> str | None:
     """The key of the text, if some result of these tasks names it or has its words there."""
     for task in filter(None, tasks):
         texts = {key: value for key, value in task["data"].items() if isinstance(value, str)}
-        lists: list[Any] = [annotations_of(task), task.get("predictions")]
-        answers = [each for own in lists if are_objects(own) for each in own]
-        spans = [x for each in answers if are_objects(each.get("result")) for x in each["result"] if _is_span(x)]
+        spans = _regions(task)
         if named := [key for each in spans if (key := str(each.get("to_name"))) in texts]:
             return "text" if "text" in named else named[0]
         for each in spans:
@@ -200,12 +219,11 @@ def _mentions(source: Source, line: int, result: dict[str, Any], text: str) -> I
             raise source.error(line, 'the "value" of a result needs a "start", an "end" and "labels", over plain text.')
 
 
-def _result(text: str, text_key: str, mention: Mention, number: int) -> dict[str, Any]:
+def _result(text: str, names: dict[str, Any], mention: Mention, number: int) -> dict[str, Any]:
     start, end = mention.start, mention.end
     return {
         "id": f"e{number}",
-        "from_name": "label",
-        "to_name": text_key,
+        **names,
         "type": "labels",
         "value": {"start": start, "end": end, "text": text[start:end], "labels": [mention.type]},
     } | ({} if mention.confidence is None else {"score": mention.confidence})

@@ -45,7 +45,7 @@ def task_of(record: Any) -> dict[str, Any]:
             return {"id": inner.get("id"), "data": inner["data"], "meta": inner.get("meta"), "annotations": [record]}
         case {"annotator": _, "id": _} | {"annotation_id": _, "id": _} if _is_minimal(record):
             # A task with no entity has no key for them.
-            results = [{"value": region} for value in record.values() if _are_regions(value) for region in value]
+            results = [{"from_name": key, "value": each} for key, x in record.items() if _are_regions(x) for each in x]
             data = {key: x for key, x in record.items() if key not in _MINIMAL_NOTES and not _are_regions(x)}
             is_annotated = results or record.get("annotation_id", record.get("annotator")) not in (None, "")
             annotation = {"id": record.get("annotation_id"), "result": results, "completed_by": record.get("annotator")}

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice, pairwise
 from typing import Any
 
 import attrs
@@ -9,6 +10,8 @@ import attrs
 from voteens import Document, Mention, Source, other_fields
 
 _SHAPE = '{"text": "Mira left.", "spans": [{"start": 0, "end": 4, "label": "PER"}], "answer": "accept"}'
+_MOST_HELD_BACK = 200
+"""Documents with no entity that wait for one which shows whose labels these are."""
 _OWN_KEYS = (
     *("spans", "answer", "relations", "versions", "sessions", "view_id", "_view_id", "_input_hash", "_task_hash"),
     *("_session_id", "_annotator_id", "_timestamp", "_is_binary"),
@@ -30,17 +33,55 @@ class Prodigy:
         return _annotated(source) if source.options.needs_labels else _to_be_tagged(source)
 
     def write_documents(self, documents: Iterable[Document]) -> Iterator[str]:
-        for document in documents:
+        for document, is_checked in _with_whether_checked(documents):
             record: dict[str, Any] = {} if document.id is None else {"id": document.id}
             record["text"] = document.text
+            # Given no tokens, Prodigy cuts the text its own way, and may then refuse a span that does not fit.
+            places = _token_places(document) if document.suggested is not None else []
+            if places:
+                record["tokens"] = [_token(document.text, at, *place) for at, place in enumerate(places)]
             if not document.abstains:
-                record["spans"] = [
-                    {"start": each.start, "end": each.end, "label": each.type}
-                    | ({} if each.confidence is None else {"score": each.confidence})
-                    for each in document.entities
-                ]
-                record["answer"] = "accept"
+                record["spans"] = [_span(each, places) for each in document.entities]
+                record |= {"answer": "accept"} if is_checked else {}
             yield json.dumps(record | other_fields(document.fields, _OWN_KEYS), ensure_ascii=False) + "\n"
+
+
+def _with_whether_checked(documents: Iterable[Document]) -> Iterator[tuple[Document, bool]]:
+    """Labels that have scores are a model's, and so are those in the documents around them that have no entity."""
+    stream, opening = iter(documents), []
+    for document in islice(stream, _MOST_HELD_BACK):
+        opening.append(document)
+        if document.entities:
+            break
+    is_scored = any(map(_has_scores, opening))
+    for document in chain(opening, stream):
+        is_scored = _has_scores(document) if document.entities else is_scored
+        yield document, document.suggested is None and not is_scored
+
+
+def _has_scores(document: Document) -> bool:
+    return any(each.confidence is not None for each in document.entities)
+
+
+def _token_places(document: Document) -> list[tuple[int, int]]:
+    """The document's tokens, cut where an entity starts or ends inside one. Empty if the entities fit no tokens."""
+    edges = {at for each in document.entities for at in (each.start, each.end)}
+    tokens = [place for sentence in document.sentences or () for place in sentence]
+    places = [x for start, end in tokens for x in pairwise(sorted({start, end, *edges.intersection(range(start, end))}))]
+    starts, ends = {start for start, _ in places}, {end for _, end in places}
+    return places if all(each.start in starts and each.end in ends for each in document.entities) else []
+
+
+def _token(text: str, number: int, start: int, end: int) -> dict[str, Any]:
+    return {"text": text[start:end], "start": start, "end": end, "id": number, "ws": text[end : end + 1].isspace()}
+
+
+def _span(mention: Mention, places: Sequence[tuple[int, int]]) -> dict[str, Any]:
+    """`token_end` is its last token."""
+    span: dict[str, Any] = {"start": mention.start, "end": mention.end}
+    if inside := [at for at, (start, end) in enumerate(places) if mention.start <= start and end <= mention.end]:
+        span |= {"token_start": inside[0], "token_end": inside[-1]}
+    return span | {"label": mention.type} | ({} if mention.confidence is None else {"score": mention.confidence})
 
 
 def _to_be_tagged(source: Source) -> Iterator[Document]:
@@ -61,6 +102,8 @@ def _annotated(source: Source) -> Iterator[Document]:
             continue
         if is_binary := record.get("_view_id") == "ner":
             fault = "a record is a yes or no to one suggestion, so its text may have other entities"
+            if source.options.side == "gold":
+                raise source.error(line, f"{fault}. Label it in full first, as with ner.manual.")
             source.repair(line, fault, "it is read as if it had none")
         tasks.setdefault(_task_of(record) or number, []).append((document, is_binary))
     return (_one_of(source, answers) for answers in tasks.values())
