@@ -1,21 +1,23 @@
-"""How well `review` ranks sentences with planted errors, beside cleanlab. It needs `pip install cleanlab`.
+"""How well `review` finds real mistakes, beside cleanlab and a plain ranking. It needs `pip install cleanlab`.
 
-`python benchmarks/wrong_labels.py [CORPUS...] [--seeds N...]`. No test label is used.
+`python benchmarks/wrong_labels.py [SOURCE...] [--seeds N...]`. The right labels are used only to score the rankings.
 """
 
 import argparse
+import random
 import tempfile
+from collections import defaultdict
 from itertools import product
 from pathlib import Path
 
 import numpy as np
+import tomli_w
 from cleanlab.token_classification.rank import get_label_quality_scores
-from planting import KINDS, plant
+from measuring import corpora
 from sklearn.metrics import average_precision_score
-from small_corpora import Data
 
 import voteens
-from voteens import Batch, LabelSet, Run
+from voteens import Batch, Document, LabelSet, Run
 from voteens.base.seeds import generator
 from voteens.corpus.splits import deal_folds
 from voteens.experiment.loading import load_experiment
@@ -24,6 +26,8 @@ from voteens.plugins.registry import Registry
 from voteens_loop import review
 
 TOKEN_SCORES = ("self_confidence", "normalized_margin", "confidence_weighted_entropy")
+WORKERS_SHARE = {"workers": 1.0, "mixed": 0.15}
+"""Of the sentences, those that have one crowd worker's labels in place of the gold ones."""
 
 
 def crf_chances(run: Run) -> tuple[LabelSet, np.ndarray]:
@@ -69,31 +73,55 @@ def suspicions(run: Run) -> np.ndarray:
     return found
 
 
-def planted_run(data: Data, seed: int, folder: Path) -> tuple[Run, np.ndarray]:
-    """The recipe's run on all of the spoilt training set, and the kind of error in each sentence, if any."""
-    spoilt, planted = plant(data.train, seed)
-    run = data.run(spoilt, folder, seed, voteens.recipe() | {"data": {"dev": 0.0}})
-    return run, np.array([planted.get(tokens, "") for tokens in run.splits["train"].text.sentences()])
+def fourth_powers(run: Run) -> np.ndarray:
+    """The summed fourth power of the gap between each label and its chance."""
+    train, candidates = run.splits["train"], run.candidates["train"]
+    gold, chances = set(train.entities), dict(zip(candidates, candidates.scores, strict=True))
+    found = np.zeros(train.text.sentence_count)
+    for span in gold | chances.keys():
+        found[train.text.sentence_ids[span[1]]] += ((span in gold) - chances.get(span, 0)) ** 4
+    return found
+
+
+def given_and_right(source: str, seed: int) -> tuple[list[Document], list[Document]]:
+    folder = corpora() / "crowd"
+    if source == "experts":
+        given, right = (list(voteens.read_documents(folder / f"{x}.jsonl")) for x in ("experts", "experts-corrected"))
+        return given, right
+    right, answers, rng = list(voteens.read_documents(folder / "gold.jsonl")), defaultdict(list), random.Random(seed)
+    for each in voteens.read_documents(folder / "workers"):
+        answers[each.id].append(each)
+    return [rng.choice(answers[x.id] or [x]) if rng.random() < WORKERS_SHARE[source] else x for x in right], right
+
+
+def precisions(source: str, seed: int, folder: Path) -> dict[str, float]:
+    """Average precision over records. One that is cut into several sentences ranks as its most suspect one."""
+    given, right = given_and_right(source, seed)
+    voteens.write_corpus(given, folder / "train.jsonl", "spans")
+    experiment = voteens.recipe() | {"seed": seed, "data": {"train": "train.jsonl", "dev": 0.0}}
+    (folder / "experiment.toml").write_text(tomli_w.dumps(experiment), encoding="utf-8")
+    run = voteens.run(folder / "experiment.toml", folder / "run", jobs=1, on_notice=lambda _: None)
+    is_wrong = np.array([set(a.entities) != set(b.entities) for a, b in zip(given, right, strict=True)])
+    firsts = np.flatnonzero(np.diff(run.splits["train"].text.documents, prepend=-1))
+    rankings = {"review": suspicions(run), "fourth powers": fourth_powers(run), "chance": np.zeros(firsts[-1] + 1)}
+    rankings |= {f"cleanlab ({way})": each for way, each in cleanlab_suspicions(run).items()}
+    return {way: average_precision_score(is_wrong, np.maximum.reduceat(x, firsts)) for way, x in rankings.items()}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpora", nargs="*", default=["telugu", "wnut", "hindi"])
-    parser.add_argument("--seeds", nargs="+", type=int, default=[0, 1, 2])
+    parser.add_argument("sources", nargs="*", default=["experts", *WORKERS_SHARE])
+    parser.add_argument("--seeds", nargs="+", type=int, default=[3, 4, 5])
     arguments = parser.parse_args()
-    for name in arguments.corpora:
-        data, rows = Data.load(name), []
+    for source in arguments.sources:
+        rows = []
         for seed in arguments.seeds:
             with tempfile.TemporaryDirectory() as folder:
-                run, kinds = planted_run(data, seed, Path(folder))
-                rankings = {"review": suspicions(run)} | cleanlab_suspicions(run)
-            rows.append({way: average_precision_score(kinds != "", each) for way, each in rankings.items()})
-            first = kinds[np.argsort(-rankings["review"], kind="stable")[: (kinds != "").sum()]]
-            found = ", ".join(f"{kind} {(first == kind).sum()}/{(kinds == kind).sum()}" for kind in KINDS)
-            print(f"{name}, seed {seed}: best member {run.results.best_classifier}; in the first {len(first)}: {found}")
+                rows.append(precisions(source, seed, Path(folder)))
         means = {way: np.mean([row[way] for row in rows]) for way in rows[0]}
-        ours, default, *_ = means
-        for way in (ours, default, max(list(means)[1:], key=means.get)):
+        ours, plain, chance, default, *others = means
+        print(source)
+        for way in (ours, plain, default, max([default, *others], key=means.get), chance):
             print(f"  {way}: average precision {means[way]:.3f}", [round(row[way], 3) for row in rows], flush=True)
 
 

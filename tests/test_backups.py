@@ -152,8 +152,7 @@ def test_a_trained_model_is_never_replaced_by_what_is_made_from_its_own_predicti
 def test_a_run_keeps_its_experiment_and_a_file_that_the_user_added():
     Path("run/predictions/dev/mine.conll").write_text("mine")
     Path("run/experiment.toml").write_text(
-        '# Edited\ndata.train = "../gold.conll"\n'
-        '[[classifiers]]\nplugin = "naive-bayes"\nname = "mine"\n'
+        '# Edited\ndata.train = "../gold.conll"\n[[classifiers]]\nplugin = "naive-bayes"\nname = "mine"\n'
     )
     lost = [Path("run/experiment.toml"), Path("run/predictions/dev/mine.conll")]
     before, notices = {f"{path}.~1~": path.read_bytes() for path in lost}, []

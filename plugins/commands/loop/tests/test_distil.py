@@ -7,7 +7,7 @@ from seqeval.metrics import f1_score
 import voteens
 from support import ROOT, label_lists, toy_corpus, write_columns
 from voteens import Mention, VoteensError
-from voteens_loop import distil
+from voteens_loop import distil, suggest
 
 POOL = [" ".join(tokens) for tokens in toy_corpus(300, seed=5).text.sentences()]
 ENDINGS = {"ji": "PER", "pur": "LOC", "corp": "ORG"}
@@ -100,6 +100,47 @@ def test_interrupted_labelling_resumes(teacher, student, tmp_path):
     assert done.models["student"].f1 == student.models["student"].f1
 
 
+class Failing(Oracle):
+    """It has no answer for some texts."""
+
+    def __init__(self, failing):
+        super().__init__()
+        self.failing = set(failing)
+
+    def __call__(self, text):
+        return None if text in self.failing else super().__call__(text)
+
+
+def test_an_outage_teaches_nothing_and_resuming_asks_for_just_what_is_missing(teacher, student, tmp_path):
+    with pytest.raises(VoteensError, match=r"no answer for .* so no student is trained"):
+        distilled(teacher, POOL, tmp_path, Failing(POOL[100:]))
+    assert not (tmp_path / "model.voteens").exists()
+    notices = []
+    done = distilled(teacher, POOL, tmp_path, Failing(POOL[280:]), on_notice=notices.append)
+    assert {each.text for each in done.run.splits["train"].documents()}.isdisjoint(POOL[280:])
+    assert any("learns from the others" in each.message for each in notices)
+    distilled(teacher, POOL, tmp_path, oracle := Oracle())
+    assert sorted(oracle.read) == sorted(POOL[280:])
+    name = "distilled-from/model-labelled.jsonl"
+    assert (tmp_path / name).read_text() == (student.run.folder / name).read_text()
+
+
+def test_a_text_with_no_answer_is_not_suggested_as_one_with_no_entities(teacher):
+    model, notices = voteens.load(teacher.folder, recognizers={"oracle": Failing(POOL[5:])}), []
+    chosen = suggest(model, POOL[:10], from_="tokens", on_notice=notices.append)
+    assert {each.document.text for each in chosen} == set(POOL[:5])
+    assert "5 in texts for which the model has no answer" in notices[0].message
+
+
+def test_the_student_remembers_the_runs_map(tmp_path, train, command):
+    write_columns(tmp_path / "train.conll", toy_corpus(80))
+    test = write_columns(tmp_path / "test.conll", toy_corpus(30, seed=1))
+    run = train(tmp_path, 'train = "train.conll"\ntest = "test.conll"\nmap = { PER = "name", ORG = "O" }', "")
+    done = distil(run, POOL[:20], tmp_path / "student", jobs=1, on_notice=lambda _: None)
+    assert voteens.load(done.run.folder).type_map == voteens.load(run.folder).type_map
+    assert f"{done.models['student'].f1:.2f}" in command("evaluate", done.run.folder, test).stdout
+
+
 def test_the_command_says_when_the_student_is_no_better(tmp_path, train, command):
     write_columns(tmp_path / "train.conll", toy_corpus(150))
     (tmp_path / "pool.txt").write_text("\n".join(POOL[:20]))
@@ -115,6 +156,14 @@ def test_a_bad_pool_is_refused_before_any_work(teacher, tmp_path, pool, message)
     with pytest.raises(VoteensError, match=message):
         distilled(teacher, pool, tmp_path / "student")
     assert not (tmp_path / "student").exists()
+
+
+def test_a_student_is_not_replaced_by_what_is_made_from_it(teacher, student):
+    folder = student.run.folder
+    with pytest.raises(VoteensError, match="the teacher is in this folder"):
+        distil(folder / "plain-recipe", POOL, folder)
+    with pytest.raises(VoteensError, match="is from this run"):
+        distil(teacher, folder / "distilled-from/model-labelled.jsonl", folder)
 
 
 def test_a_folder_that_is_not_its_own_is_refused(teacher):

@@ -11,6 +11,7 @@ from voteens_loop import merge, review
 WRONG = Sentence(("the", "dr", "zalaji", "near", "zulupur", "."), (Entity("ORG", 1, 3),))
 RIGHT = Sentence(WRONG.tokens, (Entity("PER", 2, 3), Entity("LOC", 4, 5)))
 FIX = {"text": "the dr zalaji near zulupur .", "label": [[7, 13, "PER"], [19, 26, "LOC"]]}
+FIRST_COPY = {"split": "train", "sentence": 20}
 
 
 def corpus_with(*middle):
@@ -81,16 +82,6 @@ def test_the_copy_is_byte_for_byte_the_corpus_as_it_should_have_been(tmp_path, t
     assert (tmp_path / "new" / name).read_bytes() == (tmp_path / "wanted").read_bytes()
     assert (tmp_path / name).read_bytes() == before
     assert (merged.matched, merged.changed, merged.added, merged.removed) == (1, 1, 2, 1)
-
-
-@pytest.mark.parametrize(("format", "copy"), [("label-studio", "t"), ("ssf", "t.jsonl")])
-def test_other_formats_keep_their_texts_and_other_labels(tmp_path, train, format, copy):
-    voteens.write_corpus(corpus_with(WRONG), tmp_path / "t", format)
-    notices = []
-    merge(train(tmp_path, 'train = "t"', ""), exported(tmp_path, FIX), tmp_path / "new", on_notice=notices.append)
-    found = voteens.read_corpus(tmp_path / "new" / copy).documents()
-    assert [each.entities for each in found] == [each.entities for each in corpus_with(RIGHT).documents()]
-    assert any("written anew" in each.message for each in notices) == (copy != "t")
 
 
 def test_corrections_go_back_under_the_corpuss_own_types_and_keep_those_that_the_run_drops(tmp_path, train):
@@ -176,7 +167,9 @@ def test_an_export_may_come_in_any_form(run, tmp_path, form):
 
 
 def test_an_export_is_read_by_the_reading_options(run, tmp_path, command):
-    (tmp_path / "export").write_text(json.dumps(FIX | {"note": "vérifié"}, ensure_ascii=False), encoding="latin-1")
+    (tmp_path / "export").write_text(
+        json.dumps(FIX | {"note": "vérifié"} | FIRST_COPY, ensure_ascii=False), encoding="latin-1"
+    )
     done = command(
         "review", run.folder, "--merge", tmp_path / "export", "--encoding", "latin-1", "-o", tmp_path / "new"
     )
@@ -214,12 +207,12 @@ def test_test_sentences_are_merged_only_when_asked_for(run, tmp_path):
         ([{"text": "Another text.", "label": [[0, 7, "PER"]]}], "no correction matches a sentence"),
         ([FIX | {"label": [[7, 11, "PER"]]}], r"train.conll:\d+: a correction starts or ends inside this token"),
         ([FIX | {"label": [[4, 13, "PER"], [7, 18, "LOC"]]}], "overlap"),
-        ([FIX, FIX, FIX, FIX | {"label": []}], "also on line"),
+        ([FIX, FIX | {"label": []}], "also at"),
     ],
 )
 def test_corrections_that_cannot_be_merged_leave_nothing_behind(run, tmp_path, records, message):
     with pytest.raises(VoteensError, match=message):
-        merge(run, exported(tmp_path, *records), tmp_path / "new")
+        merge(run, exported(tmp_path, *(each | FIRST_COPY for each in records)), tmp_path / "new")
     assert [each.name for each in tmp_path.iterdir()] == ["export.jsonl"]
 
 

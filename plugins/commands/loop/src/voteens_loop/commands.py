@@ -1,16 +1,29 @@
 """The three commands. Each calls the function of its name, and prints."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import attrs
 import numpy as np
 
-from voteens import Console, Doubt, ReadOptions, Run, VoteensError
+from voteens import Console, Doubt, Notice, ReadOptions, Run, VoteensError
 
 _DOUBTS_IN_REPORT = 12
 _RUN = {"help": "A run folder.", "metavar": "RUN"}
 _POOL_OPTIONS = ReadOptions(needs_labels=False)
 _TO = {"help": "Any format, such as doccano or label-studio. Default: JSON lines.", "metavar": "FORMAT"}
+
+
+@contextmanager
+def _failing_if_unanswered(console: Console) -> Iterator[Callable[[Notice], None]]:
+    """Gives what takes the notices. If the model left text unanswered, the command fails once its work is written."""
+    from voteens_loop.runs import Unanswered
+
+    unanswered: list[Notice] = []
+    yield lambda notice: unanswered.append(notice) if isinstance(notice, Unanswered) else console.warn(notice)
+    if unanswered:
+        raise VoteensError(str(unanswered[0]))
 
 
 @attrs.frozen
@@ -95,15 +108,16 @@ class Suggest:
         check_format(self.to)
         run = run_beside(self.model) if self.output or self.to else None
         refuse_corpus_as_output(run, self.output, self.model, self.pool, *(self.labelled or ()))
-        chosen = suggest(
-            self.model,
-            self.pool,
-            tokens=self.tokens,
-            options=self.options,
-            labelled=self.labelled or (),
-            on_notice=console.warn,
-        )
-        write_suggestions(chosen, self.to, self.output, run, console)
+        with _failing_if_unanswered(console) as notify:
+            chosen = suggest(
+                self.model,
+                self.pool,
+                tokens=self.tokens,
+                options=self.options,
+                labelled=self.labelled or (),
+                on_notice=notify,
+            )
+            write_suggestions(chosen, self.to, self.output, run, console)
 
 
 @attrs.frozen
@@ -123,18 +137,19 @@ class Distil:
     def run(self, console: Console) -> None:
         from voteens_loop.distilling import distil
 
-        done = distil(
-            self.folder,
-            self.unlabelled,
-            self.output,
-            options=self.options,
-            jobs=self.jobs,
-            on_notice=console.warn,
-            on_progress=console.progress,
-        )
-        console.table(
-            ["model", "F1" if done.run.results.task == "entities" else "accuracy", "tokens a second", "size, MB"],
-            ([name, each.f1, round(each.tokens_a_second), each.size / 1e6] for name, each in done.models.items()),
-        )
-        console.say("\n" + "\n".join(done.verdict))
-        console.say(f"\nResults are in {self.output}")
+        with _failing_if_unanswered(console) as notify:
+            done = distil(
+                self.folder,
+                self.unlabelled,
+                self.output,
+                options=self.options,
+                jobs=self.jobs,
+                on_notice=notify,
+                on_progress=console.progress,
+            )
+            console.table(
+                ["model", "F1" if done.run.results.task == "entities" else "accuracy", "tokens a second", "size, MB"],
+                ([name, each.f1, round(each.tokens_a_second), each.size / 1e6] for name, each in done.models.items()),
+            )
+            console.say("\n" + "\n".join(done.verdict))
+            console.say(f"\nResults are in {self.output}")

@@ -5,6 +5,7 @@ import shutil
 import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +16,8 @@ import tomli_w
 import voteens
 from voteens import Corpus, Document, Notice, ReadOptions, Run, VoteensError
 from voteens_loop.exporting import json_lines
-from voteens_loop.labelling import TrainingFilter, label
-from voteens_loop.letters import main_script
+from voteens_loop.labelling import Labelled, TrainingFilter, label
+from voteens_loop.letters import main_script, sentence_key
 from voteens_loop.pool import Unlabelled, pool_name, read_pool
 from voteens_loop.runs import (
     MODEL_FILE,
@@ -24,8 +25,10 @@ from voteens_loop.runs import (
     RESULTS_FILE,
     AnyPath,
     Notify,
+    Unanswered,
     as_run,
     gold_splits,
+    locate_data_file,
     warn,
     why_corpus_is_unknown,
 )
@@ -35,7 +38,7 @@ from voteens_loop.verdict import PLAIN, STUDENT, TEACHER, Distilled, Figures, st
 
 _DATA, _PLAIN = "distilled-from", "plain-recipe"
 """Folders inside the student's."""
-_SHARED_KEYS = "language", "task", "rules"
+_SHARED_KEYS = "language", "task", "rules", "tagset", "map", "drop_serial_numbers"
 
 
 def distil(
@@ -56,7 +59,7 @@ def distil(
     """
     run, folder, notify = as_run(run), Path(output), on_notice or warn
     progress = on_progress or (lambda *_: None)
-    _check_teacher_and_output(run, folder)
+    _check_teacher_and_output(run, unlabelled, folder)
     teacher, splits = voteens.load(run.folder, recognizers=recognizers), gold_splits(run)
     teacher.tag([])  # One that votes over other taggers' files is refused here.
     script = teacher.script or main_script(token for each in splits.values() for token in each.text.tokens)
@@ -74,13 +77,14 @@ def distil(
     try:
         voteens.make_folder(trainer.data)
         journal = f".labels-of-{hashlib.sha256((run.folder / MODEL_FILE).read_bytes()).hexdigest()[:16]}"
-        sentences = list(usable.sentences(label(teacher, lines, trainer.data / journal, progress), dropped))
-        if not sentences:
+        labelled = label(teacher, lines, trainer.data / journal, progress)
+        _report_unanswered(labelled, notify)
+        if not (sentences := list(usable.sentences(labelled.documents, dropped))):
             raise _nothing_left(source, dropped)
         if dropped:
             notify(Notice(f"sentences are left out: {_listed(dropped)}.", source))
         if not any(each.entities for each in sentences):
-            notify(Notice("the teacher finds no entity in this, so the student will learn to miss them.", source))
+            raise VoteensError(f"{source}: the teacher finds no entity in this. Give text like the corpus's.")
         trainer.write(splits, sentences)
         plain = trainer.train(voteens.recipe(), folder / _PLAIN, [], "Plain recipe", lambda _: None)
         runs = {
@@ -88,21 +92,41 @@ def distil(
             STUDENT: trainer.train(student, folder, [MODEL_LABELLED], "Student", notify),
             PLAIN: plain,
         }
-        return _compare_models(runs, teacher, sentences)
+        timed = [[each.text[start:end] for start, end in places_of(each)] for each in sentences]
+        speeds = {name: tokens_a_second(voteens.load(runs[name].folder), timed) for name in (STUDENT, PLAIN)}
+        # A recognizer may charge for each text, so such a teacher is timed on the work that it had to do anyway.
+        has_recognizers = run.results.experiment.get("recognizers") or recognizers
+        speeds[TEACHER] = labelled.tokens_a_second if has_recognizers else tokens_a_second(teacher, timed)
+        return _compare_models(runs, speeds)
     except OSError as error:
         raise VoteensError(f"{folder}: cannot write there: {error.strerror}. Mend that, and run this again.") from None
 
 
-def _check_teacher_and_output(run: Run, folder: Path) -> None:
+def _check_teacher_and_output(run: Run, pool: Unlabelled, folder: Path) -> None:
     if not run.results.experiment:
         raise VoteensError(
             f"{run.folder}: `combine` votes over other taggers' files, so its model cannot label new text. Add the "
             "taggers to an experiment as recognizers (`voteens init --recognizer`), and distil that run."
         )
-    if folder.exists() and folder.samefile(run.folder):
-        raise VoteensError(f"{folder}: this is the teacher's own folder. Name another --output.")
+    if run.folder.resolve().is_relative_to(folder.resolve()):
+        raise VoteensError(f"{folder}: the teacher is in this folder. Name another --output.")
+    inputs = [locate_data_file(run, name) for name in {name for each in run.splits.values() for name in each.files}]
+    for path in (*inputs, *([Path(pool)] if isinstance(pool, str | PathLike) else [])):
+        if any(path.resolve().is_relative_to(folder.resolve() / own) for own in (_DATA, _PLAIN, "predictions")):
+            raise VoteensError(f"{folder}: {path} is from this run, whose model would go. Name another --output.")
     if folder.exists() and not (folder / _DATA).is_dir() and (folder.is_file() or any(folder.iterdir())):
         raise VoteensError(f"{folder}: this exists, and `distil` did not write it. Name a new or empty --output.")
+
+
+def _report_unanswered(labelled: Labelled, notify: Notify) -> None:
+    if not (missing := labelled.unanswered):
+        return
+    place, total = f"{missing[0].file}:{missing[0].line}", len(missing) + len(labelled.documents)
+    fault = f"the teacher has no answer for {len(missing):,} of {total:,} texts, the first here"
+    remedy = "Run the same command again, and it is asked for those alone."
+    if len(missing) > len(labelled.documents):
+        raise VoteensError(f"{place}: {fault}, so no student is trained. {remedy}")
+    notify(Unanswered(f"{fault}, so the student learns from the others. {remedy}", place))
 
 
 def _listed(dropped: Counter[str]) -> str:
@@ -132,9 +156,13 @@ def _reread_training_set(run: Run, experiment: dict[str, Any], notify: Notify) -
 
 
 def _split_off_dev(train: Corpus, run: Run, notify: Notify) -> dict[str, Corpus]:
-    """The last ten of every hundred sentences: spread over the corpus, and with few neighbours in train."""
+    """The last ten of every hundred sentences: spread over the corpus, with few neighbours and no copy in train."""
     count = train.text.sentence_count
     is_dev = np.arange(count) % min(count, 100) >= min(count, 100) * 9 // 10
+    keys, firsts = [sentence_key("".join(tokens)) for tokens in train.text.sentences()], dict[str, int]()
+    is_dev = is_dev[[firsts.setdefault(key, number) for number, key in enumerate(keys)]]
+    if not is_dev.any():
+        raise VoteensError(f"{run.folder}: this run has no dev set, and too few sentences to spare. Give it data.dev.")
     reason = f"this run has no dev set, so {is_dev.sum():,} of its training sentences choose and calibrate the student"
     notify(Notice(f"{reason}. The teacher has seen them, which flatters the student on them.", str(run.folder)))
     return {"train": train.select(np.flatnonzero(~is_dev)), "dev": train.select(np.flatnonzero(is_dev))}
@@ -159,6 +187,7 @@ class _Trainer:
     def train(self, experiment: dict[str, Any], folder: Path, more: list[str], name: str, notify: Notify) -> Run:
         teachers = self.teacher.results.experiment
         data = {key: teachers["data"][key] for key in _SHARED_KEYS if key in teachers["data"]}
+        data["prepared"] = True
         data |= {split: f"{split}.jsonl" for split in ("dev", *self.teacher.gold)} | {"train": ["train.jsonl", *more]}
         path = self.data / f"{name.lower().replace(' ', '-')}.toml"
         _replace(path, [tomli_w.dumps(experiment | {"seed": teachers["seed"], "data": data})])
@@ -196,15 +225,14 @@ def _out_of_fold_f1(run: Run) -> float:
     return (system.cross_validated or system.tuning).f1
 
 
-def _compare_models(runs: Mapping[str, Run], teacher: voteens.Model, sentences: Iterable[Document]) -> Distilled:
-    """Scores and times each model, and keeps the verdict in the student's folder."""
+def _compare_models(runs: Mapping[str, Run], speeds: Mapping[str, float]) -> Distilled:
+    """Scores each model, and keeps the verdict in the student's folder."""
     student, split = runs[STUDENT], "test" if "test" in runs[TEACHER].gold else "dev"
     standings = standings_on(split, runs)
-    timed = [[each.text[start:end] for start, end in places_of(each)] for each in sentences]
     models = {
         name: Figures(
             standings.scores[name].f1 if name in standings.scores else _out_of_fold_f1(run),
-            tokens_a_second(teacher if name == TEACHER else voteens.load(run.folder), timed),
+            speeds[name],
             (run.folder / MODEL_FILE).stat().st_size,
         )
         for name, run in runs.items()

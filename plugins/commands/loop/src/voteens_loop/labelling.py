@@ -7,13 +7,14 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import attrs
 
 from voteens import Corpus, Document, Mention, Model
 from voteens_loop.exporting import json_lines
 from voteens_loop.letters import script_of, sentence_key
+from voteens_loop.runs import has_no_answer
 from voteens_loop.sentences import split_document
 
 STAGE = "Labelling"
@@ -75,10 +76,19 @@ def _stretches(key: str) -> Iterator[str]:
     return (key[start : start + _SHARED_LETTERS] for start in range(len(key) - _SHARED_LETTERS + 1))
 
 
+@attrs.frozen
+class Labelled:
+    documents: list[Document]
+    """Each with the teacher's entities and its sentences."""
+    unanswered: list[Document]
+    """Nothing is kept of these, so they are asked for again the next time."""
+    tokens_a_second: float
+
+
 def label(
     teacher: Model, documents: Sequence[Document], journal: Path, progress: Callable[[str, int, int], None]
-) -> list[Document]:
-    """Each document with the teacher's entities and its sentences. The journal must be this teacher's own."""
+) -> Labelled:
+    """The journal must be this teacher's own."""
     keys = [
         hashlib.sha256(json.dumps([each.text, each.given_sentences()]).encode()).hexdigest()[:32] for each in documents
     ]
@@ -95,26 +105,41 @@ def label(
             while waiting and room > 0:
                 key, document = waiting.pop()
                 batch[key], room = document, room - len(document.text)
-            for key, (tagged, _) in zip(batch, teacher.candidates(batch.values()), strict=True):
-                entities = tuple(Mention(each.type, each.start, each.end) for each in tagged.entities)
-                answers[key] = Document("", entities, sentences=tagged.sentences)
-            rows = [
-                [key, answers[key].sentences, [[m.type, m.start, m.end] for m in answers[key].entities]]
-                for key in batch
+            answered = {
+                key: tagged
+                for key, (tagged, _) in zip(batch, teacher.candidates(batch.values()), strict=True)
+                if not has_no_answer(tagged)
+            }
+            seconds = (time.monotonic() - started) / len(batch)
+            rows: list[Any] = [
+                [key, each.sentences, [[m.type, m.start, m.end] for m in each.entities], seconds]
+                for key, each in answered.items()
             ]
+            answers.update(map(_answer, rows))
             # The line break first parts these rows from one that an interruption cut short.
             file.writelines(["\n", *json_lines(rows)])
             file.flush()
             size *= 2 if time.monotonic() - started < _BATCH_SECONDS else 1
             progress(stage, len(keys) - len(waiting), len(keys))
-    pairs = zip(keys, documents, strict=True)
-    return [attrs.evolve(answers[key], text=each.text, id=each.id, line=each.line) for key, each in pairs]
+    given = [(each, *answers[key]) for key, each in zip(keys, documents, strict=True) if key in answers]
+    tokens = sum(len(places) for _, answer, _ in given for places in answer.sentences or ())
+    return Labelled(
+        [attrs.evolve(answer, text=each.text, id=each.id, line=each.line) for each, answer, _ in given],
+        [each for key, each in zip(keys, documents, strict=True) if key not in answers],
+        tokens / (sum(seconds for _, _, seconds in given) or 1),
+    )
 
 
-def _read(journal: Path) -> dict[str, Document]:
-    answers = {}
+def _answer(row: Any) -> tuple[str, tuple[Document, float]]:
+    """The key of a text, with what the teacher made of it and in how many seconds."""
+    key, sentences, entities, seconds = row
+    return key, (Document("", tuple(Mention(*each) for each in entities), sentences=sentences), float(seconds))
+
+
+def _read(journal: Path) -> dict[str, tuple[Document, float]]:
+    """A row that is cut short, or that has no time and so may be from an outage, counts as missing."""
+    answers: dict[str, tuple[Document, float]] = {}
     for row in journal.read_bytes().splitlines() if journal.exists() else ():
         with suppress(TypeError, ValueError):
-            key, sentences, entities = json.loads(row)
-            answers[key] = Document("", tuple(Mention(*each) for each in entities), sentences=sentences)
+            answers.update([_answer(json.loads(row))])
     return answers

@@ -220,6 +220,8 @@ def _write(files: Sequence[CorpusFile], folder: Path, to: str | None) -> tuple[P
                     voteens.write_corpus(anew, path, to, task=file.options.task)
                 else:
                     _write_copy(file, path)
+            if folder.exists():
+                Path(staging, "copy").chmod(Path(staging, "copy").stat().st_mode & folder.stat().st_mode | 0o700)
             Path(staging, "copy").replace(folder.resolve())
     except OSError as error:
         raise VoteensError(f"{folder}: cannot write there: {error.strerror}.") from None

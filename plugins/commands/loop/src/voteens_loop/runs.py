@@ -10,7 +10,7 @@ import attrs
 import numpy as np
 
 import voteens
-from voteens import Corpus, Ints, Notice, ReadOptions, Run, VoteensError
+from voteens import Corpus, Document, Ints, Notice, ReadOptions, Run, VoteensError
 
 AnyPath: TypeAlias = str | PathLike[str]
 Notify: TypeAlias = Callable[[Notice], None]
@@ -18,6 +18,15 @@ Notify: TypeAlias = Callable[[Notice], None]
 MODEL_FILE, RESULTS_FILE = "model.voteens", "results.json"
 MODEL_LABELLED = "model-labelled.jsonl"
 """The file in which `distil` keeps a teacher's labels."""
+
+
+class Unanswered(Notice):
+    """Says that the model had no answer for a part of the pool. A command does its work on the rest, and then fails."""
+
+
+def has_no_answer(tagged: Document) -> bool:
+    """Also where a member that is needed failed, and the others decided without it."""
+    return tagged.abstains or bool(tagged.unanswered_by)
 
 
 def warn(notice: Notice) -> None:

@@ -12,9 +12,19 @@ import voteens
 from voteens import Corpus, Document, Model, Notice, ReadOptions, VoteensError
 from voteens_loop.letters import main_script, script_of, sentence_key
 from voteens_loop.pool import Unlabelled, pool_name, read_pool
-from voteens_loop.runs import AnyPath, Notify, gold_splits, run_beside, warn, why_corpus_is_unknown
+from voteens_loop.runs import (
+    AnyPath,
+    Notify,
+    Unanswered,
+    gold_splits,
+    has_no_answer,
+    run_beside,
+    warn,
+    why_corpus_is_unknown,
+)
 from voteens_loop.sentences import as_record, places_of, split_document
 
+_NO_ANSWER = "in texts for which the model has no answer"
 _OVERHEAD = 5
 """What opening a sentence costs an annotator, in tokens. Without it, fragments would come first."""
 _SHORTLIST = 5
@@ -85,7 +95,7 @@ def suggest(
     if not chosen:
         raise VoteensError(f"{pool_name(pool)}: no sentence is left to suggest, as all are skipped: {reasons}.")
     if skipped:
-        notify(Notice(f"sentences are skipped: {reasons}.", pool_name(pool)))
+        notify((Unanswered if _NO_ANSWER in skipped else Notice)(f"sentences are skipped: {reasons}.", pool_name(pool)))
     if not chosen[0].usefulness:
         notify(Notice("the model doubts nothing here, so these are merely the first sentences.", pool_name(pool)))
     return chosen
@@ -118,7 +128,9 @@ def _scored_sentences(
         for offset, sentence, (in_sentence,) in split_document(document, candidates):
             if is_known(key := sentence_key(sentence.text)):
                 continue
-            if script and script not in map(script_of, sentence.text):
+            if has_no_answer(document):
+                skipped[_NO_ANSWER] += 1
+            elif script and script not in map(script_of, sentence.text):
                 skipped[f"with no {script} letter"] += 1
             elif len(places_of(sentence)) > most:
                 skipped["longer than --tokens"] += 1

@@ -47,27 +47,29 @@ class Prodigy:
 
 
 def _with_whether_checked(documents: Iterable[Document]) -> Iterator[tuple[Document, bool]]:
-    """Labels that have scores are a model's, and so are those in the documents around them that have no entity."""
+    """Entities that have scores are a model's. A document with no entity is taken to be like those around it."""
     stream, opening = iter(documents), []
     for document in islice(stream, _MOST_HELD_BACK):
         opening.append(document)
         if document.entities:
             break
-    is_scored = any(map(_has_scores, opening))
+    is_gold = any(map(_has_gold, opening))
     for document in chain(opening, stream):
-        is_scored = _has_scores(document) if document.entities else is_scored
-        yield document, document.suggested is None and not is_scored
+        is_gold = _has_gold(document) if document.entities else is_gold
+        yield document, is_gold and document.suggested is None
 
 
-def _has_scores(document: Document) -> bool:
-    return any(each.confidence is not None for each in document.entities)
+def _has_gold(document: Document) -> bool:
+    return any(each.confidence is None for each in document.entities)
 
 
 def _token_places(document: Document) -> list[tuple[int, int]]:
     """The document's tokens, cut where an entity starts or ends inside one. Empty if the entities fit no tokens."""
     edges = {at for each in document.entities for at in (each.start, each.end)}
     tokens = [place for sentence in document.sentences or () for place in sentence]
-    places = [x for start, end in tokens for x in pairwise(sorted({start, end, *edges.intersection(range(start, end))}))]
+    places = [
+        x for start, end in tokens for x in pairwise(sorted({start, end, *edges.intersection(range(start, end))}))
+    ]
     starts, ends = {start for start, _ in places}, {end for _, end in places}
     return places if all(each.start in starts and each.end in ends for each in document.entities) else []
 

@@ -121,7 +121,7 @@ def _holders(record: _Record) -> list[_Record]:
     if not isinstance(record.get("data"), dict) or "text" in record:
         return [record]
     given = [each for each in record.get("annotations", record.get("completions", ())) if not each.get("was_cancelled")]
-    return sorted(given[::-1], key=lambda each: not each.get("ground_truth"))
+    return sorted(given, key=lambda each: bool(each.get("ground_truth")))[::-1]
 
 
 def _items(values: Any, *, by_tokens: bool) -> list[Item]:
