@@ -78,6 +78,8 @@ def load_dataset(experiment: Experiment, registry: Registry) -> Dataset:
     type_map = TypeMap(data.map, language.tagsets[data.tagset] if data.tagset else None)
 
     def prepared(corpus: Corpus, kept_types: Iterable[str] = ()) -> Corpus:
+        if data.prepared:
+            return corpus
         return type_map.keeping(kept_types).apply(drop_serial_numbers(corpus) if data.drop_serial_numbers else corpus)
 
     options = ReadOptions(**{key: value for key, value in attrs.asdict(data).items() if key in _READING_KEYS})
@@ -91,7 +93,8 @@ def load_dataset(experiment: Experiment, registry: Registry) -> Dataset:
         for split, corpus in raw.items()
         if split != "train"
     }
-    notices += _unused_map_keys(type_map, [*raw.values(), *(c for each in outputs.values() for c in each.values())])
+    as_read = [*raw.values(), *(corpus for each in outputs.values() for corpus in each.values())]
+    notices += () if data.prepared else _unused_map_keys(type_map, as_read)
 
     if "dev" in splits:
         splits["train"] = _without_copies_of_dev(splits["train"], splits["dev"], notices)

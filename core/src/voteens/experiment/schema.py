@@ -41,6 +41,7 @@ class DataSettings:
     map: dict[str, str] = attrs.field(factory=dict, validator=_types_are_words)
     rules: tuple[str, ...] = ()
     drop_serial_numbers: bool = False
+    prepared: bool = False
     encoding: str = "utf-8"
     format: str | None = None
     scheme: Scheme | None = None
