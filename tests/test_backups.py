@@ -138,6 +138,7 @@ def test_combine_keeps_the_outputs_that_it_reads_from_its_own_folder():
 
 
 def test_a_trained_model_is_never_replaced_by_what_is_made_from_its_own_predictions():
+    voteens.run("e.toml", "run", jobs=1, on_notice=lambda _: None)
     before = {path: path.read_bytes() for path in Path("run").rglob("*") if path.is_file()}
     shutil.copy("run/predictions/dev/naive-bayes.conll", "gold.conll")
     shutil.copy("gold.conll", "copy.conll")

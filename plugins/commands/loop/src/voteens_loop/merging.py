@@ -94,7 +94,7 @@ def _places(passages: Sequence[Passage], files: Mapping[str, CorpusFile]) -> dic
     by_holder: defaultdict[str, defaultdict[int, list[Passage]]] = defaultdict(lambda: defaultdict(list))
     for each in passages:
         by_holder[each.holder.file][id(each.holder)].append(each)
-    places = {}
+    places: dict[Passage, Place] = {}
     for name, groups in by_holder.items():
         located = files[name].locate([group[0].holder for group in groups.values()])
         for group, place in zip(groups.values(), located, strict=True):

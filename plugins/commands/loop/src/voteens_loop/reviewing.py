@@ -143,7 +143,7 @@ def _findings(joined: _JoinedSplits, edits: Edits, ranked: list[list[int]], doub
                 int(passages.sentences[number]),
                 old.file,
                 old.lines[0],
-                _suspicion(doubts[ranked[rank][0]]),
+                _suspicion(float(doubts[ranked[rank][0]])),
                 old.tokens,
                 old.entities,
                 new.entities,
@@ -154,7 +154,7 @@ def _findings(joined: _JoinedSplits, edits: Edits, ranked: list[list[int]], doub
 
 
 def _suspicion(doubt: float) -> float:
-    return round(float(doubt / (1 + doubt)), 6)
+    return round(doubt / (1 + doubt), 6)
 
 
 def _fault(corpus: Corpus, edits: Edits, at: int) -> Fault:

@@ -120,7 +120,8 @@ def _holders(record: _Record) -> list[_Record]:
     """The objects that may have the list of entities: the record, or a task's annotations, the likeliest first."""
     if not isinstance(record.get("data"), dict) or "text" in record:
         return [record]
-    given = [each for each in record.get("annotations", record.get("completions", ())) if not each.get("was_cancelled")]
+    annotations = record.get("annotations") or record.get("completions") or ()
+    given = [each for each in annotations if not each.get("was_cancelled")]
     return sorted(given, key=lambda each: bool(each.get("ground_truth")))[::-1]
 
 
