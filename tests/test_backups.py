@@ -138,15 +138,14 @@ def test_combine_keeps_the_outputs_that_it_reads_from_its_own_folder():
 
 
 def test_a_trained_model_is_never_replaced_by_what_is_made_from_its_own_predictions():
-    voteens.run("e.toml", "run", jobs=1, on_notice=lambda _: None)
     before = {path: path.read_bytes() for path in Path("run").rglob("*") if path.is_file()}
-    shutil.copy("run/predictions/dev/naive-bayes.conll", "gold.conll")
-    shutil.copy("gold.conll", "copy.conll")
+    own = next(Path("run/predictions/dev").iterdir())
+    shutil.copy(own, "gold.conll")
+    shutil.copy(own, "copy.conll")
     with pytest.raises(voteens.VoteensError, match="an input is from this run"):
-        voteens.combine("gold.conll", ["run/predictions/dev/naive-bayes.conll", "copy.conll"], "run")
-    Path("own.toml").write_text('data.train = "run/predictions/dev/naive-bayes.conll"\n[[classifiers]]\nplugin = "svm"')
+        voteens.combine("gold.conll", [own, "copy.conll"], "run")
     with pytest.raises(voteens.VoteensError, match="an input is from this run"):
-        voteens.run("own.toml", "run", jobs=1)
+        voteens.run("e.toml", "run", overrides={"data.train": str(own), "data.dev": 0.0}, jobs=1)
     assert {path: path.read_bytes() for path in Path("run").rglob("*") if path.is_file()} == before
 
 
