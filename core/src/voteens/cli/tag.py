@@ -69,14 +69,14 @@ def tag(
     # Workers write what needs nothing from the rest of the output, so that this process can keep many busy.
     is_alike = first and _is_sentence(first[0]) and files[0] in (Path(first[0].file), Path("-")) and not files[1:]
     is_by_line = destination.format == "spans" or (destination.format == "jsonl" and is_alike)
-    show = _SHOW["cell" if is_table else "line" if is_by_line else "itself"]
-    function = partial(_answers, least=min_confidence, point=point, show=show, as_documents=destination.takes_documents)
+    form = "cell" if is_table else "line" if is_by_line else "itself"
+    function = partial(_answers, least=min_confidence, point=point, form=form, as_documents=destination.takes_documents)
     try:
         with tagging(Model(engine), function, output, jobs, scheduler) as through:
 
             def shown(given: Iterable[Document]) -> Iterator[Any]:
                 for each in through(given, 1 if is_typed else None):
-                    yield show(destination.noted(each)) if isinstance(each, Document | Sentence) else each
+                    yield _SHOW[form](destination.noted(each)) if isinstance(each, Document | Sentence) else each
 
             if is_table:
                 destination.write_pieces(reader.with_column(files, output_column or "entities", shown, kind))
@@ -87,18 +87,12 @@ def tag(
 
 
 def _answers(
-    model: Model,
-    batch: list[Document],
-    *,
-    least: float,
-    point: OperatingPoint | None,
-    show: Callable[[Any], Any],
-    as_documents: bool,
+    model: Model, batch: list[Document], *, least: float, point: OperatingPoint | None, form: str, as_documents: bool
 ) -> Iterator[Any]:
     """Each as it is shown or, if a member gave no answer for it, as it is."""
     for tagged in model._engine.tag(batch, least, point):
         for each in tagged.sentences() if _is_sentence(batch[0]) and not as_documents else tagged.documents():
-            yield each if each.abstains or each.unanswered_by else show(each)
+            yield each if each.abstains or each.unanswered_by else _SHOW[form](each)
 
 
 def _is_sentence(document: Document) -> bool:
