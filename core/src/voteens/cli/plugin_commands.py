@@ -18,7 +18,7 @@ from voteens.base.streams import Stream
 from voteens.cli.destination import Destination
 from voteens.cli.progress import progress_bars
 from voteens.cli.streams import write_stream
-from voteens.cli.tagging import tagging
+from voteens.cli.tag import tagging
 from voteens.cli.terminal import say, say_table, tell, warn
 from voteens.corpus.corpus import Corpus
 from voteens.corpus.documents import Document

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
@@ -10,11 +11,11 @@ from typing import Annotated, Any
 import attrs
 import typer
 
+from voteens.base.errors import VoteensError
 from voteens.base.json_records import json_line
 from voteens.cli.destination import Destination
 from voteens.cli.options import SchedulerOption
 from voteens.cli.streams import ConfidenceOption, OutputOption
-from voteens.cli.tagging import tagging
 from voteens.cli.terminal import tell, warn
 from voteens.corpus.documents import Document
 from voteens.corpus.sentences import Sentence
@@ -22,6 +23,9 @@ from voteens.formats.reading import Reader
 from voteens.interfaces.source import ReadOptions, extension_of
 from voteens.interfaces.target import OperatingPoint, Target
 from voteens.models.model import Model
+from voteens.plugins.bundled import BUNDLED
+from voteens.work.fingerprint import digest, source_digest
+from voteens.work.jobs import serialise
 
 _UNLABELLED = ReadOptions(needs_labels=False)
 _COLUMN_HELP = "Write the input's table again, with the entities in this column."
@@ -84,6 +88,24 @@ def tag(
                 (destination.write_pieces if is_by_line else destination.write)(shown(chain(first, documents)))
     finally:
         warn(reader.notices())
+
+
+@contextmanager
+def tagging(
+    model: Model, function: Callable[..., Any], output: Path | None, jobs: int | None, scheduler: str | None
+) -> Iterator[Callable[..., Iterator[Any]]]:
+    """Plugins' commands have it too, as `Console.tagging`, which describes it."""
+    engine, task = model._engine, partial(function, model)
+    if not (feeders := list(engine.registry.of_kind("feeder").values())):
+        if jobs is not None or scheduler is not None:
+            raise VoteensError(engine.registry.why_missing("feeder", *BUNDLED["feeder"]))
+        yield lambda *given: chain.from_iterable(map(task, engine.batches(*given)))
+        return
+    needs = {getattr(function, "func", function).__module__: "this command", **engine.modules}
+    code = {source_digest(module.partition(".")[0]) for module in ("voteens", *needs)}
+    fingerprint = digest(Path(engine.origin).read_bytes(), engine.fingerprints, serialise(function), code)
+    with feeders[0].value(output, jobs, scheduler).open(task, fingerprint, needs, tell) as feed:
+        yield lambda *given: feed(engine.batches(*given))
 
 
 def _answers(

@@ -59,6 +59,7 @@ class Engine:
     origin: str = "the model"
     from_python: Mapping[str, Any] = attrs.field(factory=dict)
     answer_files: Mapping[str, Path] = attrs.field(factory=dict)
+    fingerprints: Mapping[str, str] = attrs.field(factory=dict)
 
     @classmethod
     def load(cls, source: Path | InputFile, from_python: Mapping[str, Any] | None = None) -> Self:
@@ -68,19 +69,20 @@ class Engine:
             contents = ModelContents.read(source, registry)
             fits = {fit.spec.name: Fit.load(fit.spec, fit.state) for fit in contents.fits}
             check_given((each.spec for each in contents.recognizers), from_python or {}, "load")
-            files = {}
+            files, fingerprints = {}, {}
             for each in contents.recognizers:
                 now = plugin.value.fingerprint() if (plugin := each.spec.plugin) else each.fingerprint
+                fingerprints[each.spec.name] = now
                 if each.fingerprint not in (now, now.partition("; ")[0]):
                     message = f"{path} was tuned with {each.spec.name} at '{each.fingerprint}', which is now '{now}'."
                     warnings.warn(f"{message} Run the experiment again to tune on it.", VoteensWarning, stacklevel=3)
                 if plugin and is_costly(plugin):
                     files[each.spec.name] = answers_file(plugin, now, Cache(default_folder()))
-        return cls(contents, fits, registry, str(path), from_python or {}, files)
+        return cls(contents, fits, registry, str(path), from_python or {}, files, fingerprints)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """It is pickled as its file, since a worker may have no way to that."""
-        return _unpacked, (self.contents.pack(), self.origin, self.from_python)
+        return Engine.load, (InputFile(self.origin, self.contents.pack()), self.from_python)
 
     def warmed(self) -> Self:
         """With its compiled code and tables ready, so that a service's first call is like the others.
@@ -294,14 +296,6 @@ class Engine:
                 warnings.warn(message, VoteensWarning, stacklevel=2)
             answers[name] = over_tokens(documents, batch.raw, batch.text, exactly=batch.cut is not None)
         return answers
-
-
-def _unpacked(content: bytes, origin: str, from_python: Any) -> Engine:
-    import tempfile
-
-    with tempfile.TemporaryDirectory() as folder:
-        (path := Path(folder, MODEL_FILE)).write_bytes(content)
-        return attrs.evolve(Engine.load(path, from_python), origin=origin)
 
 
 def _at_least(entities: Spans, least: float) -> Spans:
