@@ -75,6 +75,11 @@ def test_a_language_s_own_splitter_is_refined_too():
     assert cut(learned("去[北京]了", "在[上海]住", own=own)[1], "到南京 ab") == "到 南 京 ab"
 
 
+def test_sentences_that_are_added_to_documents_do_not_change_how_those_are_cut():
+    form = "Home: [Avda. Sol 3], which is a long way from here.\nSex: M"
+    assert learned(form, form, *["Go on."] * 20)[1].refinement == learned(form, form)[1].refinement
+
+
 def test_a_very_long_line_still_has_sentences():
     split = learned("[Avda. Sol]", "[Avda. Mar]")[1]
     assert [len(each) for each in cut_into_sentences("Go on now. " * 120, split)] == [200, 200, 80]

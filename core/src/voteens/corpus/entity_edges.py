@@ -15,7 +15,7 @@ from voteens.corpus.splitter import UNTRAINED, LineSplitter, learn_splitter, loa
 _STOP = regex.compile(r"\p{Sentence_Terminal}.", regex.DOTALL)
 _BLANK_LINE = regex.compile(r"(?>\r\n|[\n\r])[^\S\n\r]*[\n\r]")
 # One entity may be a slip of the annotator's, and a few in a large corpus are not worth longer sentences.
-_FEWEST, _LEAST_SHARE = 2, 0.001
+_FEWEST, _LEAST_SHARE = 2, 0.003
 _MOST_CUTS_FOR_AN_EDGE = 50
 _SHARE_WORTH_ANY_CUTS = 0.05
 # On average. Sentences and posts hold a line break now and then.
@@ -26,7 +26,8 @@ def learn_cutting(train: Corpus, language_split: LineSplitter) -> State:
     """From its tokens or, if voteens made those with no model, from the entities that they cannot express."""
     if not train.has_offsets_alone:
         return learn_splitter(masked(train.text), language_split)
-    return refined(Refinement(_joints(train), *_sentence_ends(train), whole_files=_has_lines(train)))
+    whole_lines, line_ends = _sentence_ends(train)
+    return refined(Refinement(_joints(train), whole_lines, line_ends, line_ends != "unwrapped" or _has_lines(train)))
 
 
 def cut_again(corpus: Corpus, state: State, language_split: LineSplitter) -> Corpus:
@@ -104,5 +105,6 @@ def _sentence_ends(train: Corpus) -> tuple[bool, LineEnds]:
         return whole_lines, "none"
     if are_many(list(filter(LINE_BREAK.search, broken))):
         return whole_lines, "blank"
-    is_by_line = whole_lines and _has_lines(train) and not are_many(list(filter(LINE_BREAK.search, names)))
+    has_breaks = any(LINE_BREAK.search(each.text.strip()) for each in train.raw.documents)
+    is_by_line = whole_lines and has_breaks and not are_many(list(filter(LINE_BREAK.search, names)))
     return whole_lines, "all" if is_by_line else "unwrapped"

@@ -64,7 +64,7 @@ def distil(
     teacher.tag([])  # One that votes over other taggers' files is refused here.
     script = teacher.script or main_script(token for each in splits.values() for token in each.text.tokens)
     source, student = pool_name(unlabelled), student_experiment()
-    documents, dropped = read_pool(unlabelled, from_, options, script, notify), Counter[str]()
+    documents, dropped = read_pool(unlabelled, from_, options, teacher, script, notify), Counter[str]()
     if "train" not in splits:
         splits["train"] = _reread_training_set(run, student, notify)
     if "dev" not in splits:

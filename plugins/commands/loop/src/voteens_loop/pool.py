@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import attrs
 
 import voteens
-from voteens import Corpus, Document, InputFile, ReadOptions, Sentence, VoteensError
+from voteens import Corpus, Document, InputFile, Model, ReadOptions, Sentence, VoteensError
 from voteens_loop.letters import main_script
 from voteens_loop.runs import AnyPath, Notify
 
@@ -30,11 +30,13 @@ def pool_name(pool: Unlabelled) -> str:
 
 
 def read_pool(
-    pool: Unlabelled, from_: str | None, options: ReadOptions | None, script: str | None, notify: Notify
+    pool: Unlabelled, from_: str | None, options: ReadOptions | None, model: Model, script: str | None, notify: Notify
 ) -> Iterator[Document]:
     """The documents that have text. The first are read at once, and refused if they are not in the model's script."""
     options = options or ReadOptions()
-    options = attrs.evolve(options, format=from_ or options.format, needs_labels=False)
+    options = attrs.evolve(
+        options, format=from_ or options.format, needs_labels=False, whole_files=model.reads_whole_files
+    )
     source = pool if isinstance(pool, str | PathLike | InputFile | Corpus) else _with_texts(pool, options.format)
     documents = (each for each in voteens.read_documents(source, options, on_notice=notify) if each.text.strip())
     if not (opening := list(islice(documents, _OPENING_DOCUMENTS))):
@@ -56,7 +58,7 @@ def _with_texts(items: Iterable[Any], format: str | None) -> Iterator[Any]:
             yield item
         elif not isinstance(item, str):
             raise VoteensError(f"{_FROM_PYTHON}:{number}: this is {type(item).__name__}, not a string or a Document.")
-        elif format in (None, "text", "tokens"):
+        elif format in (None, "text", "lines", "tokens"):
             places = [[token.span() for token in _TOKEN.finditer(item)]] if format == "tokens" else None
             yield Document(item.removesuffix("\n"), sentences=places, file=_FROM_PYTHON, line=number)
         else:

@@ -88,7 +88,7 @@ def suggest(
         path, model = Path(model), voteens.load(model)
         corpora += _labelled_in_run(path, notify, has_other_corpora=bool(corpora))
     script = model.script or main_script(token for each in corpora for token in each.text.tokens[:20_000])
-    documents, skipped = read_pool(pool, from_, options, script, notify), Counter[str]()
+    documents, skipped = read_pool(pool, from_, options, model, script, notify), Counter[str]()
     fresh = _scored_sentences(model, documents, _sentence_keys(corpora), script, tokens, skipped)
     chosen = _choose_varied(_shortlist(fresh, _SHORTLIST * tokens), tokens)
     reasons = "; ".join(f"{count:,} {reason}" for reason, count in skipped.items())
