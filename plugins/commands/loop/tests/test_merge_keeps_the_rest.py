@@ -5,6 +5,7 @@ import json
 import random
 
 import attrs
+import numpy as np
 import pytest
 
 import voteens
@@ -124,6 +125,18 @@ def test_an_entity_across_a_cut_is_shown_whole_with_no_advice_and_can_be_correct
     quietly(documents_run, [record(finding.document.text, ("PER", "zina\n\nzedcorp"))], tmp_path / "new")
     before = (documents_run.folder.parent / "corpus").read_text()
     assert (tmp_path / "new/corpus").read_text() == before.replace("ORG", "PER", 1)
+
+
+def test_an_entity_that_a_split_cuts_is_retyped_whole_and_never_given_other_bounds(documents_run, tmp_path):
+    train = documents_run.splits["train"]
+    parts = {"train": train.select(np.arange(3)), "dev": train.select(np.arange(3, len(train.files)))}
+    run = attrs.evolve(documents_run, splits=parts, candidates={})
+    quietly(run, [record("saw zina", ("PER", "zina"))], tmp_path / "new")
+    before = (run.folder.parent / "corpus").read_text()
+    assert (tmp_path / "new/corpus").read_text() == before.replace("ORG", "PER", 1)
+    for fix in (record("saw zina", ("ORG", "saw zina")), record("zedcorp near zapur .", ("ORG", "zedcorp"))):
+        with pytest.raises(VoteensError, match="did not see whole"):
+            quietly(run, [fix], tmp_path / "other")
 
 
 def test_tasks_that_nobody_labelled_delete_nothing(documents_run, tmp_path, command):

@@ -145,6 +145,11 @@ def _make_changes(
                 undecided.append(f"{correction.source}: {new.text[:60]!r} as {kind}: {', '.join([name, *others])}")
             if document.tokenized and not _is_whole_tokens(new, document):
                 raise file.inside_a_token(document, new)
+            # One that is only retyped keeps its bounds in the file, of which the annotator may have seen less.
+            if same := [each for each in gone if _as_shown(each, correction.passage, shift) == (start, end)]:
+                new = same[0]
+            elif not document.tokenized:
+                _refuse_overlap_with_unseen(new, file, at, range(shift, shift + len(correction.passage.document.text)))
             if not any((m.type, m.start, m.end) == (name, new.start, new.end) for m in document.entities):
                 added.append(attrs.evolve(new, type=name))
         file.changes.setdefault(at, []).extend(_paired(gone, added))
@@ -173,13 +178,18 @@ def _removed(correction: Correction, file: CorpusFile, at: int, shift: int, type
             same = there if len(there) == 1 and types.type_map.new_type(there[0].type) == "O" else []
         if not same:
             raise _changed_since(file, passage)
-        if document.text[shift + len(passage.document.text) : max(each.end for each in same)].strip():
-            raise VoteensError(
-                f"{file.at(document, same[0])}: {same[0].text[:60]!r} runs on into text of another split, so the "
-                "annotator saw only a part of it. Leave it as it is in the export, and correct it in this file."
-            )
         gone += same
     return gone
+
+
+def _refuse_overlap_with_unseen(new: Mention, file: CorpusFile, at: int, seen: range) -> None:
+    text = file.documents[at].text
+    for each in file.documents[at].entities:
+        if _overlap(each, new) and (text[each.start : seen.start] + text[seen.stop : each.end]).strip():
+            raise VoteensError(
+                f"{file.at(file.documents[at], each)}: a correction overlaps {each.text[:60]!r}, which the annotator "
+                "did not see whole, as a split ends inside it. Undo that in the export, and correct it in this file."
+            )
 
 
 def _is_whole_tokens(mention: Mention, document: Document) -> bool:
@@ -195,11 +205,12 @@ def _paired(gone: Sequence[Mention], added: Sequence[Mention]) -> Iterator[Chang
     """A new entity that takes the place of an old one is that one, altered, so that its id and relations hold."""
     olds, news = dict.fromkeys(gone), dict.fromkeys(added)
     pairs = [(old, new) for old in gone for new in added if _overlap(old, new)]
-    for old, new in sorted(pairs, key=lambda x: (x[0].text.strip() != x[1].text, x[0].type != x[1].type)):
+    for old, new in sorted(
+        pairs, key=lambda x: ((x[0].start, x[0].end) != (x[1].start, x[1].end), x[0].type != x[1].type)
+    ):
         if old in olds and new in news:
             del olds[old], news[new]
-            is_retyped = old.text.strip() == new.text and old.start <= new.start and new.end <= old.end
-            yield old, attrs.evolve(old, type=new.type) if is_retyped else new
+            yield old, new
     yield from ((old, None) for old in olds)
     yield from ((None, new) for new in news)
 

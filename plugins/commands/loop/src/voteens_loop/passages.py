@@ -48,7 +48,11 @@ class Passages:
             candidates = None if candidates is None else candidates.select(positions, len(split.text))
             split = split.select(kept)
         whole, cut = _with_whole_entities(split), split.text.sentence_ids
-        crossing = whole.entities[cut[whole.entities.starts] != cut[whole.entities.ends - 1]]
+        # One whose rest is in another split stays clipped, and is known by the cut past its last token.
+        lengths = np.array([len(split.text.tokens[end - 1]) for end in split.entities.ends.tolist()], dtype=np.int64)
+        clipped = split.entities.starts[split.entities.all_cuts()[:, 1] > lengths]
+        ends_late = np.isin(whole.entities.ends, whole.text.offsets) & np.isin(whole.entities.starts, clipped)
+        crossing = whole.entities[ends_late | (cut[whole.entities.starts] != cut[whole.entities.ends - 1])]
         return cls(whole, kept[cut[whole.text.offsets[:-1]]], candidates, crossing)
 
     def listed(self, split: str) -> Iterator[Passage]:
