@@ -133,6 +133,18 @@ def write(path, texts):
     return str(path)
 
 
+def test_an_entity_over_a_line_break_is_found_in_a_text_file_and_its_record_reads_back(tmp_path):
+    letters = [f"Dear all\n\nWe met. Write to [Hill Road {at}\nPuri]. Do it now.\n\nBye" for at in range(30)]
+    overrides = {"data.train": write(tmp_path / "a.jsonl", letters), "data.dev": 0.2, "data.test": 0.0}
+    voteens.run(write_experiment(tmp_path), tmp_path / "run", overrides=overrides, jobs=1)
+    records = [each.to_dict() for each in voteens.load(tmp_path / "run").tag(marked(letters[7]).text)]
+    assert [each["line"] for each in records] == [1, 3, 3, 3, 6]
+    (tmp_path / "tagged.jsonl").write_text("".join(json.dumps(each) + "\n" for each in records))
+    read = list(voteens.read_documents(tmp_path / "tagged.jsonl"))
+    assert [each.text for each in read] == marked(letters[7]).text.split("\n\n")
+    assert [mention.text for each in read for mention in each.entities] == ["Hill Road 7\nPuri"]
+
+
 def test_a_run_learns_to_cut_from_training_alone_and_its_model_cuts_alike(tmp_path):
     forms = [f"Sex: [{'MF'[at % 2]}].\nHome: [Avda. Sol {at}].\nSeen {at}kg." for at in range(30)]
     held = [f"Sex: [F].\nHome: [Avda. Sol 7].\nSeen [{at}]kg." for at in range(4)]

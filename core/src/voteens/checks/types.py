@@ -12,7 +12,7 @@ from voteens.corpus.labels import Task
 
 _RARE_BELOW = 5
 _MISSPELLING_RATIO = 10
-_LETTERS_FOR_A_SLIP = 5
+_LETTERS_FOR_A_SLIP, _MOST_SLIPS = 5, 3
 _LOOKALIKES = str.maketrans("01l", "oii", "-_ .")
 # Entities come in bursts, so parts of one corpus differ by more than sampling alone would make them.
 _SHIFT_RATIO = 4
@@ -83,7 +83,9 @@ def _is_slip(typed: str, meant: str) -> bool:
         return True
     # Types that differ in their first letter or in a number are siblings: DNA and RNA, ARG1 and ARG2.
     are_siblings = typed[1:] == meant[1:] or typed.rstrip(digits) == meant.rstrip(digits)
-    return not are_siblings and OSA.distance(typed, meant) <= max(1, len(short) // _LETTERS_FOR_A_SLIP)
+    return not are_siblings and OSA.distance(typed, meant) <= min(
+        max(1, len(short) // _LETTERS_FOR_A_SLIP), _MOST_SLIPS
+    )
 
 
 def _first_place(corpora: Iterable[Corpus], kind: str) -> str:

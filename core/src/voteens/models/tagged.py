@@ -1,11 +1,9 @@
 """What a model made of a batch of documents, and the views of that: documents, sentences and explanations."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import accumulate, pairwise
-from operator import itemgetter
+from itertools import accumulate, chain, pairwise
 
 import attrs
 import numpy as np
@@ -102,16 +100,12 @@ class Tagged:
         text, characters = self.batch.text, raw.to_characters(self.entities)
         found = list(zip(self._within(), self._confidences(), characters, strict=True))
         bounds, bases = self.entities.starts.searchsorted(text.offsets).tolist(), raw.bases.tolist()
-        latest, lines = -1, [(0, 0)]
+        passages = chain.from_iterable(_passages(raw, text))
         for at, (owner, tokens) in enumerate(zip(text.documents.tolist(), text.sentences(), strict=True)):
-            document, base, offset = raw.documents[owner], bases[owner], 0
-            start, end = int(raw.starts[text.offsets[at]]) - base, int(raw.ends[text.offsets[at + 1] - 1]) - base
-            if owner != latest:
-                latest, lines = owner, _lines_of(document)
-            line = bisect_right(lines, start, key=itemgetter(0)) - 1
-            opening, closing = lines[line][0], lines[bisect_right(lines, end - 1, key=itemgetter(0)) - 1][1]
+            document, base, offset, (opening, closing, line) = raw.documents[owner], bases[owner], 0, next(passages)
             if closing - opening > MAX_REPEATED_LINE:
-                offset, opening, closing = start - opening, start, end
+                first, last = int(raw.starts[text.offsets[at]]) - base, int(raw.ends[text.offsets[at + 1] - 1]) - base
+                offset, opening, closing = first - opening, first, last
             shown, base = document.text[opening:closing], base + opening
             entities = tuple(
                 Entity(
@@ -119,7 +113,7 @@ class Tagged:
                 )
                 for triple, sure, (_, start, end) in found[bounds[at] : bounds[at + 1]]
             )
-            numbers = (document.line + line,) * len(tokens)
+            numbers = (line,) * len(tokens)
             sentence = Sentence(tokens, entities, text=shown, text_offset=offset, file=document.file, lines=numbers)
             yield self.silence.marked(sentence, owner)
 
@@ -133,8 +127,21 @@ class Tagged:
         return list(self.entities.scores.tolist()) if self.has_confidences else [None] * len(self.entities)
 
 
-def _lines_of(document: Document) -> list[tuple[int, int]]:
-    """A text file that was read whole is still shown line by line. Any other document is shown as one."""
-    if document.is_line and ("\n" in document.text or "\r" in document.text):
-        return [found.span(1) for found in _LINE.finditer(document.text)]
-    return [(0, len(document.text))]
+def _passages(raw: RawText, text: Text) -> Iterator[list[list[int]]]:
+    """For each sentence of each document, where the text that is shown with it starts and ends, and on which line.
+
+    That is the document, unless it is a text file that was read whole. Then it is the lines that sentences join.
+    """
+    bounds = text.documents.searchsorted(np.arange(len(raw.documents) + 1)).tolist()
+    for owner, (document, (first, end)) in enumerate(zip(raw.documents, pairwise(bounds), strict=True)):
+        if not (document.is_line and ("\n" in document.text or "\r" in document.text)):
+            yield [[0, len(document.text), document.line]] * (end - first)
+            continue
+        lines = np.array([found.span(1) for found in _LINE.finditer(document.text)])
+        edges = raw.starts[text.offsets[first:end]], raw.ends[text.offsets[first + 1 : end + 1] - 1] - 1
+        passages: list[list[int]] = []
+        for top, bottom in (lines[:, 0].searchsorted(np.column_stack(edges) - raw.bases[owner], "right") - 1).tolist():
+            goes_on = passages and lines[top, 0] < passages[-1][1]
+            passages.append(passages[-1] if goes_on else [int(lines[top, 0]), 0, document.line + top])
+            passages[-1][1] = int(lines[bottom, 1])
+        yield passages
