@@ -10,7 +10,7 @@ from voteens.base.errors import VoteensError
 from voteens.base.files import write_output
 from voteens.cli import options
 from voteens.cli.scores import say_score
-from voteens.cli.streams import ConfidenceOption
+from voteens.cli.streams import ConfidenceOption, write_stream
 from voteens.cli.terminal import say, say_table, tell, warn
 from voteens.corpus.type_map import parse_type_maps
 from voteens.formats.outputs import read_gold
@@ -25,6 +25,7 @@ def evaluate(
     report: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Also write a page with the errors, such as report.html.")
     ] = None,
+    errors: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write each error, as JSON lines.")] = None,
     min_confidence: ConfidenceOption = 0.0,
     renames: Annotated[
         list[str] | None, typer.Option("--map", metavar="FROM=TO", help="Rename a type of the model. O drops it.")
@@ -43,8 +44,10 @@ def evaluate(
     compared = point.match if point else target.get("match") or engine.contents.system.match
     [type_map] = parse_type_maps(renames or (), [engine.contents.system.name]).values()
     page = engine.registry.find("report", "html").value() if report else None
-    if report and (report.is_dir() or not report.parent.is_dir()):
-        raise VoteensError(f"{report}: --report takes a file's name, in a folder that exists.")
+    explainer = engine.registry.find("command", "explain").value if errors else None
+    for option, path in (("--report", report), ("--errors", errors)):
+        if path and (path.is_dir() or not path.parent.is_dir()):
+            raise VoteensError(f"{path}: {option} takes a file's name, in a folder that exists.")
     reading = attrs.evolve(reading, task=engine.task)
     corpus = read_gold(gold, reading, engine.registry, engine.splitter)
     evaluation = ModelEvaluation.of(engine, corpus, type_map, min_confidence, point)
@@ -65,5 +68,8 @@ def evaluate(
     if report and page:
         write_output(report, bytes(page.render(evaluation.as_run())))
         tell(f"Wrote {report}.")
+    if explainer:
+        explained = ((each.batch.documents, each.explanations()) for each in evaluation.batches)
+        write_stream(explainer.errors(explained, evaluation.is_scored, type_map, compared, min_confidence), errors)
     if evaluation.unanswered:
         raise VoteensError(f"{evaluation.shortfall} Run the same command again once it answers.")

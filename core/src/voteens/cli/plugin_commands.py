@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ from typer.core import TyperGroup
 
 from voteens.base.backups import note_input
 from voteens.base.errors import Notice, VoteensError
+from voteens.base.files import InputFile
 from voteens.base.permissions import LIMITS
 from voteens.base.streams import Stream
 from voteens.cli.destination import Destination
@@ -98,7 +99,13 @@ class _Terminal:
     def lines(self, path: Path, encoding: str = "utf-8") -> Iterator[str]:
         return Stream.of_path(path).lines(encoding)
 
-    def write(self, pieces: Iterable[str], output: Path | None = None) -> None:
+    @contextmanager
+    def reading(self, files: Sequence[Path], reading: ReadOptions) -> Iterator[Any]:
+        reader = Reader(reading, Registry.discover())
+        yield reader.files(files)
+        warn(reader.notices())
+
+    def write(self, pieces: Iterable[str | bytes], output: Path | None = None) -> None:
         if output is None:
             self._end_bars()
         write_stream(pieces, output)
@@ -111,7 +118,7 @@ class _Terminal:
         Destination.open(format, output, Registry.discover(), task=task).write(corpus)
 
     def write_table(
-        self, files: Sequence[Path], reading: ReadOptions, column: str, cells: Through, output: Path | None
+        self, files: Sequence[Path | InputFile], reading: ReadOptions, column: str, cells: Through, output: Path | None
     ) -> None:
         reader = Reader(attrs.evolve(reading, needs_labels=False), Registry.discover())
         write_stream(reader.with_column(files, column, cells, extension_of(output)), output)

@@ -23,6 +23,7 @@ from voteens.formats.detection import Formats
 from voteens.formats.document_checks import checked_document
 from voteens.formats.label_lists import sentences_of_labels
 from voteens.formats.validation import SentenceBreaks, check_sentence
+from voteens.interfaces.command import Through
 from voteens.interfaces.format import Format, Streamed
 from voteens.interfaces.source import DEFAULT_OPTIONS, ReadOptions, Source
 from voteens.plugins.registry import Registry
@@ -95,7 +96,7 @@ class Reader:
         source = Source(self.name, "", self.options, self._repairs)
         for kind, run in groupby(enumerate(items, 1), lambda numbered: _kind_of(numbered[1])):
             if kind is Path:
-                yield from self._of_files([item for _, item in run])
+                yield from chain.from_iterable(read for _, _, read in self.files([item for _, item in run]))
             elif kind is Document:
                 for number, each in run:
                     checked = checked_document(source, attrs.evolve(each, line=each.line or number), self._types)
@@ -110,7 +111,7 @@ class Reader:
                 raise VoteensError(f"{self.name}:{next(run)[0]}: {_FORMS}")
 
     def with_column(
-        self, named: Sequence[AnyPath], column: str, cells: Callable[[Iterable[Document]], Iterator[Any]], kind: str
+        self, named: Sequence[AnyPath | InputFile], column: str, cells: Through, kind: str
     ) -> Iterator[bytes]:
         """The one table that is named, written again as a file whose extension is `kind`. See `TableWriter`."""
         (stream, _), *others = self._expanded(named)
@@ -125,7 +126,7 @@ class Reader:
     def _formats(self) -> Formats:
         return Formats(self.registry)
 
-    def _of_files(self, named: Sequence[AnyPath | InputFile]) -> Iterator[Document]:
+    def files(self, named: Sequence[AnyPath | InputFile]) -> Iterator[tuple[str, Source, Iterator[Document]]]:
         for number, (stream, is_one_of_many) in enumerate(self._expanded(named)):
             source = Source(
                 stream.name,
@@ -137,10 +138,13 @@ class Reader:
                 is_one_of_many=is_one_of_many,
             )
             name, source = self._formats.detect(source, is_typed=stream.is_typed)
-            if not self.options.needs_labels:
-                stream.last_pass()
-            with self._explaining(name):
-                yield from self._parsed(source, self._formats.named(name, source), is_first_file=number == 0)
+            yield name, source, self._of_file(name, source, stream, is_first_file=number == 0)
+
+    def _of_file(self, format: str, source: Source, stream: Stream, *, is_first_file: bool) -> Iterator[Document]:
+        if not self.options.needs_labels:
+            stream.last_pass()
+        with self._explaining(format):
+            yield from self._parsed(source, self._formats.named(format, source), is_first_file=is_first_file)
 
     def _expanded(self, named: Sequence[AnyPath | InputFile]) -> Iterator[tuple[Stream, bool]]:
         """Paths are expanded together, so that a file which several of them stand for is read once."""

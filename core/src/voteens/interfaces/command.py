@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from voteens.base.errors import Notice
+from voteens.base.files import InputFile
 from voteens.corpus.corpus import Corpus
 from voteens.corpus.documents import Document
 from voteens.corpus.labels import Task
-from voteens.interfaces.source import ReadOptions
+from voteens.interfaces.source import ReadOptions, Source
 
 Through = Callable[[Iterable[Document]], Iterator[Any]]
 
@@ -35,7 +36,12 @@ class Console(Protocol):
     def lines(self, path: Path, encoding: str = "utf-8") -> Iterator[str]:
         """A text file a line at a time, with its line feed and without a BOM. `-` is standard input."""
 
-    def write(self, pieces: Iterable[str], output: Path | None = None) -> None:
+    def reading(
+        self, files: Sequence[Path], reading: ReadOptions
+    ) -> AbstractContextManager[Iterator[tuple[str, Source, Iterator[Document]]]]:
+        """Each file's format, source and documents. A pipe can be read again until its documents are asked for."""
+
+    def write(self, pieces: Iterable[str | bytes], output: Path | None = None) -> None:
         """Write to standard output, or to a file that appears only once it is whole. An input is first backed up."""
 
     def write_corpus(
@@ -53,7 +59,7 @@ class Console(Protocol):
         """
 
     def write_table(
-        self, files: Sequence[Path], reading: ReadOptions, column: str, cells: Through, output: Path | None
+        self, files: Sequence[Path | InputFile], reading: ReadOptions, column: str, cells: Through, output: Path | None
     ) -> None:
         """Write the one table in `files` again, with a column that `cells` makes from its rows. See `TableWriter`."""
 

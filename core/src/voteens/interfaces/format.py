@@ -78,6 +78,7 @@ class TableWriter(Protocol):
         """The file, with the column added or replaced, piece by piece. `cells` is called once, and may read ahead.
 
         It takes each row as a document, and gives its cell: a string, entities as `spans` lists them, or None.
+        Where the text itself is replaced, the row's other cells are its `fields`, since they may repeat the text.
         """
 
 

@@ -20,6 +20,8 @@ BUNDLED: dict[str, dict[str, str]] = {
     },
     "command": {
         "distil": "commands/loop",
+        "explain": "commands/explain",
+        "redact": "commands/redact",
         "review": "commands/loop",
         "suggest": "commands/loop",
     },

@@ -18,6 +18,7 @@ from voteens.interfaces.results import Results, Run, System
 from voteens.interfaces.target import OperatingPoint, Promise
 from voteens.models.confidence import brier_score, reliability
 from voteens.models.engine import Engine
+from voteens.models.tagged import Tagged
 from voteens.running.comparing import AlignedOutputs
 
 
@@ -34,6 +35,8 @@ class ModelEvaluation:
     with_seen: AlignedOutputs | None
     """The same as `outputs`, with those sentences too, if there are any."""
     point: OperatingPoint | None
+    batches: list[Tagged]
+    is_scored: Bools  # For each sentence of `batches`, whether it is in `gold`.
 
     @classmethod
     def of(
@@ -52,14 +55,14 @@ class ModelEvaluation:
                 "text to score. Give other text, or see the held-out scores in the run's report."
             )
         found, shifts, is_left = [], [0], np.zeros(len(gold.text), dtype=bool)
-        for each in engine.tag(gold.documents(with_sentences=True), min_confidence, point):
+        for each in (batches := list(engine.tag(gold.documents(with_sentences=True), min_confidence, point))):
             found.append(each.entities)
             shifts.append(shifts[-1] + len(each.batch.text))
             if (gaps := each.silence.incomplete) is not None:
                 is_left[shifts[-2] : shifts[-1]] = gaps
         tagged = attrs.evolve(gold, entities=Spans.join(found, shifts[:-1]))
         is_answered = ~is_left[gold.text.offsets[:-1]]
-        if not (is_answered & ~is_seen).any():
+        if not (is_scored := is_answered & ~is_seen).any():
             raise VoteensError("a recognizer gave no answer for any sentence, so there is nothing to score.")
 
         def aligned(is_kept: Bools) -> tuple[Corpus, AlignedOutputs]:
@@ -67,12 +70,13 @@ class ModelEvaluation:
             right, name = attrs.evolve(right, notices=gold.notices), system.name
             return right, AlignedOutputs.of(right, {name: output}, "characters", {name: type_map}, engine.task)
 
-        unseen, outputs = aligned(is_answered & ~is_seen)
+        unseen, outputs = aligned(is_scored)
         perfect = same_as_gold_notices(unseen.entities, outputs.outputs[system.name], system.name)
         outputs = attrs.evolve(outputs, notices=tuple(each for each in outputs.notices if each not in perfect))
         seen = 100 * float(is_seen.mean()) if record else None
         with_seen = aligned(is_answered)[1] if seen else None
-        return cls(engine, unseen, outputs, int((~is_answered & ~is_seen).sum()), seen, with_seen, point)
+        unanswered = int((~is_answered & ~is_seen).sum())
+        return cls(engine, unseen, outputs, unanswered, seen, with_seen, point, batches, is_scored)
 
     def overlap(self, match: Match) -> str:
         """What was left out as seen, if anything was or may have been."""

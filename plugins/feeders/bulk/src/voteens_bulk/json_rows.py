@@ -36,7 +36,8 @@ class JsonRows:
         self, source: Source, column: str, cells: Callable[[Iterable[Document]], Iterator[Any]]
     ) -> Iterator[bytes]:
         lines, ahead = tee(enumerate(source.lines_as_typed(), 1))
-        made = cells(_document(source, at, _record(source, at, line)) for at, line in ahead if line.strip(_BLANK))
+        records = ((at, _record(source, at, line)) for at, line in ahead if line.strip(_BLANK))
+        made = cells(_document(source, at, record, column) for at, record in records)
         encode = getincrementalencoder(source.options.encoding)().encode
         is_unicode = "utf" in source.options.encoding.lower()
         for at, line in lines:
@@ -65,7 +66,7 @@ def _record(source: Source, line: int, text: str) -> Any:
         raise source.error(line, f"{fault}. A table has one whole object on each line.") from None
 
 
-def _document(source: Source, line: int, record: Any) -> Document:
+def _document(source: Source, line: int, record: Any, written: str | None = None) -> Document:
     text_key, id_key = source.options.text_column or "text", source.options.id_column
     if not isinstance(record, dict):
         raise source.error(line, "this is not a JSON object. A table has one on each line.")
@@ -74,7 +75,8 @@ def _document(source: Source, line: int, record: Any) -> Document:
             listed = ", ".join(repr(name[:40]) for name in list(record)[:_MOST_LISTED])
             raise source.error(line, f"this record has no key '{key}'. It has {listed}. Name one with {option}.")
     text = "" if record[text_key] is None else record[text_key]
-    return Document(text, id=record[id_key] if id_key else None, abstains=True, line=line)
+    fields = {key: value for key, value in record.items() if key != text_key} if written == text_key else {}
+    return Document(text, id=record[id_key] if id_key else None, abstains=True, line=line, fields=fields)
 
 
 def _as_json(value: Any, is_unicode: bool) -> str:

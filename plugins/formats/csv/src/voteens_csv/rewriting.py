@@ -19,7 +19,7 @@ def with_column(table: TextRows, column: str, cells: Callable[[Iterable[Document
     sheet, source = table.sheet, table.sheet.source
     at = table.place_for(column)
     rows, ahead = tee(sheet.typed_rows())
-    made = cells(table.document(row, with_fields=False) for row in ahead if table.is_data(row))
+    made = cells(table.document(row, with_fields=at == table.text_at) for row in ahead if table.is_data(row))
     encode = getincrementalencoder(source.options.encoding)().encode
     for row in rows:
         if table.is_data(row):

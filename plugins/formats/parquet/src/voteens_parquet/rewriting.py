@@ -26,7 +26,9 @@ def with_column(source: Source, column: str, cells: Callable[[Iterable[Document]
         given, text_column = parquet.schema_arrow, source.options.text_column or "text"
         _check_names(source, given.names, text_column, column)
         read, ahead = tee(batches(source, parquet))
-        made, first_made = tee(cells(each for batch in ahead for each in _documents(source, text_column, *batch)))
+        others = [at for at, each in enumerate(given) if column == text_column != each.name and _has_words(each.type)]
+        rows = (each for batch in ahead for each in _documents(source, text_column, others, *batch))
+        made, first_made = tee(cells(rows))
         first = next((cell for cell in first_made if cell is not None), "" if column == text_column else [])
         del first_made  # It would hold on to every later cell.
         schema = _schema(given, column, isinstance(first, str))
@@ -51,12 +53,18 @@ def _check_names(source: Source, names: list[str], text_column: str, column: str
         source.repair(1, f"there is a column '{column}' already", "it is replaced")
 
 
-def _documents(source: Source, text_column: str, first: int, batch: Any) -> Iterator[Document]:
+def _has_words(kind: Any) -> bool:
+    return "string" in str(kind)
+
+
+def _documents(source: Source, text_column: str, others: list[int], first: int, batch: Any) -> Iterator[Document]:
+    """The columns at `others` are their fields."""
     texts, id_column = batch.column(text_column).to_pylist(), source.options.id_column
     ids = batch.column(id_column).to_pylist() if id_column else [None] * len(texts)
-    for line, (text, own) in enumerate(zip(texts, ids, strict=True), first):
+    rest = batch.select(others).to_pylist() if others else [{}] * len(texts)
+    for line, (text, own, fields) in enumerate(zip(texts, ids, rest, strict=True), first):
         own_id = own if isinstance(own, int | None) else str(own)
-        yield Document("" if text is None else text, id=own_id, abstains=True, line=line)
+        yield Document("" if text is None else text, id=own_id, abstains=True, line=line, fields=fields)
 
 
 def _schema(given: Any, column: str, is_text: bool) -> Any:
