@@ -11,7 +11,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from measuring import VOTEENS, corpora, measure_run
+from measuring import ROOT, VOTEENS, corpora, measure_run
 
 import voteens
 from voteens.corpus.scoring import score
@@ -44,6 +44,9 @@ def row(corpus: str, split: str, folder: Path) -> list[str]:
     experiment = folder / "recipe.toml"
     files = [f"--{each}={corpora() / FILES[corpus].format(each)}" for each in dict.fromkeys(("train", "dev", split))]
     subprocess.run([*VOTEENS, "init", str(experiment), *files], check=True, stdout=subprocess.DEVNULL)
+    # A small run comes first, so that compiling the loops is in neither time.
+    small = "--set", f"data.train={ROOT / 'examples/quickstart/train.conll'}", "--set", "data.dev=0.1"
+    measure_run(experiment, folder / "warming", 1, *small, "--set", "data.test=0.0", "--set", "tuning.folds=1")
     settings = {"flat": ["--set", "data.nested=false"], "nested": []}
     training = [measure_run(experiment, folder / name, 1, *options).cpu for name, options in settings.items()]
     runs = [voteens.open_run(folder / name / "run") for name in settings]

@@ -38,7 +38,7 @@ from voteens_loop.verdict import PLAIN, STUDENT, TEACHER, Distilled, Figures, st
 
 _DATA, _PLAIN = "distilled-from", "plain-recipe"
 """Folders inside the student's."""
-_SHARED_KEYS = "language", "task", "rules", "tagset", "map", "drop_serial_numbers"
+_SHARED_KEYS = "language", "task", "nested", "rules", "tagset", "map", "drop_serial_numbers"
 
 
 def distil(

@@ -36,7 +36,8 @@ def review(
     types = sorted({*joined.corpus.entities.types, *candidates.types})
     corpus = attrs.evolve(joined.corpus, entities=joined.corpus.entities.with_types(types))
     evidence = corpus, candidates.with_types(types), Uses.of(corpus.text, corpus.entities.outermost())
-    edits, doubts = Edits.of(*evidence), doubt_by_sentence(*evidence)
+    nested = run.results.match == "nested"
+    edits, doubts = Edits.of(*evidence, nested=nested), doubt_by_sentence(*evidence, nested=nested)
     sentences = corpus.text.sentence_ids[edits.new.starts]
     is_asked = np.isin(joined.split_of(edits.new.starts), names) & (doubts[sentences] >= _LEAST_DOUBT)
     if run.results.task == "tokens":

@@ -52,7 +52,8 @@ def standings_on(split: str, runs: Mapping[str, Run]) -> Standings:
         name: attrs.evolve(run.gold[split], entities=run.predictions[split][run.results.selected])
         for name, run in scored.items()
     }
-    return voteens.compare(next(iter(scored.values())).gold[split], outputs, on_notice=lambda _: None)
+    first = next(iter(scored.values()))
+    return voteens.compare(first.gold[split], outputs, match=first.results.match, on_notice=lambda _: None)
 
 
 def verdict(models: Mapping[str, Figures], standings: Standings, split: str, measure: str) -> Iterator[str]:
