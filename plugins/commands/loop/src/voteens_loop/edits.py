@@ -46,6 +46,8 @@ class Edits:
         rivals = Spans.join([candidates, usual[~usual.found_in(candidates)]]).with_types(gold.types)
         rivals = rivals[~rivals.found_in(corpus.entities)]
         held = _chances_of(gold, candidates)
+        firsts: Ints
+        lasts: Ints
         if nested:
             # The entities that a rival replaces need not be neighbours, so each rival gets a copy of its own.
             owners, replaced = displaced(gold, held, rivals)
