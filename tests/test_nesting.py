@@ -127,7 +127,7 @@ def test_the_recipe_finds_every_layer_and_both_types_of_one_extent(folder):
 
 def test_evaluate_and_check_count_inner_entities(folder, capsys):
     test = sentences(40, 1)
-    evaluate(folder / "run", folder / "test.jsonl", as_json=True)
+    evaluate(folder / "run", folder / "test.jsonl", as_json=True, target={})
     assert json.loads(capsys.readouterr().out)["gold"] == (total := sum(len(each.entities) for each in test))
     check(folder / "test.jsonl")
     [row] = (line for line in capsys.readouterr().out.splitlines() if line.startswith("Inner"))
@@ -165,7 +165,7 @@ def test_outside_members_may_nest(tmp_path, has_gold):
     files = [write(tmp_path / f"{each}.jsonl", noisy(gold, seed)) for seed, each in enumerate("abcde")]
     right = write(tmp_path / "gold.jsonl", gold) if has_gold else None
     voteens.combine(right, files, tmp_path / "run", nested=True)
-    vote(tmp_path / "run", list(map(str, files)), output=tmp_path / "voted")
+    vote(tmp_path / "run", list(map(str, files)), output=tmp_path / "voted", target={})
     for path in [tmp_path / "voted", *([] if has_gold else [tmp_path / "run" / "combined.jsonl"])]:
         voted = voteens.read_corpus(path).sentences()
         assert np.mean([triples(a) == triples(b) for a, b in zip(voted, gold, strict=True)]) > 0.95
