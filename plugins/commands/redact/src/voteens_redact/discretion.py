@@ -15,8 +15,9 @@ _QUOTED = re.compile(r"""(?<![\w'"])(?<!Did you mean )b?(['"])(?:.*?(?<!\\)\1(?=
 _FOREIGN = re.compile(
     r"(?s)(\w(?:Error|Exception|Warning): | failed: |cannot be read: |(?:and it is|holds) (?=[-\d])).*"
 )
-_COLUMNS = re.compile(r"(?:the columns|The columns are|It has) ((?:'[^'\\]*'(?:, )?)+)")
-_HEADING = re.compile(r"(?!.*\d{3})[\w#/()%:-]*(?:[ .][\w#/()%:-]+){0,2}")
+_COLUMNS = re.compile(r"(?:the columns|The columns are|It has) ((?:'[^'\\]*'(?:, )?)+)\.")
+# A table with no header has data in its place. So only a few plain words pass: no long number, address or full name.
+_HEADING = re.compile(r"(?!.*\d{3}|.*[^ -\u024f]|.*[A-Z]\w+ [A-Z][a-z]|.{30})[\w#/()%:-]*(?:[ .][\w#/()%:-]+){0,2}")
 
 
 def discreet(message: str, known: Collection[str] = ()) -> str:

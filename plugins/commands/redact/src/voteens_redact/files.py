@@ -147,7 +147,7 @@ def _is_table(format: str, source: Source) -> bool:
     if source.head.startswith(_PARQUET):
         return True
     with suppress(ValueError):
-        first = json.loads(next((line for line in source.lines() if line.strip()), ""))
+        first = json.loads(next(filter(None, (line.strip("\ufeff \t\r\n") for line in source.lines_as_typed())), ""))
         return isinstance(first, dict) and (column or "text") in first
     return False
 
