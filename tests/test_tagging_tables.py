@@ -208,6 +208,7 @@ def test_a_row_with_no_answer_is_null_and_fails_the_command(model, table, monkey
         ("a.csv --text-column body -o b.parquet", "not as parquet"),
         ("a.jsonl --text-column body -o b.csv", "not as csv"),
         ("a.csv a.jsonl --text-column body -o b.csv", "one at a time"),
+        ("a.csv --text-column body --output-column x --to conll", "not conll"),
         ("a.txt --output-column x", "not a CSV"),
     ],
 )
@@ -244,6 +245,24 @@ def test_a_job_resumes_after_a_bad_record_is_mended_but_not_with_other_options(m
     (resumed, written), (other, _) = batches_tagged(), batches_tagged("--min-confidence", "0.5")
     assert (resumed <= 1, other > 5) == (True, True)
     assert written == tag(model, *arguments[:3], "--to", "csv").stdout_bytes
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.jsonl", "a.parquet"])
+def test_a_fault_that_is_met_in_reading_ahead_still_ends_the_job(model, table, monkeypatch, name):
+    """The second attempt finds the first batches kept, and so reads ahead, as a job with workers does."""
+    from pyarrow.parquet import ParquetFile
+
+    monkeypatch.setattr("voteens.models.engine.BATCH_TOKENS", 1)
+    Path("a.csv").write_text('n,body\n1,a\n2,b\n3,"c\n')
+    Path("a.jsonl").write_bytes(b'{"body": "a"}\n' * 2 + b"\n" * 100_000 + b"\xff")
+    content = bytearray(Path("a.parquet").read_bytes())
+    start = ParquetFile("a.parquet").metadata.row_group(1).column(1).data_page_offset
+    content[start : start + 20] = b"\xff" * 20
+    Path("a.parquet").write_bytes(content)
+    for _ in range(2):
+        with pytest.raises(VoteensError, match=rf"{name}:\d+: this"):
+            tag(model, name, "--text-column", "body", "--output-column", "found", "-o", f"out{name}")
+        assert not Path(f"out{name}").exists()
 
 
 def test_workers_write_the_same_bytes(model, monkeypatch):

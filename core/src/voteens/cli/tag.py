@@ -65,6 +65,8 @@ def tag(
     reader = Reader(reading, engine.registry)
     kind = to.lower() if to else extension_of(output)
     is_table = output_column or kind == "parquet" or (reading.text_column and kind in ("csv", "tsv"))
+    if output_column and to and kind not in ("csv", "jsonl", "parquet"):
+        raise VoteensError(f"--output-column writes the input's own table, and not {to}. Leave out one of the two.")
     destination = Destination.open("spans" if is_table else to or "jsonl", output, engine.registry, task=engine.task)
     documents = reader.documents(files)
     first = [] if is_table else list(islice(documents, 1))

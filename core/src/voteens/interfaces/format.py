@@ -75,9 +75,9 @@ class TableWriter(Protocol):
     def with_column(
         self, source: Source, column: str, cells: Callable[[Iterable[Document]], Iterator[Any]]
     ) -> Iterator[bytes]:
-        """The file, with the column added or replaced, piece by piece. `cells` is called once, and may read ahead.
+        """The file, with the column added or replaced, piece by piece. Call `cells` once, and read it to its end.
 
-        It takes each row as a document, and gives its cell: a string, entities as `spans` lists them, or None.
+        It reads ahead in the rows, as documents, and gives each one's cell: a string, a list of entities, or None.
         Where the text itself is replaced, the row's other cells are its `fields`, since they may repeat the text.
         """
 

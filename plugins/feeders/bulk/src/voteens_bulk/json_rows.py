@@ -56,6 +56,7 @@ class JsonRows:
             for start, end in reversed(places):
                 changed = changed[:start] + value + changed[end:]
             yield encode(changed)
+        next(made, None)  # A fault that was met in reading ahead is raised here.
 
 
 def _record(source: Source, line: int, text: str) -> Any:

@@ -34,6 +34,7 @@ def with_column(table: TextRows, column: str, cells: Callable[[Iterable[Document
         except UnicodeError:
             fault = f"what is to be written in this row is not {source.options.encoding} text"
             raise source.error(row.line, f"{fault}. Save the table as UTF-8.") from None
+    next(made, None)  # A fault that was met in reading ahead is raised here.
 
 
 def _as_text(cell: Any) -> str:

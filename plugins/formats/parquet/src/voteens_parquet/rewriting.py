@@ -40,6 +40,7 @@ def with_column(source: Source, column: str, cells: Callable[[Iterable[Document]
 
         codec = parquet.metadata.row_group(0).column(0).compression if parquet.num_row_groups else "SNAPPY"
         yield from _written((changed(batch) for _, batch in read), schema, _CODECS.get(codec, codec))
+        next(made, None)  # A fault that was met in reading ahead is raised here.
 
 
 def _check_names(source: Source, names: list[str], text_column: str, column: str) -> None:
