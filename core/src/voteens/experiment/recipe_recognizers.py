@@ -37,6 +37,7 @@ def recognizer_entries(typed: Sequence[str], taken: Sequence[str], registry: Reg
             params[fields[0].alias] = str(Path(value).resolve()) if os.path.lexists(value) else value
         if lacking := [f.alias for f in fields if f.alias not in params and (f.default is attrs.NOTHING or not params)]:
             notices.append(Notice(f"see to the params of {name} before you run it: {', '.join(lacking)}."))
+        params |= getattr(cls, "recommended_params", {})
         inline = ", ".join(tomli_w.dumps({key: each}).strip() for key, each in params.items())
         entries.append(f'[[recognizers]]\nname = "{name}"\nplugin = "{plugin}"\nparams = {{ {inline} }}\n')
     return _OPENING + "\n".join(entries), notices

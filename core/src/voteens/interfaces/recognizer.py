@@ -18,6 +18,8 @@ class Recognizer(Protocol):
 
     It may have `types(self) -> Collection[str]`: all that it can give. A run then refuses a `keep` that names another,
     and tells the user of those that would be dropped, even if its data has none.
+
+    A class attribute `recommended_params`, a mapping, is added to the parameters that `init --recognizer` writes.
     """
 
     def fingerprint(self) -> str:

@@ -3,6 +3,7 @@ import shutil
 import string
 import subprocess
 import sys
+import tomllib
 import unicodedata
 from pathlib import Path
 
@@ -12,6 +13,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from voteens import VoteensError
+from voteens.experiment.recipe import recipe
+from voteens.plugins.registry import Registry
 from voteens.testing import RECOGNIZER_CHECKS
 from voteens_hf import HuggingFace
 from voteens_hf.entities import find_entities
@@ -194,3 +197,15 @@ def test_a_model_for_another_task_is_refused_before_it_is_loaded(bert, tmp_path,
 def test_a_parameter_cannot_name_a_host(model):
     with pytest.raises(VoteensError, match=r"no model folder|network path"):
         HuggingFace(model).load()
+
+
+def test_init_asks_for_the_fastest_dtype_whose_answers_are_kept_apart(bert):
+    text, _ = recipe({}, Registry.discover(), recognizers=[f"hf:{bert}"])
+    fast = HuggingFace(**tomllib.loads(text)["recognizers"][0]["params"])
+    assert fast.dtype == "auto"
+    assert fast.answer_params() != HuggingFace(bert).answer_params() == {"model": bert, "device": "cpu"}
+    found, expected = (
+        {(each.text, *place) for each in side for place in places(each)}
+        for side in (fast.load()(TEXTS), answers(bert, TEXTS))
+    )
+    assert len(found & expected) > 0.8 * len(found | expected)

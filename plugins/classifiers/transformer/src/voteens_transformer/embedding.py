@@ -5,13 +5,13 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 from importlib.metadata import version
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Literal, Self, get_args
 
 import attrs
 import numpy as np
 
 from voteens import Batch, Floats, State, Text
-from voteens_transformer.checkpoint import Checkpoint, restore_checkpoint
+from voteens_transformer.checkpoint import Checkpoint, find_checkpoint, restore_checkpoint
 from voteens_transformer.progress import Progress
 from voteens_transformer.store import NoStore, Store
 
@@ -23,6 +23,7 @@ _METHOD_VERSION = 1
 _LARGEST_HALF = float(np.finfo(np.float16).max)
 
 Tokens = tuple[str, ...]
+Dtype = Literal["float32", "bfloat16", "int8", "auto"]
 
 
 @attrs.frozen
@@ -33,18 +34,35 @@ class Embedder:
     device: str
     classifies: bool = False
     layer: int | None = None
+    dtype: Dtype = "float32"
+    """The one that is asked for. `network().dtype` is what it comes to on this machine."""
+
+    @classmethod
+    def find(cls, model: str, device: str, dtype: Dtype, *, classifies: bool = False, layer: int | None = None) -> Self:
+        found = find_checkpoint(model)
+        if device == "auto":
+            from voteens_transformer.devices import chosen_device
+
+            device = chosen_device(device)
+        return cls(found, device, classifies, layer, dtype)
 
     @classmethod
     def restore(
-        cls, checkpoint: State, model: str, device: str, *, classifies: bool = False, layer: int | None = None
+        cls, state: State, model: str, device: str, *, classifies: bool = False, layer: int | None = None
     ) -> Self:
         """For a saved tagger. One that was trained on a GPU uses the CPU on a machine that has none."""
-        found = restore_checkpoint(checkpoint, model)
+        if (dtype := state.get("dtype", "float32")) not in get_args(Dtype):
+            raise ValueError("the pretrained model's dtype is unknown")
+        found = restore_checkpoint(state["checkpoint"], model)
         if device != "cpu":
-            from voteens_transformer.network import usable_device
+            from voteens_transformer.devices import usable_device
 
             device = usable_device(device)
-        return cls(found, device, classifies, layer)
+        return cls(found, device, classifies, layer, dtype)
+
+    def save(self) -> State:
+        """With the dtype that was used, so that a tagger is given the vectors that it learned from."""
+        return {"checkpoint": self.checkpoint.save(), "dtype": self._used_dtype()}
 
     def check(self) -> str:
         """The key, once the model has been seen to run on the device."""
@@ -55,14 +73,17 @@ class Embedder:
     def key(self) -> str:
         """A digest of all that the vectors depend on, other than the text."""
         kind_of_device = self.device.partition(":")[0]
-        parts = (self.checkpoint.revision, kind_of_device, self.classifies, self.layer)
+        parts = (self.checkpoint.revision, kind_of_device, self.classifies, self.layer, self._used_dtype())
         return hashlib.sha256(repr((_METHOD_VERSION, version("transformers"), *parts)).encode()).hexdigest()[:32]
 
+    def _used_dtype(self) -> str:
+        return self.dtype if self.dtype == "float32" else self.network().dtype
+
     def network(self) -> "Network":
-        """Slow the first time. A worker that finds every sentence in the cache never imports torch."""
+        """Slow the first time. In float32, a worker that finds every sentence in the cache does without it."""
         from voteens_transformer.network import open_network
 
-        return open_network(self.checkpoint, self.device, self.classifies, self.layer)
+        return open_network(self.checkpoint, self.device, self.classifies, self.layer, self.dtype)
 
     def embed(self, batch: Batch) -> Floats:
         """A row for each token, in half floats whether or not it comes from the cache."""

@@ -9,8 +9,7 @@ import numpy as np
 from attrs.validators import ge, le, min_len, optional
 
 from voteens import Batch, Decoder, Floats, Ints, Prediction, RecipePart, RecipeRequest, State, Tagger
-from voteens_transformer.checkpoint import find_checkpoint
-from voteens_transformer.embedding import Embedder
+from voteens_transformer.embedding import Dtype, Embedder
 from voteens_transformer.head import Head
 
 if TYPE_CHECKING:
@@ -31,13 +30,15 @@ class Encoder:
     epochs: int = attrs.field(default=8, validator=[ge(1), le(1000)])
     lean: tuple[float, ...] = ()
     head: Literal["token", "sentence"] = "token"
+    dtype: Dtype = "float32"
 
     @classmethod
     def recommend(cls, request: RecipeRequest) -> list[RecipePart]:
         if request.encoder is None:
             return []
         # A JSON string is a TOML string too.
-        params = f"model = {json.dumps(request.encoder or cls().model, ensure_ascii=False)}, lean = [-1.5, 1.5, 3]"
+        model = json.dumps(request.encoder or cls().model, ensure_ascii=False)
+        params = f'model = {model}, device = "auto", dtype = "auto", lean = [-1.5, 1.5, 3]'
         return [
             RecipePart(
                 "A frozen pretrained model with a small trained head, which reads the whole sentence.",
@@ -47,6 +48,10 @@ class Encoder:
                 "The same vectors, which are computed once, with each token judged alone.", f"params = {{ {params} }}"
             ),
         ]
+
+    def implied_params(self) -> dict[str, str]:
+        """This keeps the dtype out of the member's seed, so that dtypes can be compared on the same random draws."""
+        return {"dtype": self.dtype}
 
     def fingerprint(self) -> str:
         return self._embedder().check()
@@ -66,13 +71,13 @@ class Encoder:
         return EncoderTagger(embedder, head, transitions, Decoder(classes, lean=self.lean))
 
     def load(self, state: State) -> Tagger:
-        embedder = Embedder.restore(state["checkpoint"], self.model, self.device, layer=self.layer)
+        embedder = Embedder.restore(state, self.model, self.device, layer=self.layer)
         decoder = Decoder(state["classes"], lean=self.lean)
         head = Head(**state["head"]) if self.head == "token" else _sentence_head().load(state["head"])
         return EncoderTagger(embedder, head, state["transitions"], decoder)
 
     def _embedder(self) -> Embedder:
-        return Embedder(find_checkpoint(self.model), self.device, layer=self.layer)
+        return Embedder.find(self.model, self.device, self.dtype, layer=self.layer)
 
 
 @attrs.frozen(eq=False)
@@ -92,7 +97,7 @@ class EncoderTagger:
 
     def save(self) -> State:
         return {
-            "checkpoint": self.embedder.checkpoint.save(),
+            **self.embedder.save(),
             "classes": self.decoder.classes,
             "head": self.head.save(),
             "transitions": self.transitions,

@@ -7,8 +7,8 @@ import numpy as np
 from attrs.validators import min_len
 
 from voteens import Batch, Ints, LabelSet, Prediction, State, Tagger, VoteensError
-from voteens_transformer.checkpoint import OUTSIDE, as_bioes, find_checkpoint
-from voteens_transformer.embedding import Embedder
+from voteens_transformer.checkpoint import OUTSIDE, as_bioes
+from voteens_transformer.embedding import Dtype, Embedder
 
 
 @attrs.frozen
@@ -19,6 +19,7 @@ class Pretrained:
     device: str = "cpu"
     map: dict[str, str] = attrs.field(factory=dict)
     lean: tuple[float, ...] = ()
+    dtype: Dtype = "float32"
 
     def fingerprint(self) -> str:
         embedder = self._embedder()
@@ -41,10 +42,10 @@ class Pretrained:
         return tagger
 
     def load(self, state: State) -> Tagger:
-        return PretrainedTagger(self, Embedder.restore(state["checkpoint"], self.model, self.device, classifies=True))
+        return PretrainedTagger(self, Embedder.restore(state, self.model, self.device, classifies=True))
 
     def _embedder(self) -> Embedder:
-        return Embedder(find_checkpoint(self.model), self.device, classifies=True)
+        return Embedder.find(self.model, self.device, self.dtype, classifies=True)
 
 
 @attrs.frozen(eq=False)
@@ -89,7 +90,7 @@ class PretrainedTagger:
         )
 
     def save(self) -> State:
-        return {"checkpoint": self.embedder.checkpoint.save()}
+        return self.embedder.save()
 
 
 def _check_types(named: Iterable[str], valid: Collection[str], owner: str) -> None:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 import attrs
 from attrs.validators import min_len
@@ -13,6 +13,7 @@ from voteens_hf.entities import find_entities
 from voteens_hf.labels import bioes_labels
 from voteens_hf.words import cut
 from voteens_transformer.checkpoint import Checkpoint, as_bioes, find_checkpoint
+from voteens_transformer.embedding import Dtype
 
 if TYPE_CHECKING:
     from voteens_transformer.network import Network
@@ -32,6 +33,9 @@ class HuggingFace:
     model: str = attrs.field(default="dslim/bert-base-NER", validator=min_len(1))
     device: str = "cpu"
     labels: tuple[str, ...] = ()
+    dtype: Dtype = "float32"
+
+    recommended_params: ClassVar[dict[str, str]] = {"device": "auto", "dtype": "auto"}
 
     def fingerprint(self) -> str:
         checkpoint = self._checkpoint()
@@ -42,14 +46,15 @@ class HuggingFace:
 
     def answer_params(self) -> dict[str, str]:
         """Answers from any device are kept as the CPU's. The fingerprint covers the labels."""
-        return {"model": self.model, "device": "cpu"}
+        return {"model": self.model, "device": "cpu"} | ({} if self.dtype == "float32" else {"dtype": self.dtype})
 
     def load(self) -> Callable[[Sequence[str]], Iterable[Document]]:
         checkpoint = self._checkpoint()
         labels = self._labels(checkpoint)
-        from voteens_transformer.network import open_network, usable_device
+        from voteens_transformer.devices import usable_device
+        from voteens_transformer.network import open_network
 
-        network = open_network(checkpoint, usable_device(self.device), True, None)
+        network = open_network(checkpoint, usable_device(self.device), True, None, self.dtype)
         return partial(_recognize, network, labels)
 
     def _labels(self, checkpoint: Checkpoint) -> list[str]:
