@@ -59,6 +59,15 @@ def test_the_loop_works_as_written(run):
     assert "The student scores" in printed
 
 
+@pytest.mark.skipif(not shutil.which("bash"), reason="the commands are written for bash")
+def test_the_walk_to_a_masked_folder_works_as_written(run):
+    commands = "\n".join([*blocks("docs/redaction.md", "sh"), *blocks("docs/explaining.md", "sh")])
+    assert "[PER-1] near [LOC-1] last week. They asked about [PER-1]." in run(
+        "bash", "-euo", "pipefail", "-c", commands
+    )
+    assert "We met ***** near" in run(sys.executable, "-c", blocks("docs/redaction.md", "python")[0])
+
+
 def test_the_python_page_runs(run):
     assert "PER सीमा वर्मा 0 10" in run(
         sys.executable, "-X", "utf8", "-c", "\n".join(blocks("docs/python.md", "python"))
