@@ -9,7 +9,6 @@ the training documents of each corpus, and never reads a test set.
 """
 
 import argparse
-import os
 import subprocess
 import tempfile
 import time
@@ -20,7 +19,7 @@ from typing import get_args
 import numpy as np
 import pycrfsuite
 import regex
-from measuring import VOTEENS, corpora, gain
+from measuring import VOTEENS, corpora, gain, measure_run
 
 import voteens
 from voteens import Document, Language, Mention
@@ -54,13 +53,14 @@ def f1_by_characters(gold: list[Document], found: list[Document]) -> float:
 
 
 def run_recipe(on: str, folder: Path) -> None:
-    splits = {split: meddocan(split) for split in dict.fromkeys(("train", "dev", on))}
-    experiment, start = write_experiment(folder / "meddocan.toml", **splits), time.process_time()
-    results = voteens.run(experiment, folder / "run", jobs=1).results
-    print(f"{time.process_time() - start:.0f} CPU s; {results.selected} is selected")
+    splits = {"train": meddocan("train"), "dev": meddocan("dev")} | ({"test": meddocan("test")} if on == "test" else {})
+    cost = measure_run(write_experiment(folder / "meddocan.toml", **splits), folder, 1)
+    results = voteens.open_run(folder / "run").results
+    print(f"{cost}; {results.selected} is selected")
     for name in dict.fromkeys((results.selected, results.best_classifier, "majority")):
         system = results.systems[name]
-        print(f"{name}: {system.cross_validated.f1:.2f} cross-validated, {system.test.f1:.2f} on test")
+        tested = f", {system.test.f1:.2f} on test" if on == "test" else ""
+        print(f"{name}: {system.cross_validated.f1:.2f} cross-validated{tested}")
     print(*(f"gain over {each.against}: {gain(each)}" for each in results.comparisons), sep="\n")
     print(
         *(f"the cutting cannot express {each.inexpressible:.2f}% of {name}" for name, each in results.data.items()),
@@ -176,7 +176,6 @@ def main() -> None:
     parser.add_argument("--output", type=Path, help="where to keep the experiment and its run")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        os.environ.setdefault("VOTEENS_CACHE", str(Path(scratch, "cache")))
         folder = arguments.output or Path(scratch)
         if arguments.what == "parts":
             compare_parts(folder)

@@ -55,6 +55,11 @@ def test_bare_tokens_are_spaced_as_in_training_and_a_sentence_is_a_line_and_a_do
     assert values(text, "field elsewhere") == [""] * 5
 
 
+def test_documents_of_one_line_teach_nothing_by_their_first_word():
+    text = Corpus.from_documents([Document("Rao left. He ran.")] * 9).text
+    assert not list(DocumentContext(("line",)).features(text, DocumentContext().fit(text, Language())))
+
+
 def command(*arguments, stdin=None):
     done = CliRunner().invoke(app, list(map(str, arguments)), input=stdin, catch_exceptions=False)
     assert done.exit_code == 0, done.output

@@ -33,7 +33,8 @@ def learn(text: Text) -> State:
         is_mark = np.array([bool(name) and not name[0].isalnum() for name in layout.names])
         lists[side] = lists["known"] & is_mark & (2 * np.bincount(layout.words[joins], minlength=count) > uses)
     words = {key: "\n".join(compress(layout.names, chosen)) for key, chosen in lists.items()}
-    return {**words, "had_gaps": text.gaps is not None}
+    is_one_line = len(np.unique(layout.line_starts)) == len(np.unique(layout.documents))
+    return {**words, "had_gaps": text.gaps is not None, "is_one_line": is_one_line}
 
 
 def describe(part: str, text: Text, state: State) -> Sequence[WordFeature | TokenFeature]:
@@ -49,7 +50,9 @@ def _field(layout: Layout, state: State) -> Iterator[TokenFeature]:
 
 
 def _line(layout: Layout, state: State) -> Iterator[TokenFeature]:
-    yield _of_words("line", layout.words[layout.line_starts], layout, state)
+    # The first word of a whole document only tells the training documents apart.
+    if not state.get("is_one_line"):
+        yield _of_words("line", layout.words[layout.line_starts], layout, state)
 
 
 def _mentions(layout: Layout, state: State) -> Iterator[TokenFeature]:
