@@ -25,18 +25,17 @@ from voteens import Corpus, Document, Mention, Model
 
 FILES = {
     **{code: f"masakhane-ner/data/{code}/train.txt" for code in ("amh", "kin", "pcm", "swa")},
-    "bengali": "Bengali-NER/Input/train_data.txt",
     "litbank": "NAACL2019-literary-entities/data/litbank/train.data",
     "meddocan": "SPACCC_MEDDOCAN/corpus/train/brat",
 }
-BLOCK, MOST_SENTENCES, HELD_OUT = 20, 2400, 0.3
+BLOCK, MOST_SENTENCES, HELD_OUT = 50, 2400, 0.3
 REQUESTS = (85, 90)
 FEATURES = {"context": [-1, 1], "prefix": 3, "suffix": 3, "content_words": False, "shape": {}}
 CRF = {"plugin": "crf", "features": FEATURES, "params": {"algorithm": "adagrad"}}
 VOTE = {
     "data": {"dev": 0},
     "classifiers": [CRF | {"params": CRF["params"] | {"lean": [-1.5, 1.5, 3, 4.5]}}],
-    "ensembles": [{"combiner": "stacker", "params": {"prune": False}}],
+    "ensembles": [{"combiner": "stacker", "params": {"prune": False, "trees": False}}],
     "tuning": {"folds": 3, "cross_validate": True},
 }
 LONE = {"data": {"dev": 0.3}, "classifiers": [CRF]}
@@ -54,7 +53,7 @@ def split(corpus: Corpus, seed: int) -> tuple[Corpus, Corpus]:
 
 def trained(train: Corpus, experiment: dict, seed: int) -> Model:
     with tempfile.TemporaryDirectory() as name:
-        folder, format = Path(name), "spans" if train.raw else "conll"
+        folder, format = Path(name), "spans" if train.raw else "jsonl"
         voteens.write_corpus(train, folder / "train", format)
         data = experiment["data"] | {"train": "train", "format": format}
         (folder / "e.toml").write_text(tomli_w.dumps(experiment | {"data": data, "seed": seed}), encoding="utf-8")

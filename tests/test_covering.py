@@ -87,7 +87,7 @@ def simulated(rng, document_count, spread):
 
 def curves_of(text, gold, candidates):
     corpus = Corpus(text, gold, ("",) * text.sentence_count, np.zeros(len(text), dtype=np.int64))
-    return corpus, Curves.of(candidates, gold, text, Letters.of([corpus]))
+    return corpus, Curves.of(candidates, gold, text, Letters.of([corpus]), None, 0)
 
 
 def test_a_promise_holds_19_times_in_20_though_documents_differ():

@@ -254,3 +254,12 @@ def test_a_type_that_training_hardly_saw_is_no_feature():
     state = Recognized().fit(seen(*["MAIL"] * 5, "ID", "O"), voteens.Language())
     label = next(Recognized().features(seen("MAIL", "ID", "NEW"), state))
     assert list(label.values) == ["S-MAIL", "O", "O"]
+
+
+def test_a_dev_set_that_is_harder_than_the_training_set_sets_the_promise(tmp_path):
+    write_columns(tmp_path / "train.txt", toy_corpus(600, 0))
+    for seed, split in enumerate(("dev", "test"), 1):
+        write_columns(tmp_path / f"{split}.txt", toy_corpus(200, seed, noise=0.3))
+    done = run(tmp_path, "tuning.folds = 2\n" + CRF % "[2]")
+    most = max(voteens.load(done.folder).curve(match="maximal").promised_recall)
+    assert most < done.results.systems[done.results.selected].test.recall < 90

@@ -3,9 +3,10 @@
 from collections.abc import Callable, Mapping, Sequence
 
 import attrs
+import numpy as np
 
 from voteens.base.arrays import offsets_of
-from voteens.corpus.coverage import Letters
+from voteens.corpus.coverage import Coverage, Letters
 from voteens.corpus.scoring import counted
 from voteens.corpus.spans import Spans
 from voteens.corpus.text import Text
@@ -27,6 +28,7 @@ from voteens.voting.vote import VoteSpec
 _LEANS = (0.25, 0.5, 0.75, 1, 1.5, 2, 3, 4, 5, 6, 8)
 """Learners score on scales of their own, so the leans run from slight for an SVM to strong for a CRF."""
 _MOST_CANDIDATES_AN_ENTITY = 4
+_LEAST_ENTITIES = 50
 
 
 def with_curves(
@@ -63,9 +65,29 @@ def with_curves(
         candidates = Spans.join([candidates, calibration.apply(others)])
     certain = Spans.join([selection.members.kept(split, gold.type_counts()) for split in names], shifts)
     candidates = Spans.join([certain, attrs.evolve(candidates, scores=candidates.scores.round(4))])
+    if not len(candidates):
+        return system
+    letters = Letters.of(corpora)
+    if len(corpora) > 1 and _is_dev_harder(gold, candidates, letters, shifts[-1]):
+        candidates, gold = (each[each.starts >= shifts[-1]].moved(-shifts[-1]) for each in (candidates, gold))
+        corpora, letters = corpora[-1:], Letters.of(corpora[-1:])
     text = Text.join([each.text for each in corpora])
-    curves = Curves.of(candidates, gold, text, Letters.of(corpora), system.nesting) if len(candidates) else None
+    has_folds = corpora[0] is dataset.splits.get("train") and any(member.is_trained for member in selection.needed)
+    curves = Curves.of(candidates, gold, text, letters, system.nesting, has_folds * len(corpora[0].text) / len(text))
     return attrs.evolve(system, curves=curves)
+
+
+def _is_dev_harder(gold: Spans, candidates: Spans, letters: Letters, first_token: int) -> bool:
+    """Whether its entities are less well covered or less often right than the training set's, beyond luck."""
+    levels, found = (
+        Coverage.of(gold, candidates, letters).gold_levels,
+        gold.found_in(candidates[candidates.scores > 0.5]),
+    )
+    train, dev = np.split(np.column_stack([levels.clip(0), found]), [gold.starts.searchsorted(first_token)])
+    if min(len(train), len(dev)) < _LEAST_ENTITIES:
+        return False
+    error = np.sqrt(train.var(axis=0) / len(train) + dev.var(axis=0) / len(dev))
+    return bool(np.any(train.mean(axis=0) - dev.mean(axis=0) > 2 * error))
 
 
 def _at_hand(selection: Selection) -> list[int]:
