@@ -85,7 +85,19 @@ def test_a_real_run_fills_every_section(tmp_path):
     )
     results = voteens.run(tmp_path / "experiment.toml", output=tmp_path / "run", jobs=1).results
     page = (tmp_path / "run" / "report.html").read_text(encoding="utf-8")
-    sections = ["systems", "types", "errors", "doubts", "confidence", "vote", "search", "repeats", "data", "settings"]
+    sections = [
+        "systems",
+        "types",
+        "errors",
+        "doubts",
+        "confidence",
+        "recall",
+        "vote",
+        "search",
+        "repeats",
+        "data",
+        "settings",
+    ]
     assert re.findall(r'<section id="(\w+)"', page) == sections
     assert all(sentence in text_of(section(page, "verdict")) for sentence in results.verdict)
     assert all(name in text_of(section(page, "search")) for name in ("moo: chosen", "moo: recall", "majority"))
