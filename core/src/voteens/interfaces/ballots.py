@@ -38,6 +38,10 @@ class Ballots:
     """In tuning, each sentence's fold, if members were trained on the gold labels of the other folds."""
     nesting: Nesting | None = attrs.field(default=None, kw_only=True)
     """If the run keeps inner entities and the vote `keeps_nesting`. The gold entities may then overlap too."""
+    names: tuple[str, ...] = attrs.field(default=(), kw_only=True)
+    """In tuning, the members' names."""
+    labelled: Bools | None = attrs.field(default=None, kw_only=True)
+    """For a vote that needs no gold labels, the tokens that have them, if only a part of the text does."""
 
     @own.default
     def _as_mapped(self) -> tuple[Spans, ...]:
@@ -67,6 +71,7 @@ class Ballots:
             own=tuple(self.own[index] for index in members),
             pinned=tuple(self.pinned[index] for index in members),
             abstained=None if self.abstained is None else self.abstained[list(members)],
+            names=self.names and tuple(self.names[index] for index in members),
         )
 
     def abstained_on(self, entities: Spans) -> Bools:

@@ -14,10 +14,9 @@ _SHARE_OF_USUAL = 0.25
 
 def group_copies(poll: Poll) -> tuple[Ints, list[str]]:
     """For each member, the place of the first that it is a copy of, or its own. Then a warning for each group."""
-    proposed = poll.proposed.astype(np.float64)
-    shared, offered = proposed.T @ proposed, proposed.T @ poll.answered
+    shared, offered = poll.in_pairs()
     # One less the F1 of either against the other, where both answered.
-    apart = 1 - 2 * shared / np.maximum(offered + offered.T, 1)
+    apart = 1 - 2 * shared / np.maximum(offered, 1)
     groups = np.arange(len(apart))
     for first, second in np.argwhere(np.triu(shared >= _LEAST_SHARED, 1)).tolist():
         if apart[first, second] <= _limit(apart[first]):
