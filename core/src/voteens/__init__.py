@@ -39,7 +39,7 @@ from voteens.interfaces.optimizer import Optimizer, Problem, Search
 from voteens.interfaces.recipe import RecipePart, RecipeRequest
 from voteens.interfaces.recognizer import Recognizer
 from voteens.interfaces.report import Report
-from voteens.interfaces.results import Curve, Doubt, Results, Run, System
+from voteens.interfaces.results import Curve, Doubt, Results, Run, System, Voter
 from voteens.interfaces.source import ReadOptions, Source, other_fields
 from voteens.interfaces.target import OperatingPoint, Target
 from voteens.models.explanation import Decision, Explanation
@@ -121,6 +121,7 @@ __all__ = [
     "VoteRule",
     "VoteSpace",
     "VoteensError",
+    "Voter",
     "WordFeature",
     "Workers",
     "check_window",

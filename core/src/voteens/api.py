@@ -13,7 +13,6 @@ from voteens.base.files import InputFile
 from voteens.corpus.corpus import Corpus
 from voteens.corpus.documents import Document
 from voteens.corpus.labels import Task
-from voteens.corpus.type_map import parse_type_maps
 from voteens.formats.reading import AnyPath, Readable
 from voteens.interfaces.results import Run
 from voteens.interfaces.source import ReadOptions
@@ -63,6 +62,8 @@ def combine(
     map: Mapping[str, str] | Sequence[str] = (),
     text: Readable | None = None,
     nested: bool = False,
+    narrow: Sequence[str] = (),
+    general: Sequence[str] = (),
     on_notice: Callable[[Notice], None] | None = None,
     on_progress: Callable[[str, int, int], None] | None = None,
 ) -> Run:
@@ -70,14 +71,15 @@ def combine(
 
     With no `gold`, trust is estimated and nothing is scored. As on the command line, a file may be `NAME=FILE`.
     `map` is as in `compare`. `text` is what was tagged, for outputs that do not say. `nested` keeps inner entities.
+    `narrow` and `general` name outputs whose silence is not, or is, a vote against. One export may hold them all.
     """
     from voteens.formats.outputs import name_outputs
     from voteens.running.combining import VOTE_NAME, CombineJob
 
     paths, options = name_outputs(predictions, [VOTE_NAME]), options or ReadOptions()
     listener = Listener(on_notice, on_progress)
-    maps = parse_type_maps(map, paths)
-    job = CombineJob(options.task, align, maps, optimizer, seed, Registry.discover(), listener, nested=nested)
+    kinds = {"narrow": narrow, "general": general}
+    job = CombineJob(options.task, align, map, optimizer, seed, Registry.discover(), listener, nested, kinds)
     with keeping_inputs(on_notice):
         return job.run_on_files(gold, paths, text, options, Path(output))
 
@@ -91,6 +93,8 @@ def learn_vote(
     seed: int = 0,
     map: Mapping[str, str] | Sequence[str] = (),
     nested: bool = False,
+    narrow: Sequence[str] = (),
+    general: Sequence[str] = (),
 ) -> Model:
     """As `combine`, over lists of labels by sentence, documents, corpora or files.
 
@@ -99,8 +103,8 @@ def learn_vote(
     from voteens.models.engine import Engine
     from voteens.running.combining import CombineJob
 
-    listener, maps = Listener(), parse_type_maps(map, outputs)
-    job = CombineJob(task, "characters", maps, optimizer, seed, Registry.discover(), listener, nested=nested)
+    listener, kinds = Listener(), {"narrow": narrow, "general": general}
+    job = CombineJob(task, "characters", map, optimizer, seed, Registry.discover(), listener, nested, kinds)
     contents = job.learn(gold, outputs)
     give_notices(listener.notices, None)
     return Model(Engine(contents, {}, job.registry))

@@ -9,7 +9,7 @@ from voteens.formats.jsonl import Jsonl
 from voteens.formats.plain_text import LinesFormat, RawTextFormat, TokensFormat
 from voteens.formats.spans import SpansFormat
 from voteens.interfaces.hooks import hookimpl
-from voteens.voting.baselines import ClassWeighted, F1Weighted, Greedy, Majority, SpanMajority
+from voteens.voting.baselines import ClassWeighted, F1Weighted, Greedy, Majority, SpanMajority, Union
 from voteens.voting.encodings import BinaryVote, RealVote, SpanVote
 
 VOTEENS_INTERFACE = 1
@@ -33,6 +33,7 @@ def voteens_combiners() -> dict[str, type]:
         "class-weighted": ClassWeighted,
         "greedy": Greedy,
         "span-majority": SpanMajority,
+        "union": Union,
     }
 
 

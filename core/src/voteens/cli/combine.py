@@ -13,11 +13,14 @@ from voteens.interfaces.source import DEFAULT_OPTIONS, ReadOptions
 
 
 def combine(
-    predictions: Annotated[list[str], typer.Argument(metavar="[NAME=]OUTPUT...", help="Each tagger's output file.")],
+    predictions: Annotated[
+        list[str],
+        typer.Argument(metavar="[NAME=]OUTPUT...", help="Each tagger's or annotator's file, or one export of all."),
+    ],
     output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The run folder.")],
     gold: Annotated[
         Path | None,
-        typer.Option("--gold", metavar="FILE", help="The right labels for the same text. Without, trust is estimated."),
+        typer.Option("--gold", metavar="FILE", help="The right labels for the text, or for a part of it."),
     ] = None,
     renames: Annotated[
         list[str] | None,
@@ -25,6 +28,8 @@ def combine(
     ] = None,
     text: options.TextOption = None,
     nested: Annotated[bool, typer.Option("--nested", help="Keep and score inner entities too.")] = False,
+    narrow: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Its silence is no vote against.")] = None,
+    general: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Its silence is a vote against.")] = None,
     align: options.AlignOption = "characters",
     optimizer: Annotated[str, typer.Option(metavar="NAME", help="What tunes the span vote.")] = "lbfgs",
     seed: Annotated[int, typer.Option(min=0, metavar="N", help="Decides the folds of the cross-validation.")] = 0,
@@ -43,6 +48,8 @@ def combine(
             map=renames or (),
             text=text,
             nested=nested,
+            narrow=narrow or (),
+            general=general or (),
             on_notice=show_notice,
             on_progress=show_progress,
         )

@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 
+import attrs
+
 from voteens.base.errors import VoteensError
 from voteens.cli.terminal import say, say_table
 from voteens.corpus.scoring import Score
@@ -10,12 +12,13 @@ from voteens.interfaces.results import Results, Run
 
 _TITLES = {"tuning": "tuning", "cross_validated": "CV", "test": "test"}
 _LEAST_SHOWN_SHARE = 0.1
+_MOST_COLUMNS = 6
 
 
 def say_summary(run: Run) -> None:
     results = run.results
     if results.judged_on == "nothing":
-        _say_trust(results)
+        _say_voters(results)
     else:
         _say_systems(results)
         _say_types(results)
@@ -35,15 +38,20 @@ def say_summary(run: Run) -> None:
         raise VoteensError(f"the result is incomplete: {selected.abstained:,} sentences have no answer.")
 
 
-def _say_trust(results: Results) -> None:
-    trust, names = results.systems[results.selected].weights, list(results.agreement)
-    say("Agreement between the outputs, %")
-    say_table(
-        ["", *names], ([name, *(row.get(other, "") for other in names)] for name, row in results.agreement.items())
+def _say_voters(results: Results) -> None:
+    say("The outputs, best first. Precision and recall are estimated, in percent.")
+    rows = (
+        [
+            x.name,
+            f"narrow: {x.narrow}" if x.narrow else "general",
+            *("-" if y is None else y for y in attrs.astuple(x)[2:]),
+        ]
+        for x in results.voters
     )
-    say("\nEstimated trust, %")
-    types = list(dict.fromkeys(kind for row in trust.values() for kind in row))
-    say_table(["type", *trust], ([kind, *(100 * row[kind] for row in trust.values())] for kind in types))
+    say_table(["output", "taken as", "records", "entities", "precision", "recall", "most often wrong"], rows)
+    if len(names := list(pairs := results.agreement)) <= _MOST_COLUMNS:
+        say("\nAgreement between the outputs on the text that they share, %")
+        say_table(["", *names], ([name, *(pairs[name].get(other, "") for other in names)] for name in names))
 
 
 def _say_types(results: Results) -> None:

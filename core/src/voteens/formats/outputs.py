@@ -3,13 +3,17 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import attrs
 
 from voteens.base.errors import MissingTextError, VoteensError
 from voteens.base.names import BASELINE_NAMES, NAME_RULE, is_valid_name, names_of_files
+from voteens.corpus.alignment import Aligned, Alignment, align_outputs
+from voteens.corpus.common_text import common_text
 from voteens.corpus.corpus import Corpus
 from voteens.corpus.documents import Document
+from voteens.corpus.labels import Task
 from voteens.corpus.splitter import LineSplitter
 from voteens.formats.reading import Readable, Reader
 from voteens.interfaces.source import ReadOptions
@@ -68,6 +72,17 @@ def read_outputs(
     if faults:
         raise VoteensError("\n".join(map(str, faults.values())))
     return {name: outputs[name] for name in files}
+
+
+def join_outputs(
+    outputs: Mapping[str, Corpus], text: Corpus | None, mode: Alignment, task: Task, split: LineSplitter, pool: Any
+) -> tuple[Corpus, dict[str, Aligned], bool]:
+    """`text` or else the outputs' own, each output over that, and whether a plugin's `pool` took them for its parts."""
+    pooled = pool(list(outputs.values()), text, split) if pool and mode == "characters" else None
+    text, found = pooled or (text or common_text(list(outputs.values()), mode, split), ())
+    placed = {name: Aligned(x[0], x[1], outputs[name].notices) for name, x in zip(outputs, found, strict=False) if x}
+    aligned = align_outputs(text, {name: each for name, each in outputs.items() if name not in placed}, mode, task)
+    return text, {name: placed.get(name) or aligned[name] for name in outputs}, bool(pooled)
 
 
 def read_text(

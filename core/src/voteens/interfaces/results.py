@@ -85,6 +85,21 @@ class Cost:
 
 
 @attrs.frozen
+class Voter:
+    """An output in a run with no gold labels. Its scores are against the others' vote, or None if unknown."""
+
+    name: str
+    narrow: str = ""
+    """Why it was taken to be narrow, so that its silence is no vote against. Empty for a general one."""
+    records: int = 0
+    entities: int = 0
+    precision: float | None = None
+    recall: float | None = None
+    worst_type: str | None = None
+    """The type that it most often gets wrong or misses."""
+
+
+@attrs.frozen
 class SplitSummary:
     sentences: int
     tokens: int
@@ -138,6 +153,10 @@ class Results:
     oracle_recall: float = 0.0
     agreement: dict[str, dict[str, float]] = attrs.field(factory=dict)
     """F1 of each member against each other one, on the text that both answered. With none, the pair is left out."""
+    overall_agreement: tuple[float, float, float] | None = None
+    """With no gold labels: the F1 of all those pairs together, and the two ends of its 95% interval."""
+    voters: tuple[Voter, ...] = ()
+    """With no gold labels: the outputs, best first."""
     calibration: tuple[CalibrationBin, ...] = ()
     brier: float | None = None
     """The mean squared gap between those confidences and being right, from 0 to 1. Lower is better."""

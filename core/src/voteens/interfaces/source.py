@@ -56,6 +56,8 @@ class ReadOptions:
     """What a file's offsets count, where the file does not show it."""
     whole_files: bool = attrs.field(default=False, kw_only=True)
     """A file of raw text is one document, and not one for each line. `Model.reads_whole_files` says which to use."""
+    by_annotator: bool = attrs.field(default=False, kw_only=True)
+    """Where several people labelled a text, give a document for each of them, and not just one."""
 
     def __attrs_post_init__(self) -> None:
         choices = ("scheme", self.scheme, Scheme), ("task", self.task, Task), ("unit", self.offset_unit, OffsetUnit)

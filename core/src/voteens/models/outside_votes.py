@@ -6,11 +6,11 @@ import attrs
 import numpy as np
 
 from voteens.base.errors import Notice, VoteensError
-from voteens.corpus.alignment import Alignment, align_outputs
-from voteens.corpus.common_text import common_text
+from voteens.corpus.alignment import Alignment
 from voteens.corpus.corpus import Corpus
 from voteens.corpus.silence import Silence
 from voteens.corpus.spans import Spans
+from voteens.formats.outputs import join_outputs
 from voteens.interfaces.target import OperatingPoint
 from voteens.models.engine import Engine
 
@@ -28,8 +28,8 @@ def vote_over(
     if set(outputs) != set(contents.inputs):
         raise VoteensError(f"{engine.origin} needs the outputs of {', '.join(contents.inputs) or 'no outside tagger'}.")
     prepared = {name: contents.prepared(each, each.entities.types) for name, each in outputs.items()}
-    text = text or common_text(list(prepared.values()), alignment, engine.splitter)
-    answers = align_outputs(text, prepared, alignment, engine.task)
+    pool = engine.registry.offered("combiner", "pool")
+    text, answers, _ = join_outputs(prepared, text, alignment, engine.task, engine.splitter, pool)
     notices = [notice for answer in answers.values() for notice in answer.notices]
     for name, corpus in prepared.items():
         if strange := contents.system.unknown_types(name, corpus.entities):

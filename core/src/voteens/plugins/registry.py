@@ -92,6 +92,10 @@ class Registry:
         """The usable plugins of a kind, by name."""
         return {p.name: p for p in self.plugins if p.kind == kind and len(self._named(kind, p.name)) == 1}
 
+    def offered(self, kind: Kind, method: str) -> Any:
+        """An optional method, from the first plugin of this kind that has it; or else None."""
+        return next(filter(None, (getattr(each.value, method, None) for each in self.of_kind(kind).values())), None)
+
     def find(self, kind: Kind, name: str) -> Plugin:
         if len(found := self._named(kind, name)) == 1:
             return found[0]

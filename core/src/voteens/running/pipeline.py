@@ -28,13 +28,12 @@ from voteens.running.kept_votes import kept_or_tuned
 from voteens.running.listener import Listener
 from voteens.running.members import Members
 from voteens.running.plan import Plan
-from voteens.running.prediction_files import combined_file
 from voteens.running.promising import with_curves
 from voteens.running.reporting import render_reports
 from voteens.running.selection import Selection
 from voteens.running.tuning import TunedVote, tune_votes
 from voteens.running.tuning_data import TuningData
-from voteens.running.unchecked import describe_unchecked, naming_notices, with_result
+from voteens.running.unchecked import WholeText, describe_unchecked
 from voteens.voting.baselines import baselines
 from voteens.voting.vote import VoteSpec
 from voteens.work.cache import Cache
@@ -51,25 +50,26 @@ def select(
     workers: Workers | None,
     listener: Listener,
     cache: Cache | None = None,
+    whole: WholeText | None = None,
 ) -> tuple[Selection, SelectedSystem]:
     """The selection, and its system as a model holds it."""
     cross_validate = "test" not in dataset.splits if plan.tuning.cross_validate is None else plan.tuning.cross_validate
     data = TuningData.of(dataset, members, plan.seed, cross_validate=cross_validate)
-    specs = list(plan.ensembles)
-    if plan.has_gold:
-        specs = [*specs, *(baselines(plan.task, registry) if len(members.listed) > 1 else ())] if len(data.gold) else []
+    taken = [*members.names, *(spec.name for spec in plan.ensembles)]
+    plain = baselines(plan.task, registry, taken, has_gold=plan.has_gold) if len(members.listed) > 1 else []
+    specs = [*plan.ensembles, *plain] if len(data.gold) or not plan.has_gold else []
+    if (known := None if plan.has_gold else whole and whole.gold) and known.abstained is not None:
+        data = attrs.evolve(data, ballots=attrs.evolve(data.ballots, labelled=~known.abstained))
 
     def tune(specs: Sequence[VoteSpec], data: TuningData, repeats: int) -> Mapping[str, TunedVote]:
         if cache:
             return kept_or_tuned(specs, data, repeats, workers, cache, listener)
         return tune_votes(specs, data, repeats, workers, listener)
 
-    votes = tune(specs, data, plan.tuning.repeats)
+    votes = tune(specs, attrs.evolve(data, gold=known.entities) if known else data, plan.tuning.repeats)
     listener.notify(Notice(f"{name}: {each}") for name, tuned in votes.items() for each in tuned.vote.rule.warnings)
     selection = Selection(members, data, votes, plan.tuning.select)
-    if not plan.has_gold:
-        listener.notify(naming_notices(selection))
-    elif len(data.gold) and not selection.scores[selection.selected].correct:
+    if len(data.gold) and not selection.scores[selection.selected].correct:
         _report_zero(selection, listener)
     for name in (spec.name for spec in plan.ensembles if spec.settings.get("pick")):
         if name != selection.selected and not selection.asked_for:
@@ -126,18 +126,25 @@ def publish(
     folder: Path,
     registry: Registry,
     listener: Listener,
+    whole: WholeText | None = None,
 ) -> Run:
+    """`whole` is for `combine`, where some of the text has no gold labels."""
     listener.progress(_LAST_STAGE, 0, 1)
+    answers, selected = {}, selection.selected
     files = {EXPERIMENT_FILE: tomli_w.dumps(plan.experiment).encode(errors="replace")} if plan.experiment else {}
+    for name in [selected] if plan.has_gold else selection.votes:
+        if whole:
+            answers[name], extension, content = whole.result(selection, name, plan, registry)
+            files[f"{'combined' if name == selected else name}.{extension}"] = content
     if plan.has_gold:
         run = _scored_run(selection, costs, dataset, plan, folder)
         if system.curves:
             run = attrs.evolve(run, results=attrs.evolve(run.results, curves=system.curves.for_report()))
         listener.notify(untrained_types("test", dataset.splits, dataset.match))
     else:
-        combined, silence = with_result(dataset.splits[CROSS_VALIDATED], selection)
-        run = Run(folder, describe_unchecked(selection, combined, plan), {}, {})
-        files.update([combined_file(combined, silence, plan.task, registry)])
+        results, more = describe_unchecked(selection, answers, plan)
+        run, files = Run(folder, results, {}, {}), {**more, **files}
+        listener.notify(results.notices)
     if contents := model_of(selection, system, dataset, plan, listener):
         files[MODEL_FILE] = contents.pack()
     run, reports = render_reports(run, plan.plugins, registry, listener)

@@ -60,15 +60,15 @@ def prediction_files(run: Run, registry: Registry) -> Iterator[tuple[str, bytes]
 
 
 def combined_file(corpus: Corpus, silence: Silence, task: Task, registry: Registry) -> tuple[str, bytes]:
-    """The result of a vote that had no gold labels."""
+    """The extension and the content of the result of a vote over text with no gold labels."""
     if corpus.raw:
-        return "combined.jsonl", _spans(silence.all_marked(corpus.documents()))
+        return "jsonl", _spans(silence.all_marked(corpus.documents()))
     # Columns would lose ids, fields, abstentions and inner entities.
-    if not (corpus.records or corpus.entities.nests) and silence.tokens is None:
+    if not (corpus.records or corpus.entities.nests) and corpus.abstains is None:
         with suppress(VoteensError):  # A token that columns cannot hold.
             pieces = Destination.open("conll", None, registry, task=task).pieces(corpus)
-            return "combined.conll", "".join(pieces).encode()
-    return "combined.jsonl", _jsonl(silence.all_marked(corpus.sentences()), registry)
+            return "conll", "".join(pieces).encode()
+    return "jsonl", _jsonl(silence.all_marked(corpus.sentences()), registry)
 
 
 def read_predictions(

@@ -59,7 +59,9 @@ class TuningData:
         folds = _with_dev(members.fold_of_sentence, text)
         shown = Text.join([dataset.masked[name] for name in corpora]) if dataset.masks else text
         nesting = Nesting.of(gold) if dataset.match == "nested" else None
-        ballots = attrs.evolve(cast_ballots(answers, given, members.label_set, shown, nesting), folds=folds)
+        ballots = attrs.evolve(
+            cast_ballots(answers, given, members.label_set, shown, nesting), folds=folds, names=members.names
+        )
         if nesting and not len(gold):
             ballots = attrs.evolve(ballots, nesting=Nesting.of(*ballots.members))
         names = _learned(given, ballots, gold)
@@ -102,7 +104,7 @@ def _joined(member: Member, corpora: Mapping[str, Corpus], shifts: Sequence[int]
         return Aligned(entities)
     pairs = zip(answers, corpora.values(), strict=True)
     flags = [np.zeros(len(corpus.text), bool) if each.abstained is None else each.abstained for each, corpus in pairs]
-    return Aligned(entities, np.concatenate(flags))
+    return Aligned(entities, flags[0] if len(flags) == 1 else np.concatenate(flags))
 
 
 def _learned(types: Sequence[MemberTypes], ballots: Ballots, gold: Spans) -> list[MemberTypes]:

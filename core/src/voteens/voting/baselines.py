@@ -1,8 +1,9 @@
-"""The votes that need no optimizer: the paper's three, greedy selection and span majority.
+"""The votes that need no optimizer: the paper's three, greedy selection, span majority and the union.
 
 Their work is in modules that import scipy, which is slow to load.
 """
 
+from collections.abc import Collection
 from typing import ClassVar
 
 import attrs
@@ -15,23 +16,27 @@ from voteens.corpus.spans import Spans
 from voteens.interfaces.ballots import Ballots, VoteRule
 from voteens.plugins.component import Component
 from voteens.plugins.registry import Registry
+from voteens.voting.candidates import Overlaps, shares
 from voteens.voting.encodings import RealVote, SpanVote
 from voteens.voting.token_rules import member_f1, ranking_by, token_rule
 from voteens.voting.vote import VoteSpec
 
-MAJORITY, SPAN_MAJORITY = "majority", "span-majority"
+MAJORITY, SPAN_MAJORITY, UNION = "majority", "span-majority", "union"
 _RANDOM_PICKS = 251
 _GREEDY_STEPS = 25
 
 
-def baselines(task: Task, registry: Registry) -> list[VoteSpec]:
+def baselines(task: Task, registry: Registry, taken: Collection[str] = (), *, has_gold: bool = True) -> list[VoteSpec]:
+    """With no gold labels, the union alone. Its name is not reserved, so it gives way to any that is `taken`."""
     specs = []
-    for name in BASELINE_NAMES:
-        if task == "entities" or name != SPAN_MAJORITY:
-            plugin = registry.find("combiner", name)
+    for kind in (*(BASELINE_NAMES if has_gold else ()), UNION):
+        if task == "entities" or kind not in (SPAN_MAJORITY, UNION):
+            plugin, name = registry.find("combiner", kind), kind
+            while name in map(str.casefold, taken):
+                name += "+"
             combiner = Component(plugin, plugin.value())
             specs.append(
-                VoteSpec(name, "baseline", {"baseline": name}, combiner.value, combiner, is_random=name == MAJORITY)
+                VoteSpec(name, "baseline", {"baseline": kind}, combiner.value, combiner, is_random=kind == MAJORITY)
             )
     return specs
 
@@ -123,6 +128,22 @@ class SpanMajority:
 
     def vote(self, rule: VoteRule, ballots: Ballots) -> Spans:
         return SpanVote().vote(rule, ballots)
+
+
+@attrs.frozen
+class Union:
+    """Every entity that any member proposed. Of those that overlap the longest stays, and then the most proposed."""
+
+    needs_gold: ClassVar[bool] = False
+    keeps_nesting: ClassVar[bool] = True
+
+    def learn(self, ballots: Ballots, gold: Spans, rng: np.random.Generator) -> VoteRule:
+        count, types = len(ballots.members), ballots.label_set.types
+        return VoteRule(tuple(range(count)), types, np.ones((count, len(types))))
+
+    def vote(self, rule: VoteRule, ballots: Ballots) -> Spans:
+        spans = shares(ballots.members)
+        return spans[Overlaps.on(ballots, spans).resolve(spans.ends - spans.starts + spans.scores)]
 
 
 def _on_every_label(ballots: Ballots, weights: Floats) -> Floats:

@@ -111,8 +111,11 @@ def settled(entities: Spans, nesting: Nesting | None) -> Spans:
 
 def shares(members: tuple[Spans, ...]) -> Spans:
     """Every candidate, scored by the share of members that proposed it. The members must number their types alike."""
-    candidates = Candidates.of(members)
-    return attrs.evolve(candidates.spans, scores=candidates.proposed_by.mean(axis=1))
+    proposals = concatenated(members)
+    starts, ends = proposals.extents()
+    keys = np.stack([starts, -ends, proposals.type_ids])
+    _, firsts, counts = np.unique(keys, axis=1, return_index=True, return_counts=True)
+    return attrs.evolve(proposals[firsts], scores=np.minimum(counts / len(members), 1))
 
 
 def rejected_by(kept: Spans, members: Sequence[Spans]) -> Spans:

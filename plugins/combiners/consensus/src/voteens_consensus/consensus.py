@@ -6,6 +6,7 @@ import attrs
 import numpy as np
 
 from voteens import Ballots, Corpus, Floats, Ints, RecipePart, RecipeRequest, Results, Spans, VoteensError, VoteRule
+from voteens_consensus import annotators, pooling
 from voteens_consensus.copies import group_copies
 from voteens_consensus.narrowness import named, why_narrow
 from voteens_consensus.phrases import learn_phrases, recall_phrases
@@ -34,11 +35,14 @@ class Consensus:
     def recommend(request: RecipeRequest) -> list[RecipePart]:
         return [] if request.has_gold else [RecipePart("Trusts each member as far as the others agree with it.")]
 
+    by_person = staticmethod(annotators.by_person)
+    pool = staticmethod(pooling.pool)
+
     def learn(self, ballots: Ballots, gold: Spans, rng: np.random.Generator) -> VoteRule:
         """`gold` is read only where `ballots.labelled` says that a part of the text has it."""
         poll = Poll.of(ballots)
         truth = _truth(poll, ballots, gold)
-        groups, warnings = group_copies(poll)
+        groups, warnings = group_copies(poll, ballots.names)
         if len(set(groups.tolist())) < 3:
             warnings.append("With fewer than three distinct outputs, agreement cannot tell which to trust.")
         reasons = self._why_narrow(poll, ballots, groups)

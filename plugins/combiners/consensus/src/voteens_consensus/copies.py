@@ -1,5 +1,7 @@
 """Outputs that are copies of one another, or nearly, and so would count twice."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from voteens import Floats, Ints
@@ -12,17 +14,19 @@ _SHARE_OF_USUAL = 0.25
 """Good taggers of an easy text all agree closely, so a near copy must also be much closer than the others are."""
 
 
-def group_copies(poll: Poll) -> tuple[Ints, list[str]]:
+def group_copies(poll: Poll, names: Sequence[str]) -> tuple[Ints, list[str]]:
     """For each member, the place of the first that it is a copy of, or its own. Then a warning for each group."""
     shared, offered = poll.in_pairs()
     # One less the F1 of either against the other, where both answered.
     apart = 1 - 2 * shared / np.maximum(offered, 1)
     groups = np.arange(len(apart))
-    for first, second in np.argwhere(np.triu(shared >= _LEAST_SHARED, 1)).tolist():
+    # Two people who met on a few easy sentences, and each labelled much else, are no copies.
+    least = np.maximum(_LEAST_SHARED, np.minimum.outer(shared.diagonal(), shared.diagonal()) / 2)
+    for first, second in np.argwhere(np.triu(shared >= least, 1)).tolist():
         if apart[first, second] <= _limit(apart[first]):
             joined = np.isin(groups, groups[[first, second]])
             groups[joined] = groups[joined].min()
-    return groups, [_warning(np.flatnonzero(groups == group), apart) for group in _repeated(groups)]
+    return groups, [_warning(np.flatnonzero(groups == group), apart, names) for group in _repeated(groups)]
 
 
 def _limit(apart: Floats) -> float:
@@ -34,8 +38,9 @@ def _repeated(groups: Ints) -> Ints:
     return np.flatnonzero(np.bincount(groups) > 1)
 
 
-def _warning(members: Ints, apart: Floats) -> str:
+def _warning(members: Ints, apart: Floats, names: Sequence[str]) -> str:
     *first, last = (str(member + 1) for member in members)
     is_exact = not apart[members[0], members].any()
     finding = "duplicates, with the same entities" if is_exact else "near duplicates, with almost the same entities"
-    return f"Outputs {', '.join(first)} and {last}, in the order given, are {finding}, so they count once."
+    named = f": {', '.join(names[at] for at in members)}" if names else ""
+    return f"Outputs {', '.join(first)} and {last}, in the order given, are {finding}, so they count once{named}."

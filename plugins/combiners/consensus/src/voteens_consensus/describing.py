@@ -24,6 +24,12 @@ def describe(
     name, content, count = disputes_file(poll, support, is_kept, rule, ballots, combined)
     headline, *rest = results.verdict
     said = [headline, *_kinds(voters), *_limits(poll, ballots, meet.sum(axis=1) < 2, overall), *rest]
+    said.append("Trust is estimated from how far the outputs agree, so mistakes that most of them share go unseen.")
+    if ballots.labelled is None:
+        said.append("To check the vote and to improve it, label a few hundred sentences and give them as --gold.")
+    else:
+        known = f"{ballots.labelled[ballots.offsets[:-1]].sum():,} of the {len(ballots.offsets) - 1:,} sentences"
+        said[0] = f"The gold labels of {known} stand as they are, and guide the vote on the rest, which is unchecked."
     said += [f"{count:,} records are in dispute. `voteens review` lists them, worst first."] if count else []
     results = attrs.evolve(
         results,
@@ -56,7 +62,12 @@ def _voters(poll: Poll, rule: VoteRule, ballots: Ballots, combined: Corpus) -> I
     errors = poll.by_member((is_judged & poll.proposed & ~is_right) | (is_wanted & ~poll.proposed & (weights > 0)))
     right, judged, found, wanted = (
         poll.by_member(each).sum(axis=1)
-        for each in (is_judged & poll.proposed & is_right, is_judged & poll.proposed, is_wanted & poll.proposed, is_wanted)
+        for each in (
+            is_judged & poll.proposed & is_right,
+            is_judged & poll.proposed,
+            is_wanted & poll.proposed,
+            is_wanted,
+        )
     )
     offsets = combined.text.offsets[:-1]
     records = combined.text.documents if combined.raw else np.arange(len(offsets))

@@ -42,7 +42,9 @@ class Poll:
         # Each proposer of `other` takes a stance on `one`.
         firsts, lasts = (proposals.searchsorted(each * count) for each in (other, other + 1))
         pairs = np.repeat(np.arange(len(one)), lasts - firsts)
-        rivals = one[pairs] * count + proposals[firsts[pairs] + np.arange(len(pairs)) - pairs.searchsorted(pairs)] % count
+        rivals = (
+            one[pairs] * count + proposals[firsts[pairs] + np.arange(len(pairs)) - pairs.searchsorted(pairs)] % count
+        )
 
         near = rivals[is_near[pairs]]
         stances = np.unique(np.concatenate([proposals, near, *_answered(ballots, spans)]))

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from pathlib import PurePath
 from typing import Any, ClassVar
 
 import attrs
@@ -91,7 +92,9 @@ def _document(source: Source, line: int, record: Any) -> Document:
         raise source.error(line, f"an entity needs a start, an end and a type. A line is like {_SHAPE}")
     used = [key for key in _KEYS if record.get(key) in (listed, None)] + ([] if "text" in record else ["data"])
     fields = other_fields(record, (*_OWN_KEYS, *used))
-    return Document(text, entities, record.get("id"), abstains=items is None, line=line, fields=fields)
+    # doccano's own export has a file for each user, under that user's name.
+    user = None if record.keys().isdisjoint(_EXPORT_KEYS) else PurePath(source.name).stem
+    return Document(text, entities, record.get("id"), abstains=items is None, line=line, fields=fields, annotator=user)
 
 
 def _text(record: dict[str, Any]) -> Any:

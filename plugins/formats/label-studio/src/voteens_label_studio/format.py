@@ -30,19 +30,19 @@ class LabelStudio:
         usual_key, usual_regions = _shown_key(*sample), [each for task in sample for each in _regions(task)][:1]
         for line, task in read_tasks(source):
             given = annotations_of(task) if is_annotated else task.get("predictions")
-            chosen = _chosen(source, line, given or [], task["data"]) if source.options.needs_labels else None
-            data, results = task["data"], (chosen or {}).get("result", [])
-            key = _text_key(source, line, data, _shown_key(task) or usual_key)
-            spans = _spans_in(source, line, data, key, results)
-            yield Document(
-                data[key],
-                tuple(each for result in spans for each in _mentions(source, line, result, data[key])),
-                _id(source, line, task),
-                abstains=chosen is None,
-                line=line,
-                fields=_fields(task, key, spans or _regions(task) or usual_regions),
-                annotator=_annotator(chosen or {}),
-            )
+            data, key = task["data"], _text_key(source, line, task["data"], _shown_key(task) or usual_key)
+            for own in _by_annotator(given) if source.options.by_annotator else [given]:
+                chosen = _chosen(source, line, own or [], data) if source.options.needs_labels else None
+                spans = _spans_in(source, line, data, key, (chosen or {}).get("result", []))
+                yield Document(
+                    data[key],
+                    tuple(each for result in spans for each in _mentions(source, line, result, data[key])),
+                    _id(source, line, task),
+                    abstains=chosen is None,
+                    line=line,
+                    fields=_fields(task, key, spans or _regions(task) or usual_regions),
+                    annotator=_annotator(chosen or {}),
+                )
 
     def write_documents(self, documents: Iterable[Document]) -> Iterator[str]:
         yield "["
@@ -106,6 +106,17 @@ def _chosen(source: Source, line: int, given: Any, data: dict[str, Any]) -> dict
     # A task of `review` comes with the labels in doubt. Unless somebody has worked on those, they are no ground truth.
     doubted = given[0] if given and data.keys() >= {"place", "advice"} and not given[0].get("lead_time") else None
     return max(reversed(kept), key=lambda each: bool(each.get("ground_truth")) and each is not doubted, default=None)
+
+
+def _by_annotator(given: Any) -> list[Any]:
+    """Each person's annotations of a task. Those that were skipped are nobody's."""
+    if not are_objects(given):
+        return [given]
+    own: dict[str | None, list[Any]] = {}
+    for each in given:
+        if not (each.get("was_cancelled") or each.get("skipped")):
+            own.setdefault(_annotator(each), []).append(each)
+    return list(own.values()) or [[]]
 
 
 def _annotator(annotation: dict[str, Any]) -> str | None:

@@ -107,7 +107,8 @@ def _annotated(source: Source) -> Iterator[Document]:
             if source.options.side == "gold":
                 raise source.error(line, f"{fault}. Label it in full first, as with ner.manual.")
             source.repair(line, fault, "it is read as if it had none")
-        tasks.setdefault(_task_of(record) or number, []).append((document, is_binary))
+        who = document.annotator if source.options.by_annotator else None
+        tasks.setdefault((_task_of(record) or number, who), []).append((document, is_binary))
     return (_one_of(source, answers) for answers in tasks.values())
 
 
