@@ -13,10 +13,7 @@ from voteens.interfaces.source import DEFAULT_OPTIONS, ReadOptions
 
 
 def combine(
-    predictions: Annotated[
-        list[str],
-        typer.Argument(metavar="[NAME=]OUTPUT...", help="Each tagger's or annotator's file, or one export of all."),
-    ],
+    predictions: Annotated[list[str], typer.Argument(metavar="[NAME=]OUTPUT...", help="Output files, or one export.")],
     output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The run folder.")],
     gold: Annotated[
         Path | None,

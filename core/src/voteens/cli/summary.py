@@ -40,14 +40,9 @@ def say_summary(run: Run) -> None:
 
 def _say_voters(results: Results) -> None:
     say("The outputs, best first. Precision and recall are estimated, in percent.")
-    rows = (
-        [
-            x.name,
-            f"narrow: {x.narrow}" if x.narrow else "general",
-            *("-" if y is None else y for y in attrs.astuple(x)[2:]),
-        ]
-        for x in results.voters
-    )
+    rows = []
+    for name, narrow, *figures in map(attrs.astuple, results.voters):
+        rows.append([name, f"narrow: {narrow}" if narrow else "general", *("-" if x is None else x for x in figures)])
     say_table(["output", "taken as", "records", "entities", "precision", "recall", "most often wrong"], rows)
     if len(names := list(pairs := results.agreement)) <= _MOST_COLUMNS:
         say("\nAgreement between the outputs on the text that they share, %")

@@ -17,8 +17,7 @@ class Combiner(Protocol):
 
     In a nested run, either learns from the outermost entities, and votes on those and again on the innermost. With
     `keeps_nesting = True` on its class it is given all at once, and follows `Ballots.nesting`, as `Overlaps.on` does.
-
-    One for `combine` with no gold labels may also have `describe`, `pool` and `by_person`: see `docs/plugins.md`.
+    One that needs no gold labels may also have `describe`, `pool` and `by_person`: see `docs/plugins.md`.
     """
 
     needs_gold: ClassVar[bool]

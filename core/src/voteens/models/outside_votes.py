@@ -29,8 +29,9 @@ def vote_over(
         raise VoteensError(f"{engine.origin} needs the outputs of {', '.join(contents.inputs) or 'no outside tagger'}.")
     prepared = {name: contents.prepared(each, each.entities.types) for name, each in outputs.items()}
     pool = engine.registry.offered("combiner", "pool")
-    text, answers, _ = join_outputs(prepared, text, alignment, engine.task, engine.splitter, pool)
+    text, answers, is_shared_out = join_outputs(prepared, text, alignment, engine.task, engine.splitter, pool)
     notices = [notice for answer in answers.values() for notice in answer.notices]
+    notices += [Notice("most outputs have only a part of the text. Each abstains on the rest.")] * is_shared_out
     for name, corpus in prepared.items():
         if strange := contents.system.unknown_types(name, corpus.entities):
             message = f"{name} has types that the vote was not tuned on, which are ignored: {', '.join(strange[:12])}."

@@ -19,13 +19,12 @@ from voteens.corpus.nesting import is_worth_nesting
 from voteens.corpus.scoring import Match, counted
 from voteens.corpus.spans import OUTSIDE
 from voteens.corpus.splitter import UNTRAINED, load_splitter
-from voteens.corpus.text import has_words
 from voteens.corpus.tokenizing import split_plainly
 from voteens.corpus.type_map import parse_type_maps, unused_renames
 from voteens.experiment.dataset import CROSS_VALIDATED, Dataset
 from voteens.experiment.ensembles import resolve_ensembles
 from voteens.experiment.recipe import recommended_combiners
-from voteens.experiment.schema import TuningSettings
+from voteens.experiment.schema import Table, TuningSettings
 from voteens.formats.outputs import join_outputs, read_gold, read_outputs, read_text
 from voteens.formats.reading import Readable
 from voteens.interfaces.results import Run
@@ -42,6 +41,7 @@ from voteens.running.plan import Plan
 from voteens.running.unchecked import WholeText
 
 VOTE_NAME = "span-vote"
+_SPAN_VOTE = {"name": VOTE_NAME, "encoding": "span"}
 
 
 @attrs.frozen
@@ -89,7 +89,7 @@ class CombineJob:
             raise VoteensError("a vote needs the outputs of at least two taggers, or an export with two annotators.")
         if self.nested and self.task == "tokens":
             raise VoteensError("in the tokens task every token has one label, so nothing nests. Leave out --nested.")
-        entries = [{"name": VOTE_NAME, "encoding": "span", "optimizer": self.optimizer}] if has_gold else []
+        entries: list[Table] = [_SPAN_VOTE | {"optimizer": self.optimizer}] if has_gold else []
         for entry in recommended_combiners(self.registry, has_gold=has_gold):
             while entry["name"].casefold() in map(str.casefold, names):
                 entry["name"] += "+"
@@ -124,24 +124,23 @@ class CombineJob:
         join = partial(join_outputs, mode=self.alignment, task=self.task, split=split, pool=pool)
         maps, whole = parse_type_maps(self.renames, outputs), None
         self.listener.notify([*(gold.notices if gold else ()), *unused_renames(maps, outputs)])
-        if not gold or (self.alignment == "characters" and any(_differ(gold, each) for each in outputs.values())):
+        differs = not gold or any(abs(len(each.text) / len(gold.text) - 1) > 0.02 for each in outputs.values())
+        if not gold or (differs and self.alignment == "characters"):
             corpus, answers, is_shared_out = join({**outputs, "": gold} if gold else outputs, given_text)
             known = answers.pop("", None)
             whole = None if known and not np.any(known.abstained) else WholeText(corpus, answers, known, is_shared_out)
+        is_crowd = len(given) == 1 or (len(given) > 2 and whole and whole.is_shared_out)
         # Each annotator has too few gold labels to learn a vote from, and settled disputes are no fair sample.
-        if gold and whole and (is_shared_out or len(given) == 1 or "adjudicated" in gold.documents()[0].fields):
+        if gold and whole and (is_crowd or "adjudicated" in gold.documents()[0].fields):
             gold = None
         if gold:
             corpus, answers, _ = join(outputs, gold)
         plan, members = self._plan(list(outputs), has_gold=gold is not None), []
         for name, answer in answers.items():
             file = next(iter(outputs[name].files), name)
-            notices = whole.answers[name].notices if whole else answer.notices
-            self.listener.notify([*notices, *same_as_gold_notices(corpus.entities, answer.entities, file)])
-            settings = {
-                "plugin": "predictions",
-                "params": {"file": str(path)} if isinstance(path := given.get(name), Path) else {},
-            }
+            self.listener.notify([*answer.notices, *same_as_gold_notices(corpus.entities, answer.entities, file)])
+            params = {"file": str(path)} if isinstance(path := given.get(name), Path) else {}
+            settings = {"plugin": "predictions", "params": params}
             members.append(Member(MemberOrigin(name), settings, {CROSS_VALIDATED: answer}, maps[name]))
         match: Match = "nested" if self.nested else "maximal"
         deciding = [corpus.entities] if gold else [each.answers[CROSS_VALIDATED].entities for each in members]
@@ -150,12 +149,6 @@ class CombineJob:
         types = _gold_types(corpus, members) if gold else _all_types(members, match)
         dataset = Dataset({CROSS_VALIDATED: corpus}, splitter=splitter, match=match)
         return dataset, Members(members, LabelSet.for_task(sorted(types), self.task)), plan, whole
-
-
-def _differ(*corpora: Corpus) -> bool:
-    """Whether their lengths show that they are not the same text."""
-    sizes = [sum(map(len, each.text.tokens)) for each in corpora]
-    return max(sizes) > 1.02 * min(sizes) and all(has_words(each.text) for each in corpora)
 
 
 def _gold_types(gold: Corpus, members: Sequence[Member]) -> set[str]:

@@ -132,8 +132,8 @@ def publish(
     listener.progress(_LAST_STAGE, 0, 1)
     answers, selected = {}, selection.selected
     files = {EXPERIMENT_FILE: tomli_w.dumps(plan.experiment).encode(errors="replace")} if plan.experiment else {}
-    for name in [selected] if plan.has_gold else selection.votes:
-        if whole:
+    if whole:
+        for name in [selected] if plan.has_gold else selection.votes:
             answers[name], extension, content = whole.result(selection, name, plan, registry)
             files[f"{'combined' if name == selected else name}.{extension}"] = content
     if plan.has_gold:
@@ -141,6 +141,7 @@ def publish(
         if system.curves:
             run = attrs.evolve(run, results=attrs.evolve(run.results, curves=system.curves.for_report()))
         listener.notify(untrained_types("test", dataset.splits, dataset.match))
+        listener.notify([Notice(f"only the gold part is scored. The whole is combined.{extension}.")] if whole else [])
     else:
         results, more = describe_unchecked(selection, answers, plan)
         run, files = Run(folder, results, {}, {}), {**more, **files}

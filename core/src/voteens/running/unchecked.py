@@ -31,18 +31,15 @@ class WholeText:
 
     def result(self, selection: Selection, name: str, plan: Plan, registry: Registry) -> tuple[Corpus, str, bytes]:
         """A system's answer, in which gold labels stand as they are; and the extension and content of its file."""
-        corpus, known, data = self.corpus, selection.data.ballots, selection.data
-        if plan.has_gold:
-            known = cast_ballots(
-                [*self.answers.values()], data.member_types, known.label_set, corpus.text, known.nesting
-            )
-        entities = selection.predict(known)[name]
+        corpus, data, answers = self.corpus, selection.data, list(self.answers.values())
+        ballots = cast_ballots(answers, data.member_types, data.ballots.label_set, corpus.text, data.ballots.nesting)
+        entities = selection.predict(ballots)[name] if plan.has_gold else selection.votes[name].vote.apply(ballots)
         if name == selection.selected and selection.system.calibration:
             entities = selection.system.calibration.apply(entities)
         if self.gold and (rest := self.gold.abstained) is not None:
             entities = Spans.join([answered(entities, ~rest), self.gold.entities])
-            known = attrs.evolve(known, abstained=None if known.abstained is None else known.abstained & rest)
-        silence = selection.silence(selection.heard_by(name), known, corpus.raw.owners if corpus.raw else None)
+            ballots = attrs.evolve(ballots, abstained=None if ballots.abstained is None else ballots.abstained & rest)
+        silence = selection.silence(selection.heard_by(name), ballots, corpus.raw.owners if corpus.raw else None)
         entities = answered(attrs.evolve(entities, scores=entities.scores.round(4)), silence.tokens)
         abstains = None if silence.tokens is None else silence.tokens[corpus.text.offsets[:-1]]
         corpus = attrs.evolve(corpus, entities=entities, abstains=abstains)
@@ -69,7 +66,6 @@ def describe_unchecked(
         verdict=(
             f"Nothing was checked against labels: {name} combined {len(names)} outputs into {found}.",
             *([f"No output answered {abstained:,} of the sentences, so they have no answer."] if abstained else []),
-            *(f"The baseline, their {x}, has {len(each.entities):,}." for x, each in answers.items() if x != name),
         ),
         systems=systems,
         mapping=selection.mapping,
@@ -78,6 +74,5 @@ def describe_unchecked(
         data=summarise_splits({"combined": answers[name]}),
     )
     if describe := getattr(vote.voter.value, "describe", None):
-        described: tuple[Results, Mapping[str, bytes]] = describe(vote.rule, ballots, answers[name], results)
-        return described
+        return describe(vote.rule, ballots, answers[name], results)  # type: ignore[no-any-return]
     return attrs.evolve(results, agreement=agreement(names, ballots)), {}

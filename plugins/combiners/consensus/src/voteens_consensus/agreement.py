@@ -26,7 +26,8 @@ def pairwise_agreement(poll: Poll, names: Sequence[str], meet: Mask) -> dict[str
     """The F1 of each member against each other one. A pair that shares no text is left out."""
     shared, offered = poll.in_pairs()
     f1 = np.where(offered > 0, 200 * shared / np.maximum(offered, 1), 100).round(2).tolist()
-    return {name: {names[at]: f1[row][at] for at in np.flatnonzero(meet[row])} for row, name in enumerate(names)}
+    places = [np.flatnonzero(row).tolist() for row in meet]
+    return {name: {names[at]: f1[row][at] for at in places[row]} for row, name in enumerate(names)}
 
 
 def overall_agreement(poll: Poll, corpus: Corpus) -> tuple[float, float, float] | None:

@@ -24,6 +24,8 @@ def describe(
     name, content, count = disputes_file(poll, support, is_kept, rule, ballots, combined)
     headline, *rest = results.verdict
     said = [headline, *_kinds(voters), *_limits(poll, ballots, meet.sum(axis=1) < 2, overall), *rest]
+    if "union" in results.systems and not rule.state["narrow"].all():
+        said.append("The baseline, which keeps whatever any output found, is in the file named union.")
     said.append("Trust is estimated from how far the outputs agree, so mistakes that most of them share go unseen.")
     if ballots.labelled is None:
         said.append("To check the vote and to improve it, label a few hundred sentences and give them as --gold.")
@@ -106,6 +108,8 @@ def _kinds(voters: Sequence[Voter]) -> Iterator[str]:
 def _limits(
     poll: Poll, ballots: Ballots, is_alone: np.ndarray, overall: tuple[float, float, float] | None
 ) -> Iterator[str]:
+    if ballots.abstained is not None and (partial := np.count_nonzero(ballots.abstained.any(axis=1))) > 1:
+        yield f"{partial} outputs have only a part of the text, and abstain on the rest."
     if is_alone.all():
         yield "No two outputs share any text, so each stands as it is, and nothing can be known of their quality."
     elif poll.by_candidate(poll.touches).max(initial=0) < 2:

@@ -29,7 +29,7 @@ def pool(
     if len({bool(each.raw) for each in corpora}) > 1 or not (keys := _keys(corpora)):
         return None
     count = len(set(chain.from_iterable(keys[: len(outputs)])))
-    if sum(len(own) < _WHOLE * count for own in keys[: len(outputs)]) <= (len(outputs) - 1) / 2:
+    if sum(len(own) < _WHOLE * count for own in keys[: len(outputs)]) <= len(outputs) / 2:
         return None
     text, order = (text, keys[-1]) if text else _all_records(outputs, keys, split)
     place_of, edges = {key: at for at, key in enumerate(order)}, _edges(text)
