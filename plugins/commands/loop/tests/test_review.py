@@ -86,8 +86,9 @@ def test_a_combined_run_is_reviewed_too(run, tmp_path):
     combined = voteens.combine(gold, outputs, tmp_path / "run", on_notice=lambda _: None)
     assert {each.sentence for each in review(combined.folder, top=5)} == set(range(200, 205))
     unchecked = voteens.combine(None, outputs, tmp_path / "no-gold", on_notice=lambda _: None)
+    assert {each.record for each in review(unchecked.folder, on_notice=lambda _: None)} <= {0, 1}
     with pytest.raises(VoteensError, match="no gold labels"):
-        review(unchecked.folder)
+        review(unchecked.folder, split="train")
 
 
 def test_a_run_with_no_folds_has_its_dev_set_reviewed(tmp_path, train):

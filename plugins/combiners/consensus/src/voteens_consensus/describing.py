@@ -7,9 +7,9 @@ import numpy as np
 
 from voteens import Ballots, Corpus, Floats, Notice, Results, Voter, VoteRule
 from voteens_consensus.agreement import overall_agreement, pairwise_agreement, shared_text
-from voteens_consensus.disputes import disputes_file
+from voteens_consensus.disputes import disputes_file, gold_records_file
 from voteens_consensus.naming import naming_notices
-from voteens_consensus.poll import Poll
+from voteens_consensus.poll import Mask, Poll
 from voteens_consensus.weighing import NEAR_VOTE, weights_of
 
 _MOST_NAMED = 12
@@ -42,7 +42,7 @@ def describe(
         overall_agreement=overall,
         notices=(*naming_notices(ballots, rule.state["narrow"]), *_stray_notices(ballots, meet.sum(axis=1) < 2)),
     )
-    return results, {name: content}
+    return results, {name: content} | gold_records_file(ballots, combined)
 
 
 def _voters(poll: Poll, rule: VoteRule, ballots: Ballots, combined: Corpus) -> Iterator[Voter]:
@@ -61,7 +61,9 @@ def _voters(poll: Poll, rule: VoteRule, ballots: Ballots, combined: Corpus) -> I
         is_right, is_judged = np.where(is_known, is_kept, is_right), is_judged | is_known
     is_wanted = np.where(is_judged, is_right, is_kept & (poll.of_others(poll.proposed, groups) > 0))
     is_wanted = is_kept if narrow.all() else is_wanted
-    errors = poll.by_member((is_judged & poll.proposed & ~is_right) | (is_wanted & ~poll.proposed & (weights > 0)))
+    # A wrong type or wrong ends count once, against the type that the entity has.
+    is_spurious = is_judged & poll.proposed & ~is_right & ~_is_displaced(poll, combined)[poll.candidate]
+    errors = poll.by_member(is_spurious | (is_wanted & ~poll.proposed & (weights > 0)))
     right, judged, found, wanted = (
         poll.by_member(each).sum(axis=1)
         for each in (
@@ -86,6 +88,12 @@ def _voters(poll: Poll, rule: VoteRule, ballots: Ballots, combined: Corpus) -> I
         )
 
 
+def _is_displaced(poll: Poll, combined: Corpus) -> Mask:
+    """Whether each candidate clashes with one that was kept."""
+    is_kept, firsts, seconds = poll.candidates.found_in(combined.entities), poll.overlaps.firsts, poll.overlaps.seconds
+    return np.isin(np.arange(len(is_kept)), np.append(firsts[is_kept[seconds]], seconds[is_kept[firsts]]))
+
+
 def _percentage(part: float, whole: float) -> float | None:
     return round(float(100 * part / whole), 2) if whole else None
 
@@ -105,9 +113,7 @@ def _kinds(voters: Sequence[Voter]) -> Iterator[str]:
         yield f"Taken to be narrow, so that their silence is no vote against: {_listed(narrow)}. {change}"
 
 
-def _limits(
-    poll: Poll, ballots: Ballots, is_alone: np.ndarray, overall: tuple[float, float, float] | None
-) -> Iterator[str]:
+def _limits(poll: Poll, ballots: Ballots, is_alone: Mask, overall: tuple[float, float, float] | None) -> Iterator[str]:
     if ballots.abstained is not None and (partial := np.count_nonzero(ballots.abstained.any(axis=1))) > 1:
         yield f"{partial} outputs have only a part of the text, and abstain on the rest."
     if is_alone.all():
@@ -122,7 +128,7 @@ def _limits(
         yield "With two outputs, each is scored against the other. That shows how they differ, not which is right."
 
 
-def _stray_notices(ballots: Ballots, is_alone: np.ndarray) -> Iterator[Notice]:
+def _stray_notices(ballots: Ballots, is_alone: Mask) -> Iterator[Notice]:
     if is_alone.any():
         names = _listed([ballots.names[at] for at in np.flatnonzero(is_alone)])
         yield Notice(f"no other output has any of the text of {names}, so those labels stand unchecked.")

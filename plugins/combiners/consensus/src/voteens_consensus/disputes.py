@@ -45,3 +45,12 @@ def disputes_file(
         for owner in sorted(found, key=lambda owner: -doubts[owner])
     ]
     return FILE_NAME, "".join(lines).encode(), len(lines)
+
+
+def gold_records_file(ballots: Ballots, combined: Corpus) -> dict[str, bytes]:
+    """The numbers of the records that have gold labels throughout, so that a later merge keeps them as gold."""
+    if ballots.labelled is None:
+        return {}
+    owners = combined.text.documents[combined.text.sentence_ids] if combined.raw else combined.text.sentence_ids
+    whole = np.setdiff1d(owners[ballots.labelled], owners[~ballots.labelled])
+    return {"gold-records.jsonl": "".join(f"{each}\n" for each in whole.tolist()).encode()}

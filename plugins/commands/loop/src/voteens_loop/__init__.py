@@ -7,6 +7,7 @@ import voteens
 from voteens_loop.commands import Distil, Review, Suggest
 
 if TYPE_CHECKING:
+    from voteens_loop.disputes import Dispute
     from voteens_loop.distilling import distil
     from voteens_loop.findings import Fault, Finding
     from voteens_loop.merging import Merged, merge
@@ -16,9 +17,10 @@ if TYPE_CHECKING:
 
 VOTEENS_INTERFACE = 1
 
-__all__ = ["Distilled", "Fault", "Finding", "Merged", "Suggestion", "distil", "merge", "review", "suggest"]
+__all__ = ["Dispute", "Distilled", "Fault", "Finding", "Merged", "Suggestion", "distil", "merge", "review", "suggest"]
 
 _HOMES = {
+    "Dispute": "disputes",
     "Distilled": "verdict",
     "Fault": "findings",
     "Finding": "findings",

@@ -28,7 +28,7 @@ def _failing_if_unanswered(console: Console) -> Iterator[Callable[[Notice], None
 
 @attrs.frozen
 class Review:
-    """List the labelled sentences that are most likely to be wrong, or merge their corrections."""
+    """List the labelled sentences that are most likely to be wrong or disputed, or merge their corrections."""
 
     folder: Path = attrs.field(metadata=_RUN)
     top: int | None = attrs.field(

@@ -13,6 +13,7 @@ import attrs
 import voteens
 from voteens import Console, Corpus, Document, Run, VoteensError
 from voteens_loop.corrections import checksum
+from voteens_loop.disputes import Dispute
 from voteens_loop.runs import locate_data_file, options_of_corpus
 
 if TYPE_CHECKING:
@@ -54,7 +55,7 @@ def write_suggestions(
 
 
 def write_findings(
-    findings: Sequence["Finding"], to: str | None, output: Path | None, run: Run, console: Console
+    findings: Sequence["Finding | Dispute"], to: str | None, output: Path | None, run: Run, console: Console
 ) -> None:
     """An annotator gets the labels as they stand, so that a sentence which nobody touches stays as it is."""
     if to is None or (to := to.lower()) == "jsonl":
@@ -65,13 +66,27 @@ def write_findings(
     console.write_corpus(Corpus.from_documents(documents) if documents else [], output, to, task=run.results.task)
 
 
-def _for_annotator(finding: "Finding", rank: int, to: str, project: dict[str, Any]) -> Document:
+def _for_annotator(finding: "Finding | Dispute", rank: int, to: str, project: dict[str, Any]) -> Document:
     """With its place and the advice as fields, and the fix as a suggestion."""
+    if isinstance(finding, Dispute):
+        return _for_adjudicator(finding, rank, to)
     document = finding.suggested_document if to == _PREDICTIONS else finding.document
     notes = {"place": f"{finding.file}:{finding.line}", "split": finding.split, "sentence": finding.sentence}
     notes |= {"advice": finding.advice, "checksum": checksum(finding.document)}
     name = f"{rank:05}-{finding.split}-{finding.sentence}" if to == "brat" else None
     return attrs.evolve(document, id=name, fields=project | notes, suggested=finding.suggested_document.entities)
+
+
+def _for_adjudicator(dispute: Dispute, rank: int, to: str) -> Document:
+    """With the vote's entities, and who said what as a field."""
+    document = dispute.document
+    entities = tuple(attrs.evolve(each, confidence=None) for each in document.entities)
+    fields = {key: document.fields[key] for key in _PROJECT_FIELDS if key in document.fields}
+    fields |= {"place": f"{document.file}:{document.line}", "record": dispute.record, "advice": dispute.advice}
+    name = f"{rank:05}" if to == "brat" else None
+    return attrs.evolve(
+        document, entities=entities, id=name, fields=fields, suggested=entities, unanswered_by=(), tokenized=None
+    )
 
 
 def _project_fields(run: Run | None, to: str) -> dict[str, Any]:

@@ -13,6 +13,7 @@ import voteens
 from voteens import Corpus, Document, Mention, Notice, ReadOptions, Run, VoteensError
 from voteens_loop.corpus_file import Change, CorpusFile, Place
 from voteens_loop.corrections import Correction, Export, export_name, read_corrections
+from voteens_loop.disputes import adjudicate
 from voteens_loop.passages import Passage, passages_of
 from voteens_loop.patching import patched_versions
 from voteens_loop.runs import (
@@ -64,14 +65,18 @@ def merge(
     """Copy the corpus into a new folder, with the labels that `export` gives the sentences which it holds.
 
     The files keep all else that is in them, or the merge is refused. If `to` names a format, they are written anew in
-    that. `options` say how to read the export.
+    that. `options` say how to read the export. Of a run with no gold labels, the corpus is its combined text, and
+    the adjudicated records are also written alone, as a gold file.
     """
     run, folder, notify = as_run(run), Path(output), on_notice or warn
-    names = chosen_splits(run, split, notify)
+    names = [] if run.results.judged_on == "nothing" and split is None else chosen_splits(run, split, notify)
     if reason := why_corpus_is_unknown(run):
         raise VoteensError(f"{run.folder}: {reason}. Run it again, and merge the same corrections into that run.")
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise VoteensError(f"{folder}: a corpus is never changed in place. Name a new or empty --output folder.")
+    if not names:
+        written, matched, counts = adjudicate(run, export, folder, options or ReadOptions(), to, notify)
+        return Merged(written, matched, len(counts), sum(x for x, _ in counts), sum(x for _, x in counts))
     passages = [each for name, own in passages_of(run).items() for each in own.listed(name)]
     corrections, matched = read_corrections(run, passages, export, options or ReadOptions(), names, notify)
     known = dict.fromkeys(each.holder.file for each in passages)

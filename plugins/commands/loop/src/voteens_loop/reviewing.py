@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Mapping
 from itertools import groupby
-from typing import Self
+from typing import Any, Self
 
 import attrs
 import numpy as np
 
 from voteens import Corpus, Entity, Floats, Ints, Notice, Run, Spans, Text, VoteensError
+from voteens_loop.disputes import disputes_of
 from voteens_loop.edits import Edits, doubt_by_sentence, overlapped
 from voteens_loop.elsewhere import NO_TYPE, Uses
 from voteens_loop.findings import Fault, FaultKind, Finding
@@ -23,11 +24,15 @@ _FURTHER_MARGIN = 0.3
 
 def review(
     run: Run | AnyPath, *, top: int | None = None, split: str | None = None, on_notice: Notify | None = None
-) -> list[Finding]:
-    """The sentences with a doubtful label, most suspect first. The test set is left out unless it is the `split`."""
+) -> list[Any]:
+    """A `Finding` for each sentence with a doubtful label, most suspect first. The test set is left out unless it is
+    the `split`. Of a run with no gold labels, a `Dispute` for each record on which the outputs differ, worst first.
+    """
     run, notify = as_run(run), on_notice or warn
     if top is not None and top < 1:
         raise VoteensError(f"--top must be at least 1, not {top}.")
+    if run.results.judged_on == "nothing" and split is None:
+        return disputes_of(run, top, notify)
     names = _with_candidates(run, chosen_splits(run, split, notify), notify)
     # The other splits are evidence of how words are usually labelled, but test labels shape no training label.
     splits = {name: each for name, each in passages_of(run).items() if name != "test" or name in names}

@@ -16,6 +16,7 @@ AnyPath: TypeAlias = str | PathLike[str]
 Notify: TypeAlias = Callable[[Notice], None]
 
 MODEL_FILE, RESULTS_FILE = "model.voteens", "results.json"
+_OWN_FILES = MODEL_FILE, RESULTS_FILE, "combined.jsonl", "combined.conll", "disputes.jsonl"
 MODEL_LABELLED = "model-labelled.jsonl"
 """The file in which `distil` keeps a teacher's labels."""
 
@@ -112,7 +113,7 @@ def refuse_corpus_as_output(run: Run | None, output: Path | None, *inputs: Path)
         return
     names = {name for corpus in run.splits.values() for name in corpus.files} if run else set()
     corpus_files = [locate_data_file(run, name) for name in names] if run else []
-    if run and any((run.folder / name).resolve() == output.resolve() for name in (MODEL_FILE, RESULTS_FILE)):
+    if run and any((run.folder / name).resolve() == output.resolve() for name in _OWN_FILES):
         raise VoteensError(f"{output}: this is a part of the run. Name another --output.")
     if any(path.exists() and output.samefile(path) for path in (*corpus_files, *inputs)):
         raise VoteensError(f"{output}: this is your data, which is never changed in place. Name another --output.")
