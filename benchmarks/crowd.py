@@ -51,9 +51,8 @@ def people(folder: Path, peers: bool) -> None:
     true = {file.stem: score(gold.entities[~gaps[gold.entities.starts]], own) for file, own, gaps in seen}
     for figure in ("precision", "recall"):
         pairs = np.array([(getattr(x, figure), getattr(true[x.name], figure)) for x in run.results.voters], dtype=float)
-        print(
-            f"Estimated {figure}: correlation {np.corrcoef(pairs.T)[0, 1]:.2f}, mean excess {-np.diff(pairs).mean():.1f}"
-        )
+        correlation, excess = np.corrcoef(pairs.T)[0, 1], -np.diff(pairs).mean()
+        print(f"Estimated {figure}: correlation {correlation:.2f}, mean excess {excess:.1f}")
 
 
 def rule_sets() -> Iterator[tuple[str, Corpus, Ballots]]:
