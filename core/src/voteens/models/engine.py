@@ -1,9 +1,10 @@
 """A model's contents at work: tagging documents in batches."""
 
 import sys
+import threading
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path
@@ -60,6 +61,7 @@ class Engine:
     from_python: Mapping[str, Any] = attrs.field(factory=dict)
     answer_files: Mapping[str, Path] = attrs.field(factory=dict)
     fingerprints: Mapping[str, str] = attrs.field(factory=dict)
+    _turn: "threading.RLock" = attrs.field(init=False, factory=threading.RLock)
 
     @classmethod
     def load(cls, source: Path | InputFile, from_python: Mapping[str, Any] | None = None) -> Self:
@@ -85,15 +87,20 @@ class Engine:
         return Engine.load, (InputFile(self.origin, self.contents.pack()), self.from_python)
 
     def warmed(self) -> Self:
-        """With its compiled code and tables ready, so that a service's first call is like the others.
-
-        Other kinds of member wait until they are needed, since they may take long to start, or ask a server.
-        """
-        contents = self.contents
-        if not (contents.recognizers or contents.inputs) and all(fit.is_linear for fit in self.fits.values()):
+        """As `load` gives it. Members that are not linear wait for `warm`, as they may start slowly or ask a server."""
+        if self._is_linear:
             with suppress(VoteensError):  # It may need columns. Any other fault is met again by the caller's text.
                 next(self.tag([Document(_WARMING_TEXT)])).sentences()
         return self
+
+    def warm(self) -> None:
+        if silent := next(next(self.tag([Document(_WARMING_TEXT)])).explanations()).document.unanswered_by:
+            raise VoteensError(f"{self.origin} is not ready: {', '.join(silent)} gave no answer for a trial sentence.")
+
+    @cached_property
+    def _is_linear(self) -> bool:
+        contents = self.contents
+        return not (contents.recognizers or contents.inputs) and all(fit.is_linear for fit in self.fits.values())
 
     @property
     def task(self) -> Task:
@@ -239,7 +246,8 @@ class Engine:
             with _blaming(fault):
                 return _at_least(system.candidates(answers | self._leaning_answers(seen), text, usual), 0)
 
-        with _blaming(fault):
+        # Recognizers and other learners wrap libraries that may not be safe in threads.
+        with _blaming(fault), nullcontext() if self._is_linear else self._turn:
             answers, seen = self._answers(batch, text, outside)
             usual = system.decide(answers, text)
             kept, covering = choose(point, candidates(), usual, system.nesting) if point else (usual, usual)

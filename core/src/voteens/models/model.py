@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import starmap
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias, TypeVar, Unpack
+from typing import TYPE_CHECKING, Self, TypeAlias, TypeVar, Unpack
 
 import attrs
 
@@ -42,7 +42,7 @@ _TAG_INPUT = "Give raw text as one string, or a list of sentences that are each 
 
 @attrs.frozen(eq=False, repr=False)
 class Model:
-    """A selected system. It comes from `voteens.load` or `voteens.learn_vote`."""
+    """A selected system. It comes from `voteens.load` or `voteens.learn_vote`. Threads may share it."""
 
     _engine: "Engine"
 
@@ -76,6 +76,11 @@ class Model:
     def reads_whole_files(self) -> bool:
         """Whether it learned from documents of several lines, and so takes a text file as one, not line by line."""
         return self._engine.reads_whole_files
+
+    def warm(self) -> Self:
+        """Start every member now, by tagging a sentence. Raises VoteensError if one fails or gives no answer."""
+        self._engine.warm()
+        return self
 
     def tag(
         self, text: str | Iterable[Sequence[str] | Sentence], *, min_confidence: float = 0.0, **target: Unpack[Target]

@@ -23,6 +23,7 @@ BUNDLED: dict[str, dict[str, str]] = {
         "explain": "commands/explain",
         "redact": "commands/redact",
         "review": "commands/loop",
+        "serve": "commands/explain commands/redact commands/serve",
         "suggest": "commands/loop",
     },
     "executor": {
