@@ -138,7 +138,7 @@ def test_a_table_in_a_named_pipe_loses_no_row(redacted):
 
 def test_plain_json_lines_change_in_their_text_alone(redacted):
     def lines(text):
-        return f'{{"n":1.50,  "body":"{text}", "tags":["a"]}}\r\n{{"n":2,"body":"{text}"}}'.encode()
+        return f'{{"n":1.50,  "body":"{text}", "files":[{{"type":"png"}}]}}\r\n{{"n":2,"body":"{text}"}}'.encode()
 
     assert redacted(write("a.jsonl", lines(TEXT)), "--text-column", "body").stdout == lines(HIDDEN)
 

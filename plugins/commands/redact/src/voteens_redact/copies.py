@@ -12,7 +12,7 @@ _FEWEST_TOKENS = 2
 
 
 def annotates(value: Any, text: str) -> bool:
-    """Whether it is a list of entities, or the text's own tokens. A spreadsheet's cell may hold it as JSON."""
+    """Whether it is a list of the text's entities or of its tokens. A spreadsheet's cell may hold it as JSON."""
     if isinstance(value, str) and value.startswith(("[", "{")):
         with suppress(ValueError, RecursionError):
             value = json.loads(value)
@@ -20,9 +20,9 @@ def annotates(value: Any, text: str) -> bool:
         return any(annotates(each, text) for each in value.values())
     if not isinstance(value, list) or not value:
         return False
-    if not other_fields({"": value}):
-        return True
-    words = [word for word in _strings(value) if word in text]
+    words = [word for word in _strings(value, values_alone=True) if word in text]
+    if not other_fields({"": value}):  # It has the shape of entities, as a list of attachments with types has too.
+        return any(len(word) >= _SHORTEST_NAME for word in words)
     return len(words) >= _FEWEST_TOKENS and 2 * sum(map(len, words)) > len(text)
 
 
@@ -36,9 +36,12 @@ def repeats(value: Any, document: Document, names: Collection[str]) -> bool:
     return annotates(value, document.text) or mentions(value, names)
 
 
-def _strings(value: Any) -> Iterator[str]:
-    if isinstance(value, dict | list | tuple):
-        for each in value.items() if isinstance(value, dict) else value:
-            yield from _strings(each)
-    elif value is not None:
+def _strings(value: Any, *, values_alone: bool = False) -> Iterator[str]:
+    """Those at any depth, with keys and numbers unless `values_alone`."""
+    if isinstance(value, dict):
+        value = [*(() if values_alone else value), *value.values()]
+    if isinstance(value, list | tuple):
+        for each in value:
+            yield from _strings(each, values_alone=values_alone)
+    elif isinstance(value, str) or not (values_alone or value is None):
         yield str(value)

@@ -23,6 +23,7 @@ Input: TypeAlias = tuple[str, Source, Iterator[Document]]
 _TEXT_FORMATS = ("text", "lines", "tokens", "brat")
 _JSON_FORMATS = ("spans", "jsonl")
 _JSON_EXTENSIONS = ("json", "jsonl", "ndjson")
+_LABEL_KEYS = {"entities", "ents", "spans", "label", "labels", "annotations", "tokens"}
 _PARQUET = b"PAR1"
 # These encodings take their byte order from a mark, which is no part of the text.
 _MARKS = {
@@ -141,8 +142,8 @@ def _is_table(format: str, source: Source) -> bool:
     if not records or not isinstance(records[0].get("text", 0), str | None):
         return False
     for record in records:
-        has_lists = record.keys() - other_fields(record).keys() - {"id", "text"}
-        if has_lists or any(annotates(value, str(record.get("text"))) for value in record.values()):
+        has_labels = (record.keys() - other_fields(record).keys()) & _LABEL_KEYS
+        if has_labels or any(annotates(value, str(record.get("text"))) for value in record.values()):
             return False
     if source.head.startswith(_PARQUET):
         return True
