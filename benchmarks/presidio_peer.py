@@ -22,6 +22,8 @@ from voteens import Document, Mention
 from voteens_redact import redact
 
 TYPES = {"PERSON": "PER", "LOCATION": "LOC", "ORGANIZATION": "ORG"}
+RECALL = 85
+"""About what Presidio reaches, so that precisions can be compared."""
 
 
 def presidio(pipeline: str) -> Callable[[list[str]], Iterable[Document]]:
@@ -41,9 +43,9 @@ def presidio(pipeline: str) -> Callable[[list[str]], Iterable[Document]]:
     return find
 
 
-def masked(model: voteens.Model, texts: list[str]) -> Iterable[Document]:
+def masked(model: voteens.Model, texts: list[str], recall: float | None = None) -> Iterable[Document]:
     """A mask is as long as its words, so its offsets are theirs."""
-    for text, hidden in zip(texts, redact(model, texts, style="mask"), strict=True):
+    for text, hidden in zip(texts, redact(model, texts, style="mask", recall=recall), strict=True):
         yield Document(text, tuple(Mention(each.type, each.start, each.end) for each in hidden.entities))
 
 
@@ -62,6 +64,7 @@ def compare(pipeline: str, folder: Path) -> None:
     for name, options in {"recipe": [], "recipe-with-spacy": [f"--recognizer=spacy:{pipeline}"]}.items():
         model = trained(folder / name, train, *options)
         systems |= {f"{name}, tag": model.tag_documents, f"{name}, redact": partial(masked, model)}
+        systems[f"{name}, redact --recall {RECALL}"] = partial(masked, model, recall=RECALL)
     print("| | Recall | Precision | PER | LOC | ORG | Exact F1 | Texts a CPU second |")
     for name, find in systems.items():
         list(find(["Mira left Pune."]))
