@@ -125,6 +125,20 @@ def renumbered(folder):
     return as_files(folder, crowd(), lambda at, record: record | {"id": at})
 
 
+def columns(folder):
+    files = [path.with_suffix(".conll") for path in without_ids(folder)]
+    for path in files:
+        voteens.write_corpus(voteens.read_corpus(path.with_suffix(".jsonl")), path, "conll")
+    return files
+
+
+def test_files_of_columns_give_columns_and_take_gold_with_offsets(tmp_path):
+    files, gold = columns(tmp_path / "in"), write(tmp_path / "gold.jsonl", truth()[:20])
+    assert f1(voteens.combine(None, files, tmp_path / "run").folder / "combined.conll", truth()) > 97
+    [combined] = voteens.combine(gold, files, tmp_path / "run").folder.glob("combined.*")
+    assert (len(labels(combined)), f1(combined, truth()[:20])) == (120, 100)
+
+
 @pytest.mark.parametrize("make", [label_studio, prodigy, doccano, without_ids, renumbered])
 def test_every_shape_of_the_same_labels_gives_the_same_result(run, tmp_path, make):
     other = voteens.combine(None, make(tmp_path / "in"), tmp_path / "run")

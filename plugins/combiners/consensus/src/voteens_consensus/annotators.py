@@ -1,6 +1,5 @@
 """One export or folder that holds everyone's labels, as an output for each person."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import PurePath
@@ -22,13 +21,13 @@ def by_person(outputs: Mapping[str, Corpus] | Any, options: ReadOptions, split: 
 
 
 def _read(source: Any, options: ReadOptions, split: Splitter) -> dict[str, Corpus]:
-    """By each person's name, or by each file's path where it does not say who labelled."""
+    """Core names each output as it would a file: by its path or, where it says who labelled, by that person's name."""
     notices: list[Notice] = []
     labelled = defaultdict[str, list[Document]](list)
     options = attrs.evolve(options, side="gold", by_annotator=True)
     for each in voteens.read_documents(source, options, on_notice=notices.append):
         if not each.abstains:
-            labelled[re.sub(r"[^\w+-]+", "-", each.annotator) if each.annotator else each.file].append(each)
+            labelled[f"{each.annotator.replace('/', '-')}.txt" if each.annotator else each.file].append(each)
     people = sorted(labelled)
     return {name: Corpus.from_documents(labelled[name], notices, split=split) for name in people}
 

@@ -15,7 +15,8 @@ _Record = tuple[str | None, str]
 """Its id, and its text without spaces."""
 _WHOLE = 0.9
 """An output with this share of the records is not one of a part."""
-_SAMPLE, _PIECE = 50, 24
+_FEW_CLASHES = 1.02
+_SAMPLE, _PIECE, _OPENING = 50, 24, 8
 
 
 def pool(
@@ -26,7 +27,7 @@ def pool(
     An output that must be aligned by characters gets None. So does the whole, unless most outputs have only a part.
     """
     corpora = [*outputs, *([text] if text else [])]
-    if len({bool(each.raw) for each in corpora}) > 1 or not (keys := _keys(corpora)):
+    if not all(len(each.text) for each in corpora) or not (keys := _keys(corpora)):
         return None
     count = len(set(chain.from_iterable(keys[: len(outputs)])))
     if sum(len(own) < _WHOLE * count for own in keys[: len(outputs)]) <= len(outputs) / 2:
@@ -51,8 +52,10 @@ def _placed(output: Corpus, tokens: Ints, text: Corpus) -> tuple[Spans, Mask]:
 
 def _spaced_alike(text: Corpus, tokens: Ints, output: Corpus) -> bool:
     """An entity that runs on past its sentence is held by a count of characters, which spaces change."""
-    if output.entities.cuts is None or text.text.gaps is None or output.text.gaps is None:
+    if output.entities.cuts is None:
         return True
+    if text.text.gaps is None or output.text.gaps is None:
+        return False
     return bool(np.array_equal(text.text.gaps[tokens], output.text.gaps))
 
 
@@ -62,12 +65,14 @@ def _all_records(
     """In the order of their ids if those are numbers, and else as they come."""
     documents: dict[Hashable, Document] = {}
     for corpus, own in zip(outputs, keys, strict=True):
-        for key, each in zip(own, corpus.raw.documents if corpus.raw else corpus.documents(), strict=True):
+        for key, each in zip(
+            own, corpus.raw.documents if corpus.raw else corpus.documents(with_sentences=True), strict=True
+        ):
             first = documents.setdefault(key, each)
             if each.fields.keys() - first.fields.keys():
                 documents[key] = attrs.evolve(first, fields={**each.fields, **first.fields})
     ids = [each.id for each in documents.values()]
-    if len(set(ids) - {None}) < len(ids) - ids.count(None):  # Each output numbered its own.
+    if _FEW_CLASHES * len(set(ids) - {None}) < len(ids) - ids.count(None):  # Each output numbered its own.
         documents = {key: _without_id(each) for key, each in documents.items()}
     elif all(isinstance(each, int) for each in ids):
         documents = dict(sorted(documents.items(), key=lambda item: item[1].id or 0))
@@ -95,12 +100,19 @@ def _records(corpus: Corpus) -> list[_Record]:
 def _keys(corpora: Sequence[Corpus]) -> list[list[Hashable]] | None:
     """For each record, what it shares with its copies in other outputs. None if only characters can match them."""
     listed = [_records(each) for each in corpora]
-    uses = Counter(chain.from_iterable(map(set, listed)))
+    named = [own for own in listed if all(name is not None for name, _ in own)]
+    uses = Counter(chain.from_iterable(map(dict.fromkeys, named)))
     ids, texts = ({record[side] for record in uses} for side in (0, 1))
     # Where each tool numbered the texts in its own way, an id has many texts, or a text has many ids.
-    if None not in ids and len(uses) < 1.02 * len(ids) and len(uses) - len(texts) <= uses.total() - len(uses):
+    are_trusted = len(uses) < _FEW_CLASHES * len(ids) and len(uses) - len(texts) <= uses.total() - len(uses)
+    id_of = {text: name for name, text in reversed(uses)}
+    unnamed = [text for own in listed for name, text in own if name is None]
+    if are_trusted and sum(text in id_of for text in unnamed) >= _WHOLE * len(unnamed):
         # A few ids may still clash. Texts that open alike are one text, of which somebody has mended a word.
-        return [_numbered([(name, text[: _PIECE // 3]) for name, text in own]) for own in listed]
+        return [
+            _numbered([(x, text[:_OPENING]) if (x := name or id_of.get(text)) else text for name, text in own])
+            for own in listed
+        ]
     is_of_people = all(each.raw and each.raw.documents[0].annotator for each in corpora)
     by_text = [[text for _, text in own] for own in listed]
     return list(map(_numbered, by_text)) if is_of_people or _are_parts_of_one_text(by_text) else None
