@@ -9,7 +9,7 @@ from operator import itemgetter
 import regex
 
 from voteens.base.errors import VoteensWarning
-from voteens.corpus.conventions import NEEDS_DICTIONARY, NO_SPACES, TokenConventions
+from voteens.corpus.conventions import NEEDS_DICTIONARY, NO_SPACES, TokenConventions, may_lack_spaces
 from voteens.corpus.documents import Places
 from voteens.corpus.token_pattern import token_pattern
 
@@ -39,7 +39,7 @@ class Cutter:
         self._to_warn_of = None if conventions.singly else regex.compile(guessed + "{2}", regex.V1)
 
     def __call__(self, line: str) -> Iterator[Places]:
-        if self._to_warn_of and not line.isascii() and (found := self._to_warn_of.search(line)):
+        if self._to_warn_of and may_lack_spaces(line) and (found := self._to_warn_of.search(line)):
             self._to_warn_of = None
             guess = "it is cut into the longest words seen in training" if self._words else "each character is a token"
             warn_of_script(found[0][0], guess)

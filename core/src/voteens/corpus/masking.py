@@ -12,7 +12,8 @@ import regex
 from voteens.corpus.conventions import NO_SPACES
 from voteens.corpus.text import Text
 
-_DIGIT = r"[\d〇零一二三四五六七八九]"
+_DIGITS = r"\d〇零一二三四五六七八九"
+_DIGIT = f"[{_DIGITS}]"
 _NUMBER = rf"{_DIGIT}(?:(?: ?[\p{{Pd}}−./)] ?|[\p{{Zs}}\p{{Cf}},'’_٫٬])?{_DIGIT}){{5,}}"
 _WORD, _DOMAINS = rf"[[\w%]--{NO_SPACES}]", "com|org|net|edu|gov"
 # Tokens may have been cut at any mark, so a space may stand on each side of one. Most ` @names` are handles.
@@ -23,7 +24,8 @@ _ADDRESS = (
     rf"|{_WORD}{{3,}}(?:[.\-]{_WORD}++)*+)"
 )
 _NUMBERS, _ADDRESSES = regex.compile(_NUMBER), regex.compile(_ADDRESS, regex.V1)
-_may_hold_any = re.compile(rf"[@＠]|{_DIGIT}(?:[\W_]{{0,3}}{_DIGIT}){{5}}").search
+# A pattern that opens with one set of characters is searched for several times as fast.
+_may_hold_any = re.compile(rf"[@＠{_DIGITS}](?:(?<=[@＠])|(?:[\W_]{{0,3}}{_DIGIT}){{5}})").search
 _SHAPES = {"1": regex.compile(_DIGIT), "X": regex.compile(r"\p{Lu}"), "x": regex.compile(r"[^\W\p{Lu}\d_]")}
 """Digits become ones, so that a date is still a date."""
 

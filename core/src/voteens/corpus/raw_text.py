@@ -1,6 +1,7 @@
 """Documents as tokens, and entities between characters and tokens."""
 
 import re
+from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain, pairwise
@@ -29,12 +30,17 @@ _SHORTEST_WRAPPED_LINE = 40
 
 def cut_into_sentences(text: str, split: LineSplitter) -> Iterator[Places]:
     """A line break ends a sentence, but for those that `line_ends` spares. One over the limit is cut into pieces."""
+    for whole in _cut_by_paragraph(text, split) if LINE_BREAK.search(text) else split(text):
+        for at in range(0, len(whole), MAX_SENTENCE_TOKENS):
+            yield whole[at : at + MAX_SENTENCE_TOKENS]
+
+
+def _cut_by_paragraph(text: str, split: LineSplitter) -> Iterator[Places]:
     line_ends = split.refinement.line_ends if isinstance(split, Refiner) else "unwrapped"
-    ends = _paragraph_ends(text, line_ends) if line_ends != "none" and LINE_BREAK.search(text) else ()
+    ends = _paragraph_ends(text, line_ends) if line_ends != "none" else ()
     for start, end in pairwise([0, *ends, len(text)]):
         for whole in split(LINE_BREAK.sub(" ", text[start:end])):
-            moved = [(start + first, start + last) for first, last in whole] if start else whole
-            yield from (moved[at : at + MAX_SENTENCE_TOKENS] for at in range(0, len(moved), MAX_SENTENCE_TOKENS))
+            yield [(start + first, start + last) for first, last in whole] if start else whole
 
 
 def _paragraph_ends(text: str, line_ends: LineEnds) -> Iterator[int]:
@@ -62,25 +68,23 @@ class RawText:
     def cut(cls, documents: Sequence[Document], split: LineSplitter) -> tuple[Text, Self]:
         """No label has a say in where the cuts fall."""
         tokens: list[str] = []
-        lengths: list[int] = []
-        line_starts: list[int] = []
-        owners, places, base = [], [np.zeros((0, 2), dtype=np.int64)], 0
+        lengths, owners, edges = [], [], array("q")
         for number, document in enumerate(documents):
             text = document.text
-            sentences = [each for each in document.given_sentences() or cut_into_sentences(text, split) if each]
-            own = list(chain.from_iterable(sentences))
-            tokens += [text[start:end] for start, end in own]
-            places.append(np.array(own, dtype=np.int64).reshape(-1, 2) + base)
-            lengths += map(len, sentences)
-            owners += [number] * len(sentences)
-            line_starts += [base, *(base + found.end() for found in LINE_BREAK.finditer(text))]
-            base += len(text)
-        starts, ends = np.concatenate(places).T
+            for sentence in filter(None, document.given_sentences() or cut_into_sentences(text, split)):
+                tokens += [text[start:end] for start, end in sentence]
+                edges.extend(chain.from_iterable(sentence))
+                lengths.append(len(sentence))
+                owners.append(number)
+        texts = [document.text for document in documents]
+        bases = offsets_of(list(map(len, texts)))
+        starts, ends = np.add(np.asarray(edges).reshape(-1, 2).T, bases.take(owners).repeat(lengths), order="C")
+        line_starts = [*bases.tolist(), *(found.end() for found in LINE_BREAK.finditer("".join(texts)))]
         gaps = np.zeros(len(tokens) + 1, dtype=np.int8)
         gaps[1:-1] = np.minimum(starts[1:] - ends[:-1], 2)
         gaps[starts.searchsorted(line_starts)] = LINE_START
         cut = Text(tuple(tokens), offsets_of(lengths), {}, np.array(owners, dtype=np.int64), gaps[:-1])
-        return cut, cls(tuple(documents), starts.copy(), ends.copy())
+        return cut, cls(tuple(documents), starts, ends)
 
     @classmethod
     def joining(cls, text: Text, files: Sequence[str], lines: Ints) -> Self:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 import regex
 
-from voteens.corpus.conventions import NO_SPACES, TokenConventions
+from voteens.corpus.conventions import NO_SPACES, TokenConventions, may_lack_spaces
 from voteens.corpus.cutting import warn_of_script
 from voteens.corpus.documents import Places
 from voteens.corpus.token_pattern import INITIAL
@@ -27,7 +27,7 @@ class TokenRejoiner:
 
     def __call__(self, line: str) -> Iterable[Places]:
         sentences: Iterable[Places] = list(self._language_split(line))
-        if not (self._has_warned or line.isascii()) and _CLAUSE.search(line):
+        if not self._has_warned and may_lack_spaces(line) and _CLAUSE.search(line):
             self._warn_of_uncut(line, sentences)
         if self._hyphen and "-" in line and (hyphens := {found.start() for found in self._hyphen.finditer(line)}):
             sentences = [_joined_at(hyphens, sentence) for sentence in sentences]
@@ -43,20 +43,20 @@ class TokenRejoiner:
         tokens: list[tuple[int, int]] = []
         for sentence in sentences:
             goes_on = False
-            for start, end in sentence:
-                goes_on = line[start] == "." and end == start + 1 and self._follows_abbreviation(line, tokens, start)
-                tokens.append((tokens.pop()[0] if goes_on and not self._dots_apart else start, end))
+            for token in sentence:
+                goes_on = line[token[0]] == "." and self._ends_abbreviation(line, tokens, *token)
+                tokens.append((tokens.pop()[0], token[1]) if goes_on and not self._dots_apart else token)
             if tokens and not goes_on:
                 yield tokens
                 tokens = []
         if tokens:
             yield tokens
 
-    def _follows_abbreviation(self, line: str, tokens: Places, dot: int) -> bool:
-        if not tokens:
+    def _ends_abbreviation(self, line: str, tokens: Places, dot: int, end: int) -> bool:
+        if not tokens or end != dot + 1:
             return False
         word, initial = line[tokens[-1][0] : dot], _INITIAL.match(line, tokens[-1][0])
-        return unicodedata.normalize("NFC", word) in self._abbreviations or bool(initial and initial.end() == dot + 1)
+        return unicodedata.normalize("NFC", word) in self._abbreviations or bool(initial and initial.end() == end)
 
 
 def _joined_at(hyphens: set[int], sentence: Places) -> Places:

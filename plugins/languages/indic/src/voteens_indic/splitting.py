@@ -10,14 +10,14 @@ import regex
 
 Span: TypeAlias = tuple[int, int]
 
-_TOKEN = r"""(?x) (?=\S) (?:
+_TOKEN = r"""(?=\S) (?P<token>
     (?![\u200c\u200d]) \w++ (?!\S)                                      # a short cut for most words
   | (?:https?://|www\.) [!-~]* [\w/]
   | [\w.+-]{1,64}+ @ [\w-]+ (?:\.[\w-]+)+
   | (?: (?:\p{L} [\p{M}\u200c\u200d]*+){1,3} \. ){2,} (?!\.)            # short pieces with dots: कि.मी.
   | (?![\u200c\u200d]) [\w\u0600-\u0605]+
     (?: (?: [INSIDE_WORDS] | (?<=\d) [-.,:/\u066b\u066c] (?=\d) ) [\w\u0600-\u0605]+ )* \u0970?
-  | ([-.'`‘’।|]) \1+
+  | (?P<mark> [-.'`‘’।|] ) (?P=mark)+
   | (?! [\s\p{Cc}\p{Cf}] ) \X
 )"""
 _INSIDE_WORDS = r"'’\u00ad"
@@ -48,18 +48,19 @@ class Splitter:
     def __call__(self, line: str) -> Iterator[list[Span]]:
         sentence: list[Span] = []
         ended = False
-        for start, end in self._spans(line):
-            if ended and not _CLOSER.match(line, start):
+        for span in self._spans(line):
+            if ended and not _CLOSER.match(line, span[0]):
                 yield sentence
                 sentence, ended = [], False
-            if line[start] not in _MARKS:
-                sentence.append((start, end))
+            if line[span[0]] not in _MARKS:
+                sentence.append(span)
                 continue
+            start, end = span
             token = line[start:end]
             if token in _DOTS and sentence and sentence[-1][1] == start and self._keeps_dot(line, sentence):
                 sentence[-1] = (sentence[-1][0], end)
                 continue
-            sentence.append((start, end))
+            sentence.append(span)
             if token == ",":
                 ended = False
             elif token[0] in _STOPS or (token == "." and not _WORD_CHARACTER.match(line, end)):
@@ -68,12 +69,13 @@ class Splitter:
             yield sentence
 
     def _spans(self, line: str) -> list[Span]:
-        tokens = _pattern(self.hyphen_joins).finditer
+        runs = _pattern(self.hyphen_joins).finditer
         pieces = [piece.span() for piece in _PIECE.finditer(line)] if len(line) > _PIECE_LENGTH else [(0, len(line))]
         spans: list[Span] = []
         for start, end in pieces:
-            found = [token.span() for token in tokens(line[start:end], concurrent=False)]
-            spans += [(start + first, start + last) for first, last in found] if start else found
+            for run in runs(line[start:end], concurrent=False):
+                found = run.spans("token")
+                spans += [(start + first, start + last) for first, last in found] if start else found
         return spans
 
     def _keeps_dot(self, line: str, sentence: list[Span]) -> bool:
@@ -85,4 +87,6 @@ class Splitter:
 
 @cache
 def _pattern(hyphen_joins: bool) -> regex.Pattern[str]:
-    return regex.compile(_TOKEN.replace("INSIDE_WORDS", _INSIDE_WORDS + r"\-" * hyphen_joins))
+    """A match is a run of tokens, since making a match costs more than finding a token."""
+    token = _TOKEN.replace("INSIDE_WORDS", _INSIDE_WORDS + r"\-" * hyphen_joins)
+    return regex.compile(rf"(?x) (?: {token} \s*+ )++")
