@@ -67,8 +67,8 @@ def test_it_gives_the_librarys_logits_and_reads_any_length(architecture, tmp_pat
     firsts = [1, 4, 7, 9] if architecture is canine else [encoded.word_ids().index(at) for at in range(len(TOKENS))]
     logits = model(**encoded).logits[0, firsts].detach().numpy()
     assert embed(tmp_path, [TOKENS], classifies=True) == pytest.approx(logits - logits.max(1)[:, None], abs=0.01)
-    vectors = embed(tmp_path, [["a"], TOKENS * 100])
-    assert vectors.shape == (401, 16)
+    vectors = embed(tmp_path, [["a"], TOKENS * 100], mix=2)
+    assert vectors.shape == (401, 16 if architecture in (funnel, canine) else 32)
     assert np.isfinite(vectors).all()
 
 

@@ -173,3 +173,13 @@ def test_slow_work_shows_progress_in_whole_lines(tiny_encoder, monkeypatch, caps
     monkeypatch.setattr(progress, "_FIRST_SECONDS", 0)
     embed(tiny_encoder, [["the", "saw"], ["the"]], layer=1)
     assert capsys.readouterr() == ("", f"Running '{tiny_encoder}': 2 of 3 new tokens\n")
+
+
+@pytest.mark.parametrize(("layer", "mix", "meant"), [(2, 2, [1, 2]), (3, 2, [1, 3]), (3, 8, [1, 2, 3]), (1, 2, [1])])
+def test_a_mix_is_evenly_spaced_layers_side_by_side(tiny_encoder, tmp_path, layer, mix, meant):
+    tokens = ["doctor", "Ravindra", "went"]
+    embed(tiny_encoder, [tokens], tmp_path, layer)
+    embedder = Embedder(find_checkpoint(tiny_encoder), "cpu", layer=layer, mix=mix)
+    expected = np.hstack([by_the_library(tiny_encoder, tokens, each) for each in meant])
+    found = embedder.embed(Batch(Text.from_sentences([tokens]), None, None, tmp_path))
+    assert found == pytest.approx(expected, abs=0.005)

@@ -36,6 +36,8 @@ class Embedder:
     layer: int | None = None
     dtype: Dtype = "float32"
     """The one that is asked for. `network().dtype` is what it comes to on this machine."""
+    mix: int = 1
+    """How many layers a vector is made of."""
 
     @classmethod
     def find(cls, model: str, device: str, dtype: Dtype, *, classifies: bool = False, layer: int | None = None) -> Self:
@@ -73,7 +75,14 @@ class Embedder:
     def key(self) -> str:
         """A digest of all that the vectors depend on, other than the text."""
         kind_of_device = self.device.partition(":")[0]
-        parts = (self.checkpoint.revision, kind_of_device, self.classifies, self.layer, self._used_dtype())
+        parts: tuple[object, ...] = (
+            self.checkpoint.revision,
+            kind_of_device,
+            self.classifies,
+            self.layer,
+            self._used_dtype(),
+        )
+        parts += (self.mix,) if self.mix > 1 else ()
         return hashlib.sha256(repr((_METHOD_VERSION, version("transformers"), *parts)).encode()).hexdigest()[:32]
 
     def _used_dtype(self) -> str:
@@ -83,7 +92,7 @@ class Embedder:
         """Slow the first time. In float32, a worker that finds every sentence in the cache does without it."""
         from voteens_transformer.network import open_network
 
-        return open_network(self.checkpoint, self.device, self.classifies, self.layer, self.dtype)
+        return open_network(self.checkpoint, self.device, self.classifies, self.layer, self.dtype, self.mix)
 
     def embed(self, batch: Batch) -> Floats:
         """A row for each token, in half floats whether or not it comes from the cache."""

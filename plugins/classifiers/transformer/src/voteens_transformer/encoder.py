@@ -31,6 +31,7 @@ class Encoder:
     lean: tuple[float, ...] = ()
     head: Literal["token", "sentence"] = "token"
     dtype: Dtype = "float32"
+    mix: int = attrs.field(default=1, validator=[ge(1), le(8)])
 
     @classmethod
     def recommend(cls, request: RecipeRequest) -> list[RecipePart]:
@@ -38,7 +39,7 @@ class Encoder:
             return []
         # A JSON string is a TOML string too.
         model = json.dumps(request.encoder or cls().model, ensure_ascii=False)
-        params = f'model = {model}, device = "auto", dtype = "auto", lean = [-1.5, 1.5, 3]'
+        params = f'model = {model}, device = "auto", dtype = "auto", mix = 2, lean = [-1.5, 1.5, 3]'
         return [
             RecipePart(
                 "A frozen pretrained model with a small trained head, which reads the whole sentence.",
@@ -49,9 +50,9 @@ class Encoder:
             ),
         ]
 
-    def implied_params(self) -> dict[str, str]:
-        """This keeps the dtype out of the member's seed, so that dtypes can be compared on the same random draws."""
-        return {"dtype": self.dtype}
+    def implied_params(self) -> dict[str, str | int]:
+        """These stay out of the member's seed, so that their values can be compared on the same random draws."""
+        return {"dtype": self.dtype, "mix": self.mix}
 
     def fingerprint(self) -> str:
         return self._embedder().check()
@@ -71,13 +72,13 @@ class Encoder:
         return EncoderTagger(embedder, head, transitions, Decoder(classes, lean=self.lean))
 
     def load(self, state: State) -> Tagger:
-        embedder = Embedder.restore(state, self.model, self.device, layer=self.layer)
+        embedder = attrs.evolve(Embedder.restore(state, self.model, self.device, layer=self.layer), mix=self.mix)
         decoder = Decoder(state["classes"], lean=self.lean)
         head = Head(**state["head"]) if self.head == "token" else _sentence_head().load(state["head"])
         return EncoderTagger(embedder, head, state["transitions"], decoder)
 
     def _embedder(self) -> Embedder:
-        return Embedder.find(self.model, self.device, self.dtype, layer=self.layer)
+        return attrs.evolve(Embedder.find(self.model, self.device, self.dtype, layer=self.layer), mix=self.mix)
 
 
 @attrs.frozen(eq=False)

@@ -45,6 +45,13 @@ def cut(checkpoint: Checkpoint, config: Any, layer: int | None) -> None:
             setattr(config, name, value[:layer])
 
 
+def lower_layers(config: Any, mix: int) -> list[int]:
+    """With the last layer, these are `mix` layers at even steps; or fewer, if the network has no more to give."""
+    depth = config.num_hidden_layers
+    steps = {depth * step // mix for step in range(1, mix)}
+    return [] if config.model_type in _UNCUTTABLE else sorted(steps - {0})
+
+
 def read_tokenizer(checkpoint: Checkpoint) -> Any:
     folder = checkpoint.folder
     has_own_file = (folder / "tokenizer.json").is_file()

@@ -22,9 +22,11 @@ _KEPT_OPEN = 4
 
 
 class Network:
-    """An encoder cut at `layer`, or with `classifies` a whole token-classification model."""
+    """An encoder cut at `layer` that gives `mix` layers side by side, or with `classifies` a token classifier."""
 
-    def __init__(self, checkpoint: Checkpoint, device: str, *, classifies: bool, layer: int | None, dtype: str) -> None:
+    def __init__(
+        self, checkpoint: Checkpoint, device: str, *, classifies: bool, layer: int | None, dtype: str, mix: int
+    ) -> None:
         if problem := device_problem(device):
             raise VoteensError(f"The device '{device}' cannot be used: {problem}. Try device = \"cpu\".")
         self._name, self._device, self._classifies = checkpoint.name, torch.device(device), classifies
@@ -34,6 +36,7 @@ class Network:
                 config = loading.read_config(checkpoint)
                 if not classifies:
                     loading.cut(checkpoint, config, layer)
+                self._lower_layers = [] if classifies else loading.lower_layers(config, mix)
                 self.splitter = Splitter(loading.read_tokenizer(checkpoint))
                 self._model = loading.read_weights(checkpoint, config, classifies).to(self._device).eval()
                 # RoBERTa's family numbers positions from 2. A model with relative positions may give -1 for no limit.
@@ -115,9 +118,13 @@ class Network:
         try:
             with torch.inference_mode():
                 tensors = {name: torch.from_numpy(array).to(self._device) for name, array in inputs.items()}
-                output = self._model(**tensors, return_dict=True)
-                # With the best logit at 0, rounding to half floats cannot change which is best.
-                values = output.logits - output.logits.amax(-1, True) if self._classifies else output.last_hidden_state
+                output = self._model(**tensors, return_dict=True, output_hidden_states=bool(self._lower_layers))
+                if self._classifies:
+                    # With the best logit at 0, rounding to half floats cannot change which is best.
+                    values = output.logits - output.logits.amax(-1, True)
+                else:
+                    lower = [output.hidden_states[layer] for layer in self._lower_layers]
+                    values = torch.cat([*lower, output.last_hidden_state], dim=-1)
         except (AssertionError, IndexError, RuntimeError, TypeError, ValueError) as error:
             raise VoteensError(f"The model '{self._name}' cannot be run: {gist(error)}") from None
         rows = values[:, len(self.splitter.opening) :].cpu().numpy()
@@ -127,11 +134,13 @@ class Network:
 _OPEN: dict[tuple[object, ...], Network] = {}
 
 
-def open_network(checkpoint: Checkpoint, device: str, classifies: bool, layer: int | None, dtype: str) -> Network:
+def open_network(
+    checkpoint: Checkpoint, device: str, classifies: bool, layer: int | None, dtype: str, mix: int = 1
+) -> Network:
     """The last few stay open. What `auto` opened also serves a saved tagger that names the dtype which it came to."""
-    settings = checkpoint, device, classifies, layer
+    settings = checkpoint, device, classifies, layer, mix
     if (network := _OPEN.get((*settings, dtype))) is None:
-        network = Network(checkpoint, device, classifies=classifies, layer=layer, dtype=dtype)
+        network = Network(checkpoint, device, classifies=classifies, layer=layer, dtype=dtype, mix=mix)
         _OPEN[*settings, dtype] = _OPEN[*settings, network.dtype] = network
         for oldest in list(_OPEN)[:-_KEPT_OPEN]:
             _OPEN.pop(oldest, None)
