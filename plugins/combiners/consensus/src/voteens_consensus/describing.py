@@ -84,7 +84,7 @@ def _voters(poll: Poll, rule: VoteRule, ballots: Ballots, combined: Corpus) -> I
             len(ballots.members[at]),
             _percentage(right[at], judged[at]),
             _percentage(found[at], wanted[at]),
-            rule.classes[errors[at].argmax()] if errors[at].any() else None,
+            rule.classes[errors[at].argmax()] if judged[at] and errors[at].any() else None,
         )
 
 
