@@ -75,3 +75,11 @@ def test_entities_inside_one_token_are_told_apart_by_their_characters():
 
 def test_two_outputs_are_too_few_to_judge():
     assert "fewer than three" in combined([tagger(0), tagger(1)])[0].warnings[0]
+
+
+def test_beside_general_members_a_rule_keeps_its_own_type_and_its_silence_costs_nothing():
+    taggers = [tagger(seed).with_types(["PER"]) for seed in range(3)]
+    rule = GOLD[(GOLD.type_ids == 0) & (GOLD.starts < 200)]
+    (learned, voted), (_, alone) = combined([*taggers, rule]), combined(taggers)
+    assert learned.state["narrow"].tolist() == [False, False, False, True]
+    assert set(voted) == set(rule) | set(alone)

@@ -15,7 +15,7 @@ _SURE_REACH = 0.9
 _MOSTLY_GENERAL = 0.75
 _DOUBT = 5
 """So many entities are credited to every member, so that a few misses prove nothing."""
-_LEAST_PROPOSALS = 10
+_LEAST_LACKED = 0.2
 _LEAST_REPEATS = 15
 _MOST_PASSED_OVER = 0.03
 
@@ -27,13 +27,14 @@ def why_narrow(poll: Poll, ballots: Ballots, groups: Ints) -> list[str]:
     others = poll.of_others(poll.proposed, groups)
     found, offered = (poll.by_member(each).sum(axis=1) for each in (others * poll.touches, others))
     counts = poll.by_member(poll.proposed)
-    has_several_types = np.count_nonzero(counts.sum(axis=0) >= _LEAST_PROPOSALS) > 1
+    # One that gives only the type that nearly all entities have may still look for all of them.
+    lacks_much = (counts == 0) @ counts.sum(axis=0) > _LEAST_LACKED * counts.sum()
     reasons = []
     reaches = (found + _DOUBT) / (offered + _DOUBT)
     for at, reach in enumerate(reaches):
         # One who saw a small part of the text may have met one type alone, and each name only a few times.
         saw_most = ballots.abstained is None or ballots.abstained[at].mean() < 0.5
-        if saw_most and has_several_types and np.count_nonzero(counts[at]) == 1:
+        if saw_most and lacks_much[at] and np.count_nonzero(counts[at]) == 1:
             reasons.append("one type")
         elif reach < _LEAST_REACH:
             reasons.append("finds little")
