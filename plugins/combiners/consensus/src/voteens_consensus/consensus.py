@@ -116,4 +116,4 @@ def _spared(poll: Poll, trust: Floats, groups: Ints, narrow: Mask) -> Mask:
     is_judge = ~narrow & (groups == np.arange(len(groups)))
     judges = np.count_nonzero(poll.by_member(poll.proposed)[is_judge], axis=0)
     if_narrow = (judges < 2) | ((judges == 2) & (trust >= _LEAST_PRECISION))
-    return np.where(narrow[:, None], if_narrow, is_judge.sum() < 3)
+    return np.asarray(np.where(narrow[:, None], if_narrow, is_judge.sum() < 3))
