@@ -1,10 +1,9 @@
 """The routes."""
 
-import asyncio
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -18,6 +17,7 @@ from voteens_serve import bodies, label_studio
 from voteens_serve.guard import Guard, Rules
 from voteens_serve.refusal import RefusalError
 from voteens_serve.service import Record, Service
+from voteens_serve.worker import Worker
 
 _PAGE = Path(__file__).with_name("page")
 _LABEL_STUDIO = "Label Studio"
@@ -39,27 +39,23 @@ def application(service: Service, rules: Rules, log: Callable[[str], None]) -> F
         telemetry=dict.fromkeys(("tracing", "metrics", "logs", "auto_configure"), False),
     )
     app.add_middleware(Guard, rules=rules, log=log)
-    # One thread has the model, as more would only wait for the interpreter. The event loop stays free for /health.
-    worker = ThreadPoolExecutor(1, "model")
-
-    async def reply(key: str, work: Callable[..., list[Record]], *arguments: Any) -> Response:
-        content = await asyncio.wrap_future(worker.submit(lambda: to_json({key: work(*arguments)})))
-        return Response(content, media_type="application/json")
+    worker = Worker(service)
+    log_once = lru_cache(log)  # Label Studio calls /setup before every prediction.
 
     @app.post("/tag", response_model=bodies.Documents, tags=["Texts"])
     async def tag(body: bodies.ToTag) -> Response:
         """The entities of each text, as `voteens tag --to spans` gives them."""
-        return await reply("documents", service.tag, body.texts, body.target, body.min_confidence)
+        return _reply(documents=await worker.tag(body.texts, body.target, body.min_confidence))
 
     @app.post("/redact", response_model=bodies.Documents, tags=["Texts"])
     async def redact(body: bodies.ToRedact) -> Response:
         """Each text with its entities hidden, as `voteens redact` gives it. Its `entities` are the placeholders."""
-        return await reply("documents", service.redact, body.texts, body.target, body.style, body.types)
+        return _reply(documents=await worker.run(service.redact, body.texts, body.target, body.style, body.types))
 
     @app.post("/explain", response_model=bodies.Explanations, tags=["Texts"])
     async def explain(body: bodies.ToExplain) -> Response:
         """Each candidate and why it was kept or lost, as `voteens explain --json` gives them."""
-        return await reply("documents", service.explain, body.texts, body.target, body.about)
+        return _reply(documents=await worker.run(service.explain, body.texts, body.target, body.about))
 
     @app.get("/health", tags=["Server"])
     async def health() -> dict[str, str]:
@@ -76,13 +72,13 @@ def application(service: Service, rules: Rules, log: Callable[[str], None]) -> F
         """Checks that the project has a label for some type of the model. Nothing is stored."""
         controls = label_studio.controls_in(body.label_config, service.model.types)
         if lacking := [name for name in service.model.types if not any(name in each.labels for each in controls)]:
-            log(f"a Label Studio project has no label for {', '.join(lacking)}, so its predictions leave those out.")
+            log_once(f"a Label Studio project has no label for {', '.join(lacking)}, so its predictions lack those.")
         return {"model_version": service.version}
 
     @app.post("/predict", tags=[_LABEL_STUDIO])
     async def predict(body: label_studio.Tasks) -> Response:
         """`results` has a prediction for each task, in the names of the project's own labelling setup."""
-        return await reply("results", label_studio.predictions, service, body)
+        return _reply(results=await worker.run(label_studio.predictions, service, body))
 
     @app.post("/webhook", tags=[_LABEL_STUDIO])
     async def webhook() -> dict[str, str]:
@@ -97,8 +93,13 @@ def application(service: Service, rules: Rules, log: Callable[[str], None]) -> F
     return app
 
 
-async def _invalid(request: Request, error: RequestValidationError) -> Response:
+def _reply(**content: list[Record]) -> Response:
+    """A ready response is not passed through its `response_model`, which would take time and drop keys."""
+    return Response(to_json(content), media_type="application/json")
+
+
+async def _invalid(request: Request, error: RequestValidationError) -> NoReturn:
     """In place of FastAPI's own reply, which repeats the input."""
     body = request.scope["endpoint"].__annotations__.get("body")
     keys = [field.alias or name for name, field in body.model_fields.items()] if body else ["recall"]
-    return RefusalError(422, bodies.reason_for(error.errors()[0], keys)).response()
+    raise RefusalError(422, bodies.reason_for(error.errors()[0], keys))

@@ -16,8 +16,8 @@ Unicode = Annotated[str, Field(min_length=0)]
 _Percent = float | Unicode
 _Percents = (
     _Percent
-    | Annotated[dict[Unicode, float], Field(max_length=MAX_NAMES)]
-    | Annotated[list[_Percent], Field(max_length=MAX_NAMES)]
+    | Annotated[dict[Unicode, float], Field(min_length=1, max_length=MAX_NAMES)]
+    | Annotated[list[_Percent], Field(min_length=1, max_length=MAX_NAMES)]
 )
 _TARGET_KEYS = {"recall", "precision", "match"}
 

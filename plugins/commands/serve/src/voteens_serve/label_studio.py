@@ -99,7 +99,8 @@ def _key_of(text: Element) -> str:
 
 def _labels_for(control: Element, types: Sequence[str]) -> dict[str, str]:
     """A type's label is the one that lists it in `predicted_values`, or has its name, or has that in another case."""
-    listed, named = {}, {}
+    listed: dict[str, str] = {}
+    named: dict[str, str] = {}
     for each in control.iter():
         if each.tag.lower() == "label" and (value := _attribute(each, "value")):
             stored = _attribute(each, "alias") or value  # Results hold the alias, where there is one.

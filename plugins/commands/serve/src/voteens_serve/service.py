@@ -2,8 +2,9 @@
 
 import hashlib
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, Self, TypeAlias, TypeVar
 
@@ -36,23 +37,29 @@ class Service:
         digest = hashlib.sha256(content + str(point).encode()).hexdigest()
         return cls(model.warm(), f"voteens-{digest[:12]}", target)
 
-    def tag(self, texts: Sequence[str], asked: Target, min_confidence: float) -> list[Record]:
-        target = self._target(asked)
-        documents = _finished(lambda: self.model.tag_documents(texts, min_confidence=min_confidence, **target))
-        _check_answered((each.abstains, each.unanswered_by) for each in documents)
-        return [each.to_dict() for each in documents]
+    def tag(self, requests: Sequence[Sequence[str]], asked: Target, min_confidence: float) -> Iterator[list[Record]]:
+        """The records for each request's texts, from one call of the model."""
+        with _blaming_the_client():
+            tagged = self.model.tag_documents(chain(*requests), min_confidence=min_confidence, **self._target(asked))
+        for texts in requests:
+            documents = _finished(islice(tagged, len(texts)))
+            _check_answered((each.abstains, each.unanswered_by) for each in documents)
+            yield [each.to_dict() for each in documents]
 
     def redact(self, texts: Sequence[str], asked: Target, style: Style, types: Sequence[str]) -> list[Record]:
-        documents = _finished(lambda: redact(self.model, texts, style=style, types=types, **self._target(asked)))
-        return [each.to_dict() for each in documents]
+        with _blaming_the_client():
+            documents = redact(self.model, texts, style=style, types=types, **self._target(asked))
+        return [each.to_dict() for each in _finished(documents)]
 
     def explain(self, texts: Sequence[str], asked: Target, about: Sequence[str]) -> list[Record]:
-        records = _finished(lambda: explain(self.model, texts, about=about, **self._target(asked)))
+        with _blaming_the_client():
+            explained = explain(self.model, texts, about=about, **self._target(asked))
+        records = _finished(explained)
         _check_answered((each["entities"] is None, each.get("unanswered_by", ())) for each in records)
         return records
 
     def explanations(self, texts: Sequence[str]) -> list[Explanation]:
-        found = _finished(lambda: self.model.explain(texts, **self.target))
+        found = _finished(self.model.explain(texts, **self.target))
         _check_answered((each.document.abstains, each.document.unanswered_by) for each in found)
         return found
 
@@ -79,16 +86,15 @@ class Service:
 
 @contextmanager
 def _blaming_the_client() -> Iterator[None]:
+    """Round a call that checks its options at once, and reads no text until its answers are asked for."""
     try:
         yield
     except VoteensError as error:
         raise RefusalError(422, str(error)) from None
 
 
-def _finished(start: Callable[[], Iterator[T]]) -> list[T]:
-    """`start` checks the options, and reads no text. What is raised later may quote one, so its message is withheld."""
-    with _blaming_the_client():
-        answers = start()
+def _finished(answers: Iterator[T]) -> list[T]:
+    """An error from here on may quote a text, so its message is withheld."""
     try:
         return list(answers)
     except NoAnswerError as error:
