@@ -69,9 +69,10 @@ def combine(
 ) -> Run:
     """Learn a vote over other taggers' output files, score it by cross-validation, and write a run folder.
 
-    With no `gold`, trust is estimated and nothing is scored. As on the command line, a file may be `NAME=FILE`.
-    `map` is as in `compare`. `text` is what was tagged, for outputs that do not say. `nested` keeps inner entities.
-    `narrow` and `general` name outputs whose silence is not, or is, a vote against. One export may hold them all.
+    With no `gold`, trust is estimated and nothing is scored. A file may be given as `NAME=FILE`, and a single
+    export may hold all the annotators. `map` renames types, as in `compare`. `text` is the text that was tagged,
+    for outputs that have only offsets. `nested` keeps inner entities. `narrow` names the outputs whose silence is
+    no vote against an entity, and `general` those whose silence is.
     """
     from voteens.formats.outputs import name_outputs
     from voteens.running.combining import VOTE_NAME, CombineJob
@@ -96,7 +97,7 @@ def learn_vote(
     narrow: Sequence[str] = (),
     general: Sequence[str] = (),
 ) -> Model:
-    """As `combine`, over lists of labels by sentence, documents, corpora or files.
+    """Learn a vote, as `combine` does, from lists of labels by sentence, documents, corpora or files.
 
     Apply the result with `Model.vote` or `Model.vote_documents`.
     """

@@ -44,7 +44,10 @@ def compare(
     options: ReadOptions | None = None,
     on_notice: Callable[[Notice], None] | None = None,
 ) -> Standings:
-    """As `score`, for several outputs by name or by path, with intervals. A key of `map` may be `NAME:TYPE`."""
+    """Score and rank several outputs, given by name or as paths, with 95% intervals of their scores and differences.
+
+    The other arguments are those of `score`. A key of `map` may be `NAME:TYPE`, to rename in one output alone.
+    """
     if not isinstance(outputs, Mapping):
         paths: list[Any] = [outputs] if isinstance(outputs, str | PathLike | Corpus) else list(outputs)
         if not all(isinstance(path, str | PathLike) for path in paths):

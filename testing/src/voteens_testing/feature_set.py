@@ -24,7 +24,7 @@ from voteens_testing.common import (
 from voteens_testing.explaining import explained
 
 _Values: TypeAlias = list[list[list[str]]]
-"""By feature, then by token."""
+"""The values of features, by feature and then by token."""
 
 
 def _fit(feature_set: FeatureSet) -> State:

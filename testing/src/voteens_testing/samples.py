@@ -80,7 +80,7 @@ def as_token_task(corpus: Corpus) -> Corpus:
 
 
 def spoiled(gold: Spans, share: float, seed: int) -> Spans:
-    """As an imperfect tagger might find them: about this share lost, as many mistyped, and as many cut short."""
+    """The entities as an imperfect tagger might find them: about this share lost, mistyped, and cut short."""
     faults = np.random.default_rng(seed).random((3, len(gold))) < share
     type_ids = (gold.type_ids + faults[0]) % len(gold.types)
     return attrs.evolve(gold, type_ids=type_ids, ends=np.where(faults[1], gold.starts + 1, gold.ends))[~faults[2]]

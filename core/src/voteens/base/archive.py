@@ -28,7 +28,7 @@ class ArchiveError(VoteensError):
 
 
 def pack(state: State, *, compress: bool = True) -> bytes:
-    """The same state gives the same bytes, and equal arrays are stored once.
+    """Pack a state into an archive. The same state gives the same bytes, and equal arrays are stored once.
 
     Raises TypeError for what is neither JSON nor a numeric array.
     """

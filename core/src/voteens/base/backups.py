@@ -86,7 +86,7 @@ def _reserve_backup(path: Path) -> Path:
 
 
 def _identity(file: Path | int) -> tuple[int, int] | None:
-    """The same through a link, another spelling or a redirection."""
+    """What identifies a file, whether it is reached by a link, by another spelling or by a redirection."""
     try:
         status = os.stat(file)  # noqa: PTH116
     except (OSError, ValueError):

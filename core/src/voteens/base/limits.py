@@ -13,7 +13,7 @@ MAX_GRID_MEMBERS = 1_000
 """The members that an experiment's grids may expand to."""
 
 MAX_COLUMNS = 1_000
-"""Of a column file or a spreadsheet."""
+"""The most columns that a column file or a spreadsheet may have."""
 
 MAX_DOCUMENT_CHARACTERS = 20_000_000
 """Several times the longest novel."""

@@ -12,7 +12,7 @@ BASELINE_NAMES = ("majority", "f1-weighted", "class-weighted", "greedy", "span-m
 NAME_RULE = "use up to 40 letters, digits, _, + and -, starting with a letter or digit"
 _MAX_LENGTH = 40
 _MADE_LENGTH = 35
-"""Of a name made from a path, which leaves room for a number."""
+"""The greatest length of a name that is made from a path. It leaves room for a number."""
 _NAME = regex.compile(rf"(?!(?i:con|prn|aux|nul|com\d|lpt\d)$)\w[\w+-]{{0,{_MAX_LENGTH - 1}}}")
 
 

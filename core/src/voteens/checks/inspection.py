@@ -65,5 +65,5 @@ def inspect_experiment(path: Path, overrides: Mapping[str, Any], registry: Regis
 
 
 def _known_types(registry: Registry) -> set[str]:
-    """Of every installed language, since a tagset's names are not tied to one: NEB is no slip for NEP."""
+    """The types of every installed language, since a tagset's names are not tied to one: NEB is no slip for NEP."""
     return {name for plugin in registry.of_kind("language").values() for name in types_of(plugin.value)}

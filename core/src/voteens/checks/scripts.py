@@ -36,7 +36,7 @@ def script_notices(splits: Mapping[str, Corpus], language: Language) -> Iterator
 
 
 def _first_letters(text: Text) -> list[str]:
-    """Of each distinct word; empty for one with no letter."""
+    """The first letter of each distinct word; empty for a word with no letter."""
     return text.memo("first letters", lambda: [hit[0] if (hit := _LETTER.search(w)) else "" for w in text.words])
 
 

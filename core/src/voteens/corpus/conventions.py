@@ -16,7 +16,7 @@ may_lack_spaces = re.compile("[\u0e00-\u1fff\u2e80-\U0010ffff]").search
 SPACED = {"digits": r"\d", "hangul": r"\p{Hangul}", "letters": rf"[\w--[\d\p{{M}}\p{{Hangul}}{NO_SPACES}]]"}
 """The kinds of character that make up words, unless a corpus has them one to a token."""
 MOST_LISTED = 1000
-"""Of each list that goes into the pattern."""
+"""The most items in each list that goes into the pattern."""
 MOST_UNSPACED_WORDS = 500_000
 LONGEST_LISTED = 20
 

@@ -11,7 +11,7 @@ from voteens.corpus.letters import Letters
 from voteens.corpus.text import Text, has_words
 
 _SHORT_LINE = 30
-"""In letters. Different documents share shorter lines by chance."""
+"""The most letters in a short line. Different documents share such lines by chance."""
 _MOST_COPIES = 10
 """A line that recurs more often, in different documents or as a short line, will recur in new text too."""
 
@@ -36,10 +36,11 @@ def is_copy(text: Text) -> Bools:
 
 
 def without_copies(text: Text, longest_whole: int) -> tuple[Text, Ints, int]:
-    """For dealing a text into parts, with copies together. Deal the first value, and index the result by the second.
+    """Set copies aside, so that a text can be dealt into parts with each copy beside its original.
 
-    Those are the sentences that follow no other, and the place among them of the one that each sentence goes with. A
-    document of up to `longest_whole` sentences holds together; the third value is that limit for the shorter text.
+    Returns the text of the originals, each sentence's place among them, and `longest_whole` adjusted for the shorter
+    text. Deal the originals, and index the result by the places. A document of up to `longest_whole` sentences
+    stays together.
     """
     is_common = is_boilerplate(text)
     distinct = len(np.unique(sentence_numbers(text)[~is_common])) + int(is_common.sum())

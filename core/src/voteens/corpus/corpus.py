@@ -34,7 +34,7 @@ class Corpus:
     abstains: Bools | None = attrs.field(default=None, kw_only=True, repr=False)
     """Whether each sentence was left unlabelled; None if none was."""
     records: tuple[tuple[int | str | None, Mapping[str, Any]], ...] = attrs.field(default=(), kw_only=True, repr=False)
-    """Each sentence's id and other fields, if any has some and there is no `raw` to hold them."""
+    """Each sentence's id and other fields. Empty if no sentence has any, or if `raw` holds them."""
     is_incomplete: bool = attrs.field(default=False, kw_only=True, repr=False)
     """Whether it is a model's output, and says that a member's silence left some text with no answer."""
 
@@ -42,7 +42,7 @@ class Corpus:
     def from_documents(
         cls, documents: Iterable[Document], notices: Sequence[Notice] = (), *, split: LineSplitter | None = None
     ) -> Self:
-        """`split` cuts those that bring no tokens, and is like a `Language`'s."""
+        """Make a corpus of documents. `split`, a function like `Language.split`, cuts those that have no tokens."""
         listed = list(documents)
         if listed and all(each.tokenized for each in listed):
             return cls.from_sentences((each.as_sentence() for each in listed), notices)
@@ -85,7 +85,7 @@ class Corpus:
         )
 
     def sentences(self) -> Iterator[Sentence]:
-        """An entity that starts or ends inside a token has all of that token here."""
+        """Each sentence with its entities. An entity that starts or ends inside a token is given all of that token."""
         text, triples = self.text, list(zip(self.entities, self._confidences(), strict=True))
         first_entity = np.searchsorted(self.entities.starts, text.offsets).tolist()
         records = self._record_of_each_sentence()
@@ -137,7 +137,7 @@ class Corpus:
         return bool(self.raw and any(each.sentences is None and each.text.strip() for each in self.raw.documents))
 
     def labelled(self) -> "Corpus":
-        """Without the sentences that abstain, and with a notice of how many those were."""
+        """The corpus without its unlabelled sentences, and with a notice of how many those were."""
         if self.abstains is None:
             return self
         first = self.place(self.text.offsets[np.argmax(self.abstains)])
@@ -154,7 +154,7 @@ class Corpus:
         return f"{self.files[self.text.sentence_ids[token]]}:{self.lines[token]}"
 
     def select(self, sentences: Ints) -> "Corpus":
-        """These sentences, in the order given."""
+        """A corpus of the sentences with these numbers, in the order given."""
         positions = self.text.token_positions(sentences)
         text, raw = self.text.select(sentences), self.raw
         if raw is not None:

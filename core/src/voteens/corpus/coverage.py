@@ -24,7 +24,7 @@ class CoveredScore(Score):
 
     documents: int = attrs.field(default=0, kw_only=True)
     clean_documents: int = attrs.field(default=0, kw_only=True)
-    """Those in which every gold entity is covered. In a file that marks no documents, each sentence is one."""
+    """How many documents have every gold entity covered. In a file that marks no documents, each sentence is one."""
 
 
 @attrs.frozen(eq=False)
@@ -37,7 +37,7 @@ class Letters:
 
     @classmethod
     def of(cls, corpora: Sequence[Corpus]) -> Self:
-        """Of the corpora's texts, end to end."""
+        """The letters of the corpora's texts, end to end."""
         raws = [each.raw or RawText.joining(each.text, each.files, each.lines) for each in corpora]
         shifts = offsets_of([int(each.bases[-1]) for each in raws])
         starts, ends = np.hstack([np.array([r.starts, r.ends]) + at for r, at in zip(raws, shifts, strict=False)])
@@ -61,9 +61,9 @@ class Coverage:
     """What scored entities cover. A level is the highest threshold on their scores that leaves something covered."""
 
     gold_levels: Floats
-    """Of each gold entity: that of its least covered letter."""
+    """Each gold entity's level, which is that of its least covered letter."""
     levels: Floats
-    """Of each letter that is covered. The next two are of the same letters."""
+    """The level of each letter that is covered. `tokens` and `is_gold` describe the same letters."""
     tokens: Ints
     is_gold: Bools
 

@@ -37,9 +37,9 @@ class Document:
     entities: tuple[Mention, ...] = ()
     id: int | str | None = None
     abstains: bool = attrs.field(default=False, kw_only=True)
-    """Nobody has said what its entities are, which is not to say that it has none."""
+    """True if the document is unlabelled or has no answer. That does not mean that it has no entities."""
     unanswered_by: tuple[str, ...] = attrs.field(default=(), kw_only=True, eq=False)
-    """From a model: the members that it needs and that gave no answer here. Unless it `abstains`, the rest decided."""
+    """The model's members that gave no answer here. Unless the document `abstains`, the other members decided."""
     sentences: Sequence[Places] | None = attrs.field(default=None, kw_only=True, eq=False, repr=False)
     """Each sentence as its tokens' (start, end), if the file gave them. Otherwise the text is cut when need be."""
     file: str = attrs.field(default="", kw_only=True, eq=False)
@@ -52,7 +52,7 @@ class Document:
     suggested: tuple[Mention, ...] | None = attrs.field(default=None, kw_only=True, eq=False, repr=False)
     """What a model would have in place of `entities`. Formats that can show both to an annotator write it."""
     is_line: bool = attrs.field(default=False, kw_only=True, eq=False, repr=False)
-    """It is line number `line` of a text file or, for a model that reads whole files, all its lines."""
+    """True if it is plain text from line `line` of a file: that one line, or the whole file if that is read whole."""
     tokenized: Sentence | None = attrs.field(default=None, kw_only=True, eq=False, repr=False)
     """From a format of tokens: the sentence, without its entities. `text` is then its tokens, joined by spaces."""
 
@@ -95,7 +95,7 @@ class Document:
         return self.sentences or ([joined_places(self.tokenized.tokens)] if self.tokenized else None)
 
     def with_whole_words(self) -> "Document":
-        """With entities that are pieces of words widened to whole words, and joined where they then overlap.
+        """A copy in which entities that are pieces of words are widened to whole words, and joined if they overlap.
 
         A joined entity has the type of its surest piece, and the mean of its pieces' confidences.
         """
@@ -118,7 +118,7 @@ class Document:
         return attrs.evolve(self, entities=tuple(entities))
 
     def with_strings(self, strings: Iterable[tuple[str, str]]) -> tuple["Document", list[str]]:
-        """With an entity wherever a (type, string) stands as whole words; and the strings that stand nowhere.
+        """A copy with an entity wherever a (type, string) stands as whole words, and the strings that were not found.
 
         Longer strings go first, and no two entities overlap. Spacing, Unicode form and the style of quotation marks may
         differ, and case may if the string is not found as it is. A particle may be written on to it. A string that is

@@ -59,7 +59,7 @@ def _has_lines(corpus: Corpus) -> bool:
 
 
 def _joints(train: Corpus) -> list[str]:
-    """Those that free enough edges of entities for the tokens that they add."""
+    """The joints at which a cut frees enough edges of entities for the tokens that it adds."""
     entities, tokens = train.entities, train.text.tokens
     edges: defaultdict[str, set[tuple[int, int]]] = defaultdict(set)
     # An affix is what stands beside an entity. The other piece is the name itself, which no model should keep.

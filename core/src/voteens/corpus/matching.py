@@ -115,7 +115,7 @@ def _owners(units: Units, places: Ints) -> list[int]:
 
 
 def _equal_units(known: Units, new: Units) -> dict[int, int]:
-    """Of several copies of a text with one id, or with none, the next is taken."""
+    """Pair the units that are equal. If a text has several copies with one id, or with none, the next is taken."""
     copies: dict[tuple[str | None, str], list[int]] = defaultdict(list)
     for at, unit in enumerate(zip(known.ids, known.texts, strict=True)):
         copies[unit].append(at)

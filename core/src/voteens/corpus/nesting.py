@@ -24,7 +24,7 @@ class Nesting:
 
     @classmethod
     def of(cls, *labellings: Spans) -> Self:
-        """With each pair of types that share an extent more than once, in the order that they mostly have."""
+        """Learn the pairs from labelled entities: types that share an extent more than once, in their usual order."""
         counts = Counter(pair for each in labellings for pair in _twins(each)[1] if pair[0] != pair[1])
         pairs: list[tuple[str, str]] = []
         for pair, count in counts.most_common():
@@ -33,7 +33,7 @@ class Nesting:
         return cls(tuple(pairs))
 
     def ordered(self, entities: Spans) -> Spans:
-        """With two of one extent in the order of their pair."""
+        """The entities, with any two that share an extent put in the order of their pair."""
         if not self.pairs:
             return entities
         order = np.arange(len(entities))
@@ -44,7 +44,7 @@ class Nesting:
 
 
 def flat_view(entities: Spans, view: View) -> Spans:
-    """Those that nothing holds; those that hold nothing; or, for `middle`, the outermost of one or two layers."""
+    """The entities of one view. The `middle` view is the outermost of those that hold at most one layer."""
     if view != "outermost":
         holds = _holds_another(entities)
         if view == "middle":

@@ -13,7 +13,7 @@ from voteens.corpus.matching import UNMATCHED, Units, match_characters, with_tru
 from voteens.corpus.spans import Spans
 
 _LEAST_SHARED = 0.75
-"""Of the characters of the shorter text."""
+"""The least share of the shorter text's characters that two texts must have in common."""
 
 
 @attrs.frozen(eq=False)
@@ -40,12 +40,12 @@ class Overlay:
 
     @cached_property
     def shared_ids(self) -> set[str | None]:
-        """Those by which documents were matched."""
+        """The ids by which documents were matched."""
         return set(self.known_units.ids) & set(self.new_units.ids) - {None}
 
     @cached_property
     def equal_share(self) -> float:
-        """Of the characters of the shorter text. Documents that their ids show the other to lack are not counted."""
+        """The share of the shorter text's characters that match, without documents whose ids the other text lacks."""
         counted = {None, *self.shared_ids}
         length = min(
             sum(len(text) for name, text in zip(units.ids, units.texts, strict=True) if name in counted)

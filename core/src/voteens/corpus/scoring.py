@@ -17,7 +17,7 @@ three are `Lenient`, and take outermost entities. `covered` needs the characters
 
 @attrs.frozen
 class Score:
-    """In the `tokens` task, precision, recall and F1 all equal the accuracy."""
+    """Precision, recall and F1 in percent, with their counts. In the `tokens` task all three equal the accuracy."""
 
     precision: float
     recall: float
@@ -27,11 +27,11 @@ class Score:
     gold: int
     types: dict[str, "Score"] = attrs.field(factory=dict)
     nested: "Score | None" = None
-    """A run gives this and the next two where the gold entities nest."""
+    """The score over all entities. A run gives it, `lexical` and `lexical_inner` where the gold entities nest."""
     lexical: "Score | None" = None
     lexical_inner: "Score | None" = None
     maximal: "Score | None" = None
-    """Likewise, in a run whose own score is the nested one."""
+    """The score over the outermost entities. A run gives it where its own score is the nested one."""
 
     @classmethod
     def from_counts(cls, correct: int, predicted: int, gold: int) -> Self:
@@ -77,7 +77,7 @@ def score_every_match(gold: Spans, predicted: Spans, match: Match = "maximal") -
 
 
 def counted(entities: Spans, match: Match) -> Spans:
-    """Those that a run learns and is scored on: all if its match is `nested`, and else the outermost."""
+    """The entities that a run learns and is scored on: all if its match is `nested`, and else the outermost."""
     return entities.distinct() if match == "nested" else entities.outermost()
 
 

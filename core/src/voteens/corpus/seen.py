@@ -18,7 +18,7 @@ from voteens.corpus.text import Text
 _FEWEST_LETTERS = 12
 _TOO_SHORT = 0
 _LONGEST_DOCUMENT = 200
-"""In sentences. A longer one is more likely a file than a story."""
+"""The most sentences in a document that is judged whole. A longer one is more likely a file than a story."""
 _SHARED_BY_CHANCE = 0.5
 """Of a document's letters. Different clinical cases share up to a third, even without the boilerplate."""
 

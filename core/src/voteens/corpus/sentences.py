@@ -20,9 +20,9 @@ class Entity:
     token_start: int
     token_end: int
     confidence: float | None = None
-    """From a model: the chance that the entity is exactly right."""
+    """The chance that the entity is exactly right, if a model found it."""
     text: str | None = None
-    """From raw text: the entity as typed, which is `sentence.text[start:end]`."""
+    """The entity as typed, which is `sentence.text[start:end]`. None unless the sentence came from raw text."""
     start: int | None = None
     end: int | None = None
 
@@ -50,13 +50,13 @@ class Sentence:
     lines: tuple[int, ...] = attrs.field(default=(), eq=False)
     """The line of the file that each token is on."""
     abstains: bool = attrs.field(default=False, kw_only=True)
-    """It was left unlabelled, which is not to say that it has no entities."""
+    """True if the sentence is unlabelled or has no answer. That does not mean that it has no entities."""
     unanswered_by: tuple[str, ...] = attrs.field(default=(), kw_only=True, eq=False)
-    """From a model: the members that it needs and that gave no answer here. Unless it `abstains`, the rest decided."""
+    """The model's members that gave no answer here. Unless the sentence `abstains`, the other members decided."""
     id: int | str | None = attrs.field(default=None, kw_only=True, eq=False)
-    """That of its record, or of the document that it was cut from."""
+    """The id of its record, or of the document that it was cut from."""
     fields: Mapping[str, Any] = attrs.field(factory=dict, kw_only=True, eq=False, repr=False)
-    """The other fields of that record or document."""
+    """The other fields of its record, or of the document that it was cut from."""
 
     def to_dict(self) -> dict[str, Any]:
         """A record of the `jsonl` format."""

@@ -41,7 +41,7 @@ class Anova:
 
     systems: tuple[str, ...]
     f_statistic: float | None
-    """Of the pair with the least p-value, which is that of the whole. None if no system varies between repeats."""
+    """The square of t for the pair with the smallest p-value, which is `p_value`. None if no system ever varies."""
     p_value: float | None
     pairs: tuple[Comparison, ...]
 

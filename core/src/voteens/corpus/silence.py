@@ -24,7 +24,7 @@ class Silence:
     heard: Mapping[str, Bools | None] = attrs.field(factory=dict)
     """For each member that the system hears, the tokens that it gave no answer for, if there are any."""
     read: Mapping[str, Bools | None] = attrs.field(factory=dict)
-    """The same for each recognizer whose answers are features of those members."""
+    """The unanswered tokens of each recognizer whose answers are features of the members that vote."""
 
     @cached_property
     def tokens(self) -> Bools | None:

@@ -42,12 +42,12 @@ class Spans:
 
     @classmethod
     def from_triples(cls, triples: Iterable[tuple[str, int, int]]) -> Self:
-        """From (type, start, end) in any order. Of two with one extent, the earlier is the outer."""
+        """Make spans from (type, start, end) in any order. Of two with one extent, the earlier is the outer."""
         return cls.from_scored((*triple, None) for triple in triples)
 
     @classmethod
     def from_scored(cls, entities: Iterable[tuple[str, int, int, float | None]]) -> Self:
-        """From (type, start, end, score) in any order. Of two with one extent, the earlier is the outer."""
+        """Make spans from (type, start, end, score) in any order. Of two with one extent, the earlier is the outer."""
         listed = sorted(entities, key=lambda entity: (entity[1], -entity[2]))
         types = tuple(sorted({entity[0] for entity in listed}))
         id_of = {name: index for index, name in enumerate(types)}
@@ -56,7 +56,7 @@ class Spans:
 
     @classmethod
     def join(cls, parts: Sequence["Spans"], shifts: Iterable[int] | None = None) -> "Spans":
-        """All the parts as one, each moved on by its shift."""
+        """The entities of all the parts together, each part's moved on by its shift in tokens."""
         if not parts:
             return cls.from_triples([])
         types = tuple(sorted({name for part in parts for name in part.types}))
@@ -90,26 +90,26 @@ class Spans:
         return starts + self.cuts[:, 0], np.where(self.cuts[:, 1] > 0, ends - _CUT_RANGE + self.cuts[:, 1], ends)
 
     def with_extents(self, starts: Ints, ends: Ints) -> "Spans":
-        """With other starts and ends, on the scale of `extents`."""
+        """The same entities with other starts and ends, given on the scale of `extents`."""
         cuts = np.column_stack([starts, ends]) % _CUT_RANGE
         firsts, ends = starts // _CUT_RANGE, -(-ends // _CUT_RANGE)
         return attrs.evolve(self, starts=firsts, ends=ends, cuts=cuts if cuts.any() else None)
 
     def in_order(self) -> "Spans":
-        """By start, and outer before inner."""
+        """The same entities sorted by start, and outer before inner."""
         starts, ends = self.extents()
         return self[np.lexsort((-ends, starts))]
 
     def moved(self, shift: int | Ints) -> "Spans":
-        """So many tokens further on: one number for all, or one for each."""
+        """The same entities, `shift` tokens further on: one number for all, or one for each."""
         return attrs.evolve(self, starts=self.starts + shift, ends=self.ends + shift)
 
     def placed_at(self, positions: Ints) -> "Spans":
-        """With token `i` now at `positions[i]`. The tokens of a sentence must stay together."""
+        """The same entities, with token `i` now at `positions[i]`. The tokens of a sentence must stay together."""
         return self.moved(positions[self.starts] - self.starts)
 
     def scored_by_tokens(self, token_scores: Floats) -> "Spans":
-        """With each entity as sure as the least sure of its tokens."""
+        """The same entities, each with the lowest of its tokens' scores."""
         # Every other stretch lies between two entities, and the last one ends with the token that is appended.
         edges = np.empty(2 * len(self.starts), dtype=np.intp)
         edges[::2], edges[1::2] = self.starts, self.ends
@@ -117,7 +117,7 @@ class Spans:
         return Spans(self.starts, self.ends, self.type_ids, self.types, least, cuts=self.cuts)
 
     def outermost(self) -> "Spans":
-        """Those that start after the end of every earlier one."""
+        """The entities that start after the end of every earlier one, so that none overlap."""
         if len(self.starts) < 2 or (self.cuts is None and not np.count_nonzero(self.starts[1:] < self.ends[:-1])):
             return self
         starts, ends = self.extents()
@@ -125,7 +125,7 @@ class Spans:
         return self[starts >= reach_before]
 
     def distinct(self) -> "Spans":
-        """Without any that repeats an earlier one's extent and type."""
+        """The entities without any that repeats an earlier one's extent and type."""
         _, firsts = np.unique(np.stack([*self.extents(), self.type_ids]), axis=1, return_index=True)
         return self[np.sort(firsts)]
 
@@ -155,7 +155,7 @@ class Spans:
         return {name: count for name, count in zip(self.types, counts, strict=True) if count}
 
     def with_types(self, types: Sequence[str], renamed: Mapping[str, str] | None = None) -> "Spans":
-        """Numbered by `types`, after any renaming. Entities of other types are dropped."""
+        """The entities with their types numbered by `types`, after any renaming. Those of other types are dropped."""
         if not renamed and self.types == types and self.type_ids.dtype == np.int64:
             return self
         id_of = {name: index for index, name in enumerate(types)}

@@ -20,7 +20,7 @@ from voteens.corpus.tokenizing import split_plainly
 LineSplitter: TypeAlias = Callable[[str], Iterable[Places]]
 
 UNTRAINED: State = attrs.asdict(TokenConventions())
-"""For documents, which come with no tokens to learn from."""
+"""The splitter's state for documents, which come with no tokens to learn from."""
 
 
 def refined(refinement: Refinement) -> State:

@@ -21,7 +21,7 @@ class Text:
     """Sentences as one flat run of tokens. No sentence is empty."""
 
     tokens: tuple[str, ...] = attrs.field(repr=False)
-    """As typed."""
+    """The tokens as they were typed, with no Unicode normalisation."""
     offsets: Ints = attrs.field(repr=False)
     """Sentence `i` is `tokens[offsets[i]:offsets[i + 1]]`."""
     columns: Mapping[str, tuple[str, ...]] = attrs.field(factory=dict, repr=False)
@@ -112,7 +112,7 @@ class Text:
         return ranges(self.offsets[sentences], self.offsets[sentences + 1])
 
     def select(self, sentences: Ints) -> "Text":
-        """These sentences, in the order given."""
+        """A text of the sentences with these numbers, in the order given."""
         positions = self.token_positions(sentences).tolist()
         return Text(
             tuple(map(self.tokens.__getitem__, positions)),

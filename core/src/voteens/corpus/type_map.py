@@ -15,9 +15,9 @@ class TypeMap:
     """New names for the types of a corpus or of a tagger. A type that goes to `O` is dropped."""
 
     renames: Mapping[str, str] = attrs.field(factory=dict)
-    """The user's. They may name the original types, which then bypass the tagset, or the tagset's."""
+    """The user's renamings. A key is an original type, which then bypasses the tagset, or one of the tagset's."""
     tagset: Mapping[str, str] | None = None
-    """A language's, or one that was learned for a tagger."""
+    """A language's tagset, or a mapping that was learned for a tagger."""
     others: str = OUTSIDE
     """What becomes of a type that the tagset leaves out."""
 

@@ -33,7 +33,7 @@ class Experiment:
     labels: Scheme
     data: DataSettings
     files: Mapping[str, list[Path]]
-    """For each split that is not a share of the training data."""
+    """The files of each split that is not a share of the training data."""
     language: Plugin | None
     members: tuple[MemberSpec, ...]
     ensembles: tuple[VoteSpec, ...]

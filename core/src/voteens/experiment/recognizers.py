@@ -14,14 +14,14 @@ from voteens.plugins.checking import Key, SettingsChecker
 from voteens.plugins.component import Component
 
 FROM_PYTHON = "python"
-"""In place of a plugin's name: the caller passes the recognizer."""
+"""Stands in place of a plugin's name where the caller passes the recognizer."""
 
 
 @attrs.frozen
 class RecognizerSpec:
     name: str
     plugin: Component[Recognizer] | None
-    """None if it comes from Python."""
+    """The recognizer's plugin, or None if the caller passes the recognizer from Python."""
     map: Mapping[str, str]
     keep: tuple[str, ...] = ()
     """Its entities of these types need no vote. A type may be given by its own name, or by the one in `map`."""

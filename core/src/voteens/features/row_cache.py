@@ -12,7 +12,7 @@ from voteens.base.arrays import Floats, Ints
 CACHE_BYTES = 128 * 2**20
 _LONGEST_KEPT_WORD = 100
 _ENTRY_BYTES = 550
-"""At most, for the word and its place in the dict."""
+"""The most bytes that an entry takes for its word and its place in the dict."""
 
 
 class _Table:

@@ -64,7 +64,7 @@ def side_of(name: str, task: str) -> Side | None:
 
 
 def hinted_side(name: str) -> Side | None:
-    """As `side_of`, for a column that is known to hold labels: one word of its name is enough, as in `bert_pred`."""
+    """Whether a column of labels is gold or predicted. One word of its name is enough, as in `bert_pred`."""
     words = [word.casefold() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+", name)]
     return next((side for side, known in _SIDE_WORDS.items() if any(re.fullmatch(known, x) for x in words)), None)
 

@@ -52,7 +52,7 @@ def kind_of_ids(values: Sequence[str]) -> str:
 
 
 def holds_words(values: Sequence[str]) -> bool:
-    """As against ids, and tags such as NNP."""
+    """Whether the cells are words, and not ids or tags such as NNP."""
     return any(value[:1].isalpha() and not value.isupper() for value in values) and not holds_ids(values)
 
 

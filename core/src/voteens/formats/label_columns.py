@@ -29,9 +29,9 @@ class LabelColumns:
     """Positions, from 0."""
 
     read: tuple[int, ...] = ()
-    """None, one, or nested layers with the outermost first."""
+    """The columns of labels to read: none, one, or nested layers with the outermost first."""
     other: int | None = None
-    """In a file with gold and predicted labels, those that are not read."""
+    """In a file with gold and predicted labels, the column of the side that is not read."""
 
 
 @attrs.frozen
@@ -41,10 +41,10 @@ class LabelChooser:
     source: Source
     line: int
     names: Sequence[str]
-    """Of every column; empty for one that has none."""
+    """The name of every column; empty for one that has none."""
     token: int
     values: dict[int, Sequence[str]]
-    """By position."""
+    """Each column's cells, by its position."""
     is_pickable: bool = False
     """The file has the names, so `--columns` can pick from them."""
 

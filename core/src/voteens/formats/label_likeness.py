@@ -21,7 +21,7 @@ _RIVAL_SHARE = 0.75
 
 
 def label_share(values: Sequence[str]) -> float:
-    """Of the cells that are not blank, those that are `O` or have a prefix."""
+    """The share of the cells, blanks aside, that are `O` or have a prefix."""
     counts = {value: count for value, count in Counter(values).items() if value not in _BLANKS}
     labels = sum(count for value, count in counts.items() if looks_like_label(value) and value != "o")
     return labels / max(1, sum(counts.values()))

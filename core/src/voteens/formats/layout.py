@@ -28,7 +28,7 @@ class Layout:
 
     token: int
     labels: tuple[int, ...]
-    """None, one, or nested layers with the outermost first."""
+    """The columns of labels: none, one, or nested layers with the outermost first."""
     extras: dict[str, int]
     ids: dict[str, int]
     """A new value in the `sentence` or `document` column starts one, as does a fall in the `counter` of tokens."""

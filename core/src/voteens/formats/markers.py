@@ -26,7 +26,7 @@ def is_marker(label: str, among_prefixes: bool) -> bool:
 def without_markers(
     source: Source, sentence: Sentence, layers: Sequence[Sequence[str]], marks: Callable[[str], bool]
 ) -> tuple[Sentence, Sequence[Sequence[str]]]:
-    """Of the tokens whose label is a marker, a model's own are left out, and a piece is joined to its word."""
+    """Leave out a model's own tokens, and join word pieces to their words, where the label is a marker."""
     kept: list[int] = []
     tokens: list[str] = []
     for index, (token, label) in enumerate(zip(sentence.tokens, layers[0], strict=True)):

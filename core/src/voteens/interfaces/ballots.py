@@ -21,10 +21,10 @@ class Ballots:
     members: tuple[Spans, ...]
     """Each member's entities. Their types are numbered as `label_set.types`. They overlap only if `nesting`."""
     offsets: Ints
-    """The sentences', as in `Text`."""
+    """Where each sentence starts, as in `Text.offsets`."""
     label_set: LabelSet
     text: Text | None = None
-    """None when the members gave bare labels, as they do to `learn_vote`."""
+    """The text that was tagged. None when the members gave bare labels, as they do to `learn_vote`."""
     own: tuple[Spans, ...] = attrs.field(kw_only=True)
     """Each member's entities under its own type names, before `members` mapped each name to one type or dropped it.
 
@@ -37,11 +37,11 @@ class Ballots:
     folds: Ints | None = attrs.field(default=None, kw_only=True)
     """In tuning, each sentence's fold, if members were trained on the gold labels of the other folds."""
     nesting: Nesting | None = attrs.field(default=None, kw_only=True)
-    """If the run keeps inner entities and the vote `keeps_nesting`. The gold entities may then overlap too."""
+    """Which entities may nest. Set only if the run is nested and the vote `keeps_nesting`; gold may then nest too."""
     names: tuple[str, ...] = attrs.field(default=(), kw_only=True)
-    """In tuning, the members' names."""
+    """The members' names. They are given only while a vote is tuned."""
     labelled: Bools | None = attrs.field(default=None, kw_only=True)
-    """For a vote that needs no gold labels, the tokens that have them, if only a part of the text does."""
+    """Which tokens have gold labels, if only a part of the text does. It is for votes that need no gold labels."""
 
     @own.default
     def _as_mapped(self) -> tuple[Spans, ...]:
@@ -53,12 +53,12 @@ class Ballots:
 
     @classmethod
     def of(cls, members: Sequence[Spans], offsets: Ints, label_set: LabelSet, text: Text | None = None) -> "Ballots":
-        """From entities whose types are numbered in any way."""
+        """Make ballots from the members' entities, whose types may be numbered in any way."""
         return cls(tuple(member.with_types(label_set.types) for member in members), offsets, label_set, text)
 
     @property
     def match(self) -> Match:
-        """What a vote over these ballots is scored by."""
+        """The match by which a vote over these ballots is scored."""
         return "nested" if self.nesting else "maximal"
 
     def of_members(self, members: Sequence[int]) -> "Ballots":
@@ -114,10 +114,10 @@ class VoteRule:
     state: State = attrs.field(factory=dict)
     """Whatever else `vote` needs."""
     warnings: tuple[str, ...] = attrs.field(default=(), kw_only=True)
-    """For the user, each a sentence."""
+    """Warnings to show to the user, a sentence each."""
     mapping: Mapping[int, Mapping[str, Mapping[str, float]]] = attrs.field(factory=dict, kw_only=True)
     """What it learned of type names: by a member's place and its own type, the share that is each of the gold types."""
     front: tuple[FrontPoint, ...] = attrs.field(default=(), kw_only=True)
     """The solutions that a search for two objectives found."""
     history: tuple[Step, ...] = attrs.field(default=(), kw_only=True)
-    """How a search went."""
+    """The best scores after each step of the search that found this rule."""

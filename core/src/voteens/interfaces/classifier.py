@@ -22,7 +22,7 @@ class Batch:
     features: Features
     """The member's features. They are computed when first used, so a classifier that ignores them pays nothing."""
     label_set: LabelSet
-    """The same in training and tagging. Some of its labels may never occur in training."""
+    """The labels, numbered alike in training and tagging. Some of them may never occur in training."""
     cache: Path | None = None
     """A folder of the plugin's own that outlasts the run, for work worth keeping. Processes share it.
 
@@ -41,7 +41,7 @@ class Prediction:
     variants: Mapping[str, Ints] = attrs.field(factory=dict)
     """Other labellings from the same fit, by name. Each is a member of its own."""
     variant_scores: Mapping[str, Floats] = attrs.field(factory=dict, kw_only=True)
-    """Like `scores`, for any of the variants.
+    """How sure the tagger is of each label of a variant, by the variant's name.
 
     One that is left out has `scores` where it agrees with `labels`, and what they leave of 1 where it differs.
     """
@@ -82,7 +82,7 @@ class OutsideClassifier(Protocol):
         """`characters`, `tokens` or `position`, as for `--align`."""
 
     def output(self, split: str, task: Task) -> Corpus:
-        """What it made of `dev` or `test`.
+        """Its labels for the split `dev` or `test`.
 
         If this raises `MissingTextError`, it is called again with a third argument, `texts`: the split's documents,
         for `ReadOptions.texts`.

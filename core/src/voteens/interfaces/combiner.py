@@ -21,10 +21,10 @@ class Combiner(Protocol):
     """
 
     needs_gold: ClassVar[bool]
-    """If not, it also learns when there are no labels, and is then given a `gold` with no entities."""
+    """False if it can learn with no labels. When there are none, it is given a `gold` with no entities."""
 
     def learn(self, ballots: Ballots, gold: Spans, rng: np.random.Generator) -> VoteRule:
-        """`gold` does not nest, and may have types that no member knows. All randomness comes from `rng`."""
+        """Tune the vote, with all randomness from `rng`. `gold` does not nest, and may have types no member knows."""
 
     def vote(self, rule: VoteRule, ballots: Ballots) -> Spans:
         """Entities that do not overlap, with `scores` that rise with the vote's support.

@@ -28,10 +28,10 @@ class Console(Protocol):
         """Print a line that is neither a result nor a warning."""
 
     def warn(self, notice: Notice | str) -> None:
-        """Fit to be an `on_notice`."""
+        """Print a warning. This method can be passed as an `on_notice` callback."""
 
     def progress(self, stage: str, done: int, total: int) -> None:
-        """Fit to be an `on_progress`."""
+        """Show how far a stage has got. This method can be passed as an `on_progress` callback."""
 
     def lines(self, path: Path, encoding: str = "utf-8") -> Iterator[str]:
         """A text file a line at a time, with its line feed and without a BOM. `-` is standard input."""

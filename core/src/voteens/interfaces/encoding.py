@@ -19,7 +19,7 @@ class VoteSpace:
     count: Callable[[Floats], tuple[Ints, Ints]]
     """`[candidates, genes]` to how many entities each candidate's vote gets right, and how many it proposes."""
     rule: Callable[[Floats], VoteRule]
-    """One candidate's genes as the rule that `vote` applies."""
+    """Turns one candidate's genes into the rule that `vote` applies."""
     binary: bool = False
     starts: Floats | None = None
     loss: Callable[[Floats], tuple[float, Floats]] | None = None
@@ -32,7 +32,7 @@ class Encoding(Protocol):
     """Whether its spaces have a `loss`."""
 
     def space(self, ballots: Ballots, gold: Spans) -> VoteSpace:
-        """`gold` does not nest, and may have types that no member knows."""
+        """The genes to search for this tuning data. `gold` does not nest, and may have types that no member knows."""
 
     def vote(self, rule: VoteRule, ballots: Ballots) -> Spans:
         """Entities that do not overlap, with `scores` that rise with the vote's support."""

@@ -15,7 +15,7 @@ class Format(Protocol):
     """A format of tokens: an attrs class with no required fields. It may also be `Recognisable` and `Streamed`."""
 
     keeps_nesting: ClassVar[bool]
-    """If not, `write` is given the outermost entities alone."""
+    """Whether the format can hold nested entities. If not, `write` is given the outermost entities alone."""
 
     def read(self, source: Source) -> Iterable[Sentence | Document]:
         """Each sentence with its `lines`. Core adds the file's name, and checks the spans and the limits."""

@@ -20,7 +20,7 @@ class Language:
     tagsets: Mapping[str, Mapping[str, str]] = attrs.field(factory=dict)
     """Named mappings from a corpus's types to new ones. A type that a mapping leaves out goes to `O`."""
     stop_words: frozenset[str] = frozenset()
-    """In NFC."""
+    """Common words that say little, written in Unicode's form NFC."""
     rare_below: int = 10
     """A word seen fewer times than this in training is infrequent."""
     split: Callable[[str], Iterable[Sequence[tuple[int, int]]]] = split_plainly

@@ -11,7 +11,7 @@ from voteens.base.arrays import Floats
 
 @attrs.frozen(eq=False)
 class Problem:
-    """Genes are float arrays. Binary ones hold 0 and 1 alone."""
+    """What an optimizer searches. Genes are arrays of floats, which in a binary problem are all 0 or 1."""
 
     lower: Floats
     """`[genes]`: the least value of each gene. Every candidate and solution must lie within the bounds."""
@@ -20,9 +20,9 @@ class Problem:
     evaluate: Callable[[Floats], Floats]
     """`[candidates, genes]` to `[candidates, objectives]`, from 0 to 1 and to be maximised. Batches are cheaper."""
     binary: bool = False
-    """If so, the bounds are 0 and 1, and candidates and solutions must be rounded to them."""
+    """Whether genes are bits. If so, the bounds are 0 and 1, and candidates and solutions must be rounded to them."""
     starts: Floats = attrs.field()
-    """`[points, genes]`: known good points, best first, or none. No answer is worse, by objective or by loss."""
+    """`[points, genes]`: known good points, best first, or none. The search must return nothing worse than these."""
     loss: Callable[[Floats], tuple[float, Floats]] | None = None
     """A smooth stand-in for the objectives, to be minimised: one candidate to its loss and gradient."""
 
@@ -53,9 +53,9 @@ class Optimizer(Protocol):
     """An attrs class whose fields are its parameters."""
 
     objective_count: ClassVar[int]
-    """1 or 2."""
+    """How many objectives it searches for at once: 1 or 2."""
     needs_loss: ClassVar[bool]
     """True if it works on `Problem.loss`, and so only with encodings that have one."""
 
     def optimize(self, problem: Problem, rng: np.random.Generator) -> Search:
-        """All randomness comes from `rng`."""
+        """Search for the problem's best genes, with all randomness from `rng`."""

@@ -45,7 +45,7 @@ class Repeats:
     recall: tuple[float, ...]
     f1: tuple[float, ...]
     mean: float
-    """Of F1, as is the next."""
+    """The mean F1 over the repeats. `deviation` is its standard deviation."""
     deviation: float
 
 
@@ -55,9 +55,9 @@ class System:
 
     kind: Literal["classifier", "baseline", "ensemble"]
     tuning: Score = NO_SCORE
-    """On the data that votes are tuned on, so it flatters them. With no gold labels, all of it is zero."""
+    """Its score on the tuning data, which is too high for a vote, since it learned there. Zero with no gold labels."""
     cross_validated: Score | None = None
-    """On the tuning data, each part by a vote tuned on the other parts."""
+    """Its score on the tuning data, with each part voted on by a rule that was tuned on the other parts."""
     dev: Score | None = None
     test: Score | None = None
     settings: dict[str, Any] = attrs.field(factory=dict)
@@ -75,18 +75,18 @@ class System:
 
 @attrs.frozen
 class Cost:
-    """What a trained member or a recognizer takes and gives."""
+    """How fast a trained member or a recognizer is, and how much it adds to the selected system."""
 
     tokens_a_second: float | None
     loss: float
     """The points of F1 that the selected system would lose on the tuning data if it did not vote."""
     is_in_model: bool
-    """A recognizer that does not vote is still needed if a trained member reads its answers."""
+    """Whether the model runs it. A recognizer that does not vote is still run if a trained member reads its answers."""
 
 
 @attrs.frozen
 class Voter:
-    """An output in a run with no gold labels. Its scores are against the others' vote, or None if unknown."""
+    """An output in a run with no gold labels. Its scores are against the other outputs' vote, or None if unknown."""
 
     name: str
     narrow: str = ""
@@ -106,7 +106,7 @@ class SplitSummary:
     types: dict[str, int]
     """The number of outermost entities of each type."""
     unseen_entities: float | None = None
-    """The share of them whose words are no entity in the training set."""
+    """The share of the outermost entities whose words are never an entity in the training set."""
     repeated: int = attrs.field(default=0, kw_only=True)
     """How many of the sentences are copies of earlier ones."""
     inexpressible: float | None = attrs.field(default=None, kw_only=True)
@@ -142,7 +142,7 @@ class Results:
     selected: str
     best_classifier: str
     selected_by: Literal["tuning", "cross_validated", "nothing"]
-    """`nothing` after `combine` with no gold labels. `best_classifier` is then the most trusted output."""
+    """The score that chose `selected`. With no gold labels it is `nothing`; `best_classifier` is the most trusted."""
     judged_on: Literal["test", "cross_validated", "tuning", "nothing"]
     """Which scores `comparisons`, `oracle_recall`, `agreement` and `calibration` are about."""
     verdict: tuple[str, ...]
@@ -154,18 +154,18 @@ class Results:
     agreement: dict[str, dict[str, float]] = attrs.field(factory=dict)
     """F1 of each member against each other one, on the text that both answered. With none, the pair is left out."""
     overall_agreement: tuple[float, float, float] | None = None
-    """With no gold labels: the F1 of all those pairs together, and the two ends of its 95% interval."""
+    """The F1 of all pairs of outputs together, and the two ends of its 95% interval. Only with no gold labels."""
     voters: tuple[Voter, ...] = ()
-    """With no gold labels: the outputs, best first."""
+    """The outputs that were combined, most reliable first. Only with no gold labels."""
     calibration: tuple[CalibrationBin, ...] = ()
     brier: float | None = None
-    """The mean squared gap between those confidences and being right, from 0 to 1. Lower is better."""
+    """The mean squared gap between an entity's confidence and whether it is right, from 0 to 1. Lower is better."""
     curves: dict[str, Curve] = attrs.field(factory=dict)
-    """Over all types, for the `covered` and the `maximal` match. The model has those of every match and type."""
+    """The curve over all types for the `covered` and the `maximal` match. The model has one for each match and type."""
     mapping: dict[str, dict[str, str]] = attrs.field(factory=dict)
     """By member, the type that each of its own names stands for in its scores and the baselines; `O` for none."""
     costs: dict[str, Cost] = attrs.field(factory=dict)
-    """In a run with recognizers."""
+    """Each member's speed and what it adds, by name. Only in a run with recognizers."""
     anova: Anova | None = None
     task: Task = "entities"
     match: Match = "maximal"
@@ -197,9 +197,9 @@ class Run:
     folder: Path
     results: Results
     gold: Mapping[str, Corpus] = attrs.field(repr=False)
-    """By split."""
+    """The gold labels of each scored split."""
     predictions: Mapping[str, Mapping[str, Spans]] = attrs.field(repr=False)
-    """By split, then by system."""
+    """Each system's entities, by split and then by system."""
     splits: Mapping[str, Corpus] = attrs.field(factory=dict, kw_only=True, repr=False)
     """Every labelled split, `train` too, with its files and lines. Format 1 kept only those of `gold`."""
     candidates: Mapping[str, Spans] = attrs.field(factory=dict, kw_only=True, repr=False)
@@ -208,6 +208,6 @@ class Run:
     No member was trained on the sentence, so `train` has them only if the run had folds.
     """
     abstains: Mapping[str, Mapping[str, Bools]] = attrs.field(factory=dict, kw_only=True, repr=False)
-    """By split, then for each system that left some: whether each sentence has no answer, and so no predictions."""
+    """Which sentences a system has no answer for, by split and then by system. One that answered all is left out."""
     doubts: tuple[Doubt, ...] = attrs.field(default=(), kw_only=True, repr=False)
-    """For reports, from the commands that have `doubts(run)`. They are not stored."""
+    """Gold labels that may be wrong, for reports to show. Commands' `doubts(run)` give them. They are not stored."""

@@ -55,7 +55,7 @@ class ReadOptions:
     offset_unit: OffsetUnit | None = attrs.field(default=None, kw_only=True)
     """What a file's offsets count, where the file does not show it."""
     whole_files: bool = attrs.field(default=False, kw_only=True)
-    """A file of raw text is one document, and not one for each line. `Model.reads_whole_files` says which to use."""
+    """Read a file of raw text as one document, not as one for each line. Pass `Model.reads_whole_files` here."""
     by_annotator: bool = attrs.field(default=False, kw_only=True)
     """Where several people labelled a text, give a document for each of them, and not just one."""
 
@@ -84,13 +84,13 @@ class Source:
     """The file is said to hold both gold and predicted labels."""
     _content: bytes | None = attrs.field(default=None, kw_only=True, repr=False)
     is_one_of_many: bool = attrs.field(default=False, kw_only=True)
-    """It was found in a folder or by a glob."""
+    """Whether the file was found in a folder or by a glob."""
     _stream: Stream | None = attrs.field(default=None, kw_only=True, repr=False)
     _records: Callable[[], Iterator[tuple[int, Any]]] | None = attrs.field(default=None, kw_only=True, repr=False)
 
     @property
     def extension(self) -> str:
-        """Of the file's name, in small letters and without its dot. A final `.gz` does not count."""
+        """The file's extension, in small letters and without its dot. A final `.gz` does not count."""
         return extension_of(self.name)
 
     def lines(self) -> Iterator[str]:
@@ -101,15 +101,15 @@ class Source:
 
     @cached_property
     def text(self) -> str:
-        """Without a BOM. Every line ends in a line feed alone."""
+        """The whole text, without a BOM. Every line ends in a line feed alone."""
         return "".join(self.lines()) if self._text is None else self._text
 
     def lines_as_typed(self) -> Iterator[str]:
-        """With the file's own line ends and any BOM, for offsets that must point into the file."""
+        """The lines with the file's own line ends and any BOM, for offsets that must point into the file."""
         return self._stream.lines_as_typed(self.options.encoding) if self._stream else self.lines()
 
     def text_as_typed(self) -> str:
-        """All of `lines_as_typed()`."""
+        """The whole text with the file's own line ends and any BOM."""
         typed = StringIO()
         for line in self.lines_as_typed():
             if typed.tell() + typed.write(line) > MAX_DOCUMENT_CHARACTERS:
@@ -123,7 +123,7 @@ class Source:
 
     @cached_property
     def content(self) -> bytes:
-        """The file as it is."""
+        """The file's bytes."""
         with self.opened() as file:
             return bytes(file.read())
 
@@ -147,7 +147,7 @@ class Source:
 
     @cached_property
     def sample(self) -> Sequence[Any]:
-        """To recognise JSON by: its first record, and the first few with an entity or a label. Otherwise empty."""
+        """Records to recognise a JSON format by: the first, and a few with an entity or a label. Empty if not JSON."""
         found: list[Any] = []
         with suppress(VoteensError):
             for count, (_, record) in enumerate(self.records()):

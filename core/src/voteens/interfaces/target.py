@@ -14,11 +14,11 @@ class Target(TypedDict, total=False):
     """The keywords that choose an operating point. In a command, a field of this type stands for their options."""
 
     recall: Percents
-    """In percent: `98` overall, `{"PER": 99}` for a type, or `[98, "PER=99"]` for both."""
+    """The recall to reach, in percent: `98` overall, `{"PER": 99}` for a type, or `[98, "PER=99"]` for both."""
     precision: Percents
-    """In the same forms as `recall`."""
+    """The precision to reach, in percent and in the same forms as `recall`."""
     match: Match | None
-    """How they are measured. The default is `covered`."""
+    """The match by which recall and precision are measured. The default is `covered`."""
 
 
 @attrs.frozen
@@ -27,7 +27,7 @@ class Promise:
 
     measure: Literal["recall", "precision"]
     type: str | None
-    """None for all types together."""
+    """The type that the promise is about, or None for all types together."""
     asked: float
     threshold: float
     recall: float
@@ -41,7 +41,7 @@ class Promise:
 
 @attrs.frozen
 class OperatingPoint:
-    """What a `Target` comes to. As a string, it tells a user what is promised and what that costs."""
+    """The thresholds that meet a `Target`. As a string, it tells a user what is promised and what that costs."""
 
     match: Match
     promises: tuple[Promise, ...]

@@ -19,7 +19,7 @@ class Calibration:
 
     types: tuple[str, ...]
     slope: float | None
-    """None if the scores are chances already."""
+    """The slope of the Platt scaling, or None if the scores are chances already."""
     intercepts: Floats
 
     @classmethod

@@ -48,7 +48,7 @@ class SavedFit:
 class ModelContents:
     system: SelectedSystem
     fits: tuple[SavedFit, ...] = ()
-    """Those that the system needs."""
+    """The trained members that the selected system needs."""
     recognizers: tuple[SavedRecognizer, ...] = ()
     """Those that the system hears, that its fits read, or that have types to keep."""
     inputs: tuple[str, ...] = ()
@@ -60,7 +60,7 @@ class ModelContents:
     splitter: State | None = None
     """How it cuts raw text."""
     script: str | None = None
-    """That of most of its training text."""
+    """The script of most of its training text."""
     masks: bool = False
     """Whether its fits and its vote see mail addresses and long numbers only as their shape."""
     seen: Seen | None = attrs.field(default=None, kw_only=True)
@@ -68,7 +68,7 @@ class ModelContents:
 
     @property
     def types(self) -> tuple[str, ...]:
-        """Those that it learned, and then those that only a recognizer's `keep` gives."""
+        """The types that it learned, and then those that only a recognizer's `keep` gives."""
         kept = (name for each in self.recognizers for name in each.spec.kept_types)
         return tuple(dict.fromkeys((*self.system.label_set.types, *kept)))
 
@@ -227,7 +227,7 @@ def _recognizer(stored: State, checker: SettingsChecker) -> SavedRecognizer | No
 
 
 def _files(value: Any) -> Iterator[InputFile]:
-    """Those among a plugin's parameters."""
+    """The input files among a plugin's parameters."""
     if isinstance(value, InputFile):
         yield value
     elif isinstance(value, Component | SavedFit):

@@ -87,7 +87,7 @@ class Engine:
         return Engine.load, (InputFile(self.origin, self.contents.pack()), self.from_python)
 
     def warmed(self) -> Self:
-        """As `load` gives it. Members that are not linear wait for `warm`, as they may start slowly or ask a server."""
+        """The engine as `load` gives it. Members that are not linear may be slow to start, so they wait for `warm`."""
         if self._is_linear:
             with suppress(VoteensError):  # It may need columns. Any other fault is met again by the caller's text.
                 next(self.tag([Document(_WARMING_TEXT)])).sentences()
@@ -108,7 +108,7 @@ class Engine:
 
     @property
     def modules(self) -> dict[str, str]:
-        """Those of the plugins that it runs, each with what a message calls it."""
+        """The modules of the plugins that it runs, each with what a message calls it."""
         contents, vote = self.contents, self.contents.system.vote
         parts = [part for fit in contents.fits for part in (fit.spec.classifier, *fit.spec.features.values())]
         others = [vote and vote.voter, *(each.spec.plugin for each in contents.recognizers)]

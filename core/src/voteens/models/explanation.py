@@ -21,7 +21,7 @@ class Decision:
     """What became of one candidate, or how an entity that nobody proposed came into the answer."""
 
     entity: Mention
-    """Its `confidence` is its chance."""
+    """The candidate. Its `confidence` is the chance that it is right."""
     is_in_answer: bool
     reason: Reason
     """In the answer: by a recognizer's `keep`; `kept` by the vote or the threshold; `widened` over candidates that lost
@@ -37,9 +37,9 @@ class Decision:
 @attrs.frozen
 class Explanation:
     document: Document
-    """As `tag_documents` gives it, but with its tokens as `sentences`."""
+    """The model's answer, as `tag_documents` gives it, with the tokens in its `sentences`."""
     decisions: tuple[Decision, ...]
-    """In order. They may overlap."""
+    """What became of each candidate, in text order. The candidates may overlap."""
     members: Mapping[str, Document]
     """Each member's own answer, in its own types and with its own scores. One that gave none `abstains`."""
 
@@ -50,7 +50,7 @@ class Trace:
 
     answers: Mapping[MemberOrigin, Aligned]
     candidates: Callable[[], Spans]
-    """They cost time, so they are listed only when asked for."""
+    """Lists the candidates. That costs time, so it is done only when they are asked for."""
     steps: Mapping[Reason, Spans]
     """What each step left. An entity is put down to the first that has it."""
     thresholds: Mapping[str, float]

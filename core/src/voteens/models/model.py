@@ -69,7 +69,7 @@ class Model:
 
     @property
     def script(self) -> str | None:
-        """That of most of its training text, such as `Devanagari`: the first word of its letters' Unicode names."""
+        """The script of most of its training text, such as `Devanagari`, as the letters' Unicode names begin."""
         return self._engine.contents.script
 
     @property
@@ -123,14 +123,14 @@ class Model:
         return (each for tagged in batches for each in tagged.explanations())
 
     def operating_point(self, **target: Unpack[Target]) -> OperatingPoint | None:
-        """What `recall=` and `precision=` come to in the other methods, or None if neither is given.
+        """The thresholds and promises that `recall=` and `precision=` lead to, or None if neither is given.
 
         Raises VoteensError if they cannot be promised.
         """
         return self._engine.operating_point(**target) if target else None
 
     def curve(self, type: str | None = None, match: Match = "covered") -> Curve:
-        """Overall or for one type. Raises VoteensError, which says why, if the model has none."""
+        """Recall and precision at each threshold, overall or for one type. Raises VoteensError if there is no curve."""
         return self._engine.curve(type, match)
 
     def vote(

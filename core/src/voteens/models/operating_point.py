@@ -51,7 +51,7 @@ def _requests(measure: str, given: Percents) -> Iterator[tuple[str | None, float
 
 
 def _promise(measure: Literal["recall", "precision"], name: str | None, asked: float, curve: Curve) -> Promise:
-    """Of the thresholds that keep the promise, the one that costs least in the other measure."""
+    """Choose the threshold that keeps the promise and costs least in the other measure."""
     promised = curve.promised_recall if measure == "recall" else curve.promised_precision
     if not (enough := [at for at, each in enumerate(promised) if each >= asked]):
         raise VoteensError(

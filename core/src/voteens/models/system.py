@@ -54,9 +54,9 @@ class SelectedSystem:
     member_types: tuple[MemberTypes, ...]
     """How the types of each of those members are mapped."""
     vote: Vote | None
-    """None when one member was selected."""
+    """The selected vote, or None if a single member was selected."""
     calibration: Calibration | None
-    """None when there was no tuning data."""
+    """Turns the system's scores into chances. None if there was no tuning data."""
     reserve: Reserve | None = attrs.field(default=None, kw_only=True)
     curves: Curves | None = attrs.field(default=None, kw_only=True)
 
@@ -77,7 +77,7 @@ class SelectedSystem:
         return "nested" if self.nesting else "maximal"
 
     def unknown_types(self, member: str, entities: Spans) -> list[str]:
-        """Those of an outside member's that it did not give in tuning, if the system hears it."""
+        """The types that an outside member gives now and did not give in tuning, if the system uses that member."""
         for origin, types in zip(self.origins, self.member_types, strict=True):
             if origin.name == member:
                 known = {*self.label_set.types, *types.renames}

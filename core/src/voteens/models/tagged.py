@@ -83,7 +83,7 @@ class Tagged:
         return [attrs.evolve(each, abstains=True) if at in silent else each for at, each in enumerate(documents)]
 
     def sentences(self) -> list[Sentence]:
-        """Those of raw text have the text that they stand in, and their entities have offsets into it."""
+        """The tagged sentences. One from raw text has the text that it stands in, and entities with offsets into it."""
         if self.batch.cut:
             return list(self._sentences_of_raw_text(self.batch.cut))
         given = self.silence.all_marked(each.tokenized for each in self.batch.documents if each.tokenized)

@@ -28,7 +28,7 @@ class TrainingData:
     language: Language
     seed: int
     cache: Path | None
-    """None on a cluster, where each worker has its own."""
+    """The cache's folder. None on a cluster, where each worker has its own."""
 
     def part(self, fold: int | None) -> tuple[Text, Spans, Mapping[str, Text]]:
         """What to train on and what to tag. A worker keeps these, and with them the features that members share."""
@@ -53,7 +53,7 @@ class FitOrder:
 @attrs.frozen(eq=False)
 class FitResult:
     outputs: Mapping[str, Mapping[str, Spans]]
-    """By the name of the text, then by variant."""
+    """The entities that were found, by the name of the text and then by variant."""
     saved: State | None = None
     why_unsaved: str = ""
     may_save_later: bool = False

@@ -19,7 +19,7 @@ class Member:
     origin: MemberOrigin
     settings: Mapping[str, object]
     answers: Mapping[str, Aligned]
-    """By split. A trained member's on `train` are out of fold."""
+    """The member's answers by split. A trained member's answers on `train` are out of fold."""
     type_map: TypeMap = attrs.field(factory=TypeMap)
     """The user's names for its types."""
     saved: SavedFit | SavedRecognizer | None = None
@@ -51,7 +51,7 @@ class Members:
     listed: Sequence[Member]
     label_set: LabelSet
     fold_of_sentence: Ints | None = None
-    """Of the training set, if members were trained without each fold."""
+    """The fold of each training sentence, if members were trained without each fold."""
 
     @property
     def names(self) -> tuple[str, ...]:

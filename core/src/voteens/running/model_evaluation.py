@@ -33,7 +33,7 @@ class ModelEvaluation:
     seen: float | None
     """The percentage of the file's sentences that the model learned from, which are left out. An old one cannot say."""
     with_seen: AlignedOutputs | None
-    """The same as `outputs`, with those sentences too, if there are any."""
+    """The outputs with the sentences that the model has seen put back, if there are any."""
     point: OperatingPoint | None
     batches: list[Tagged]
     is_scored: Bools  # For each sentence of `batches`, whether it is in `gold`.

@@ -18,7 +18,7 @@ class Plan:
     ensembles: tuple[VoteSpec, ...]
     tuning: TuningSettings
     plugins: tuple[Plugin, ...]
-    """Those whose versions the results give."""
+    """The plugins whose versions the results give."""
     language: str | None = None
     rules: tuple[str, ...] = ()
     experiment: dict[str, Any] = attrs.field(factory=dict)

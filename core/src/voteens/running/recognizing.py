@@ -139,7 +139,7 @@ def _timed_answers(
 def _former_answers(
     recognizer: SavedRecognizer, texts: Sequence[str], cache: Cache
 ) -> list[dict[str, tuple[Document, float]]]:
-    """Those under a key that said less: the ones with entities, and then those without, which may hide failures."""
+    """The answers kept under an earlier key: first those with entities, then those without, which may hide failures."""
     if not (plugin := recognizer.spec.plugin) or not hasattr(plugin.value, "former_params"):
         return []
     key = digest(plugin.name, plugin.value.former_params(), recognizer.fingerprint.partition("; ")[0])

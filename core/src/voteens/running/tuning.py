@@ -16,11 +16,11 @@ from voteens.work.executor import Workers
 class TunedVote:
     spec: VoteSpec
     repeats: Sequence[Vote]
-    """Each is tuned on all of the tuning data."""
+    """The vote of each repeat, tuned on all of the tuning data."""
     out_of_part: Spans | None
     """Its entities on the tuning data, none of them from a vote that was tuned on their sentence."""
     candidates: Spans | None = None
-    """Likewise, with those that it rejected, if it scores those."""
+    """The cross-validated entities together with those that the vote rejected, if it scores rejected ones."""
 
     @property
     def vote(self) -> Vote:
@@ -42,7 +42,7 @@ class _Order:
     part: int | None = None
     """The part to leave out and vote on."""
     members: tuple[int, ...] | None = None
-    """Those that vote, if not all."""
+    """The members that vote, or None for all."""
 
 
 def tune_votes(

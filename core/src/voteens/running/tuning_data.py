@@ -42,7 +42,7 @@ class TuningData:
     gold: Spans
     member_types: Sequence[MemberTypes]
     part_of_sentence: Ints | None
-    """For cross-validation; None for none."""
+    """Each sentence's part in cross-validation, or None if there is no cross-validation."""
     seed: int
     first_sentences: Mapping[str, int]
     """Where each split starts."""

@@ -25,7 +25,7 @@ class WholeText:
     corpus: Corpus
     answers: Mapping[str, Aligned]
     gold: Aligned | None
-    """It abstains on the text that it does not cover."""
+    """The gold labels, if any. They abstain on the text that they do not cover."""
     is_shared_out: bool
     """Each output has only a part by design, so nobody needs to be told who lacks what."""
 

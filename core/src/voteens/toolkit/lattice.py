@@ -77,7 +77,7 @@ class Lattice:
     def greedy(
         self, scores: Floats, offsets: Ints, biases: Floats, history: Floats, unscored: int = _NO_LABEL
     ) -> tuple[Ints, Floats]:
-        """As `viterbi`, but each label is the best given those before it; and each one's softmax, with no bias.
+        """Decode left to right, each label the best given those before it. Also gives each one's softmax, with no bias.
 
         `history` is `[places back, previous, label]`, with a last row for a place before the sentence.
         """

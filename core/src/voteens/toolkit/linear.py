@@ -26,11 +26,11 @@ class Decoder:
     """
 
     classes: Ints
-    """Each one's place in the label set."""
+    """Each class's place in the label set."""
     history: int = 0
     """How many previous labels are features."""
     lean: Sequence[float] = ()
-    """Each adds a variant, `lean1` and so on, decoded with this much taken off the score of `O`."""
+    """Each number adds a variant, `lean1` and so on, decoded with that much taken off the score of `O`."""
 
     def examples(self, batch: Batch, labels: Ints) -> tuple["csr_array", Ints]:
         """Each token's features and class. After the batch's own come the gold previous classes, nearest first."""
@@ -98,7 +98,7 @@ class LinearTagger:
     weights: Floats
     """`[features, classes]`, for the columns of `Decoder.examples`, and then a row that every token has."""
     transitions: Floats = attrs.field()
-    """`[previous, class]`."""
+    """`[previous, class]`: the score of each step from one class to the next."""
     scores_marginals: bool = attrs.field(default=False, kw_only=True)
     """Whether its scores are marginal probabilities, as suits a conditional random field. It is saved."""
 
@@ -218,5 +218,5 @@ class Chain:
 
 @cache
 def variant_names(labellings: int) -> tuple[str, ...]:
-    """Of all but the first, which is the main output."""
+    """The names of all decodings but the first, which is the main output."""
     return tuple(f"lean{row}" for row in range(1, labellings))

@@ -10,7 +10,7 @@ from voteens.toolkit.decoding import FORBIDDEN
 
 _TEXT = "float32[:, ::1], int64[::1]"
 _ROUNDING = 1e-5
-"""Of a path's score, more than float32 can be out by."""
+"""A share of a path's score that is more than float32's rounding error."""
 _LEAST_ODDS = 1e-80
 """Keeps some path possible, even where the labels seen in training allow no legal one."""
 _NOTHING = np.float32(-np.inf)
@@ -21,7 +21,7 @@ _STEPS = "float32[:, ::1], uint32[:, ::1], float32[:, ::1]"
 def _best_path(
     scores: Floats, bias: Floats, steps: Floats, narrow: Ints, reach: Floats, prunes: bool, best: Floats, path: Ints
 ) -> bool:
-    """Of one sentence. False if it is not legal."""
+    """Find the best path through one sentence. Returns False if it is not legal."""
     length, size = scores.shape
     for label in range(size):
         best[0, label] = scores[0, label] + bias[label] + steps[size, label]

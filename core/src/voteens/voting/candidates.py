@@ -17,7 +17,7 @@ class Candidates:
     """Each entity that any member proposed, once."""
 
     spans: Spans
-    """In order. Each is a copy of its first proposal."""
+    """The candidates, in text order. Each is a copy of the first proposal of it."""
     proposals: Spans
     """All the members' entities, one member after another."""
     places: Ints
@@ -25,7 +25,10 @@ class Candidates:
 
     @classmethod
     def of(cls, members: Sequence[Spans], *, by_type: bool = True) -> Self:
-        """`by_type`, the members must number their types alike. Otherwise all with one extent are one candidate."""
+        """Gather the members' entities.
+
+        With `by_type`, the members must number their types alike. Without it, one extent is one candidate.
+        """
         proposals = concatenated(members)
         starts, ends = (proposals.starts, proposals.ends) if proposals.cuts is None else proposals.extents()
         keys = np.array([proposals.type_ids, -ends, starts] if by_type else [-ends, starts])
@@ -54,16 +57,16 @@ class Overlaps:
 
     @classmethod
     def on(cls, ballots: Ballots, spans: Spans) -> Self:
-        """Of spans that are in order, by the policy of these ballots."""
+        """Find the clashes among spans in text order. They may nest if the ballots' `nesting` allows it."""
         return cls.among(spans, "nested", ballots.nesting.pairs) if ballots.nesting else cls.among(spans)
 
     @classmethod
     def among(
         cls, spans: Spans, policy: Literal["flat", "nested"] = "flat", pairs: Collection[tuple[str, str]] = ()
     ) -> Self:
-        """Of spans that are in order. By `flat`, no two may share a character.
+        """Find the clashes among spans in text order. With the policy `flat`, no two may share a character.
 
-        By `nested`, one may hold a shorter, and two may have one extent if their types are one of `pairs`.
+        With `nested`, a span may hold a shorter one, and two may share an extent if their types are among `pairs`.
         """
         starts, ends = (spans.starts, spans.ends) if spans.cuts is None else spans.extents()
         following, first_clear = np.arange(1, len(starts) + 1), starts.searchsorted(ends)
@@ -103,7 +106,7 @@ class Overlaps:
 
 
 def settled(entities: Spans, nesting: Nesting | None) -> Spans:
-    """Of entities that may nest, the surest that can stand together."""
+    """The surest entities that can stand together in a nested run. In a flat run, all of them unchanged."""
     if not nesting or len(entities) < 2:
         return entities
     return nesting.ordered(entities[Overlaps.among(entities, "nested", nesting.pairs).resolve(entities.scores)])

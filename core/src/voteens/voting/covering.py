@@ -10,7 +10,7 @@ from voteens.voting.candidates import Overlaps
 
 
 def winners(spans: Spans, nesting: Nesting | None, match: Match = "nested") -> Bools:
-    """Of spans that are in order, the likeliest that can stand together. They nest only if the match can tell."""
+    """The likeliest of the spans, given in order, that can stand together. They nest only if the match can tell."""
     may_nest = nesting and match in ("nested", "lexical-inner", "covered")
     overlaps = Overlaps.among(spans, "nested", nesting.pairs) if nesting and may_nest else Overlaps.among(spans)
     return overlaps.resolve(spans.scores)

@@ -24,9 +24,9 @@ class MemberTypes:
     """The two maps that one member's entities go through."""
 
     given: TypeMap = attrs.field(factory=TypeMap)
-    """By the user. It comes first, and no vote may learn otherwise."""
+    """The user's mapping. It comes first, and no vote may learn otherwise."""
     learned: TypeMap = attrs.field(factory=lambda: TypeMap(tagset={}))
-    """For the names that are left and that the gold data lacks."""
+    """The mapping that was learned for the remaining names that the gold data lacks."""
 
     @cached_property
     def pinned(self) -> frozenset[str]:

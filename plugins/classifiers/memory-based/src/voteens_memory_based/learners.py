@@ -48,7 +48,7 @@ class IgTree:
     branches: Sequence[Ints]
     """For each level below the root, its nodes as (parent, code) in one number, in order."""
     labels: Sequence[Ints]
-    """For each level, the root's included."""
+    """The nodes' labels for each level of the tree, the root's included."""
     shares: Sequence[Floats]
 
     @classmethod

@@ -177,7 +177,7 @@ def _stamps(files: Iterable[Path]) -> Iterable[tuple[Path, int, int]]:
 
 @cache
 def _digest(stamps: tuple[tuple[Path, int, int], ...]) -> str:
-    """Of the files' names and content. Their sizes and times only tell when to read them again."""
+    """A digest of the files' names and content. Their sizes and times only tell when to read them again."""
     whole = hashlib.sha256()
     for path, _, _ in stamps:
         with path.open("rb") as file:

@@ -16,7 +16,7 @@ from voteens_consensus.weighing import GOLD_WEIGHT, NEAR_VOTE, best_threshold, e
 _PHRASE_VOICES = 5
 """A phrase's other uses weigh as much as this many usual members, at most."""
 _LEAST_PRECISION = 1 / 3
-"""Of a narrow member that two general ones cannot outvote."""
+"""The precision above which two general members cannot outvote a narrow one."""
 
 
 @attrs.frozen

@@ -19,13 +19,13 @@ class Poll:
     overlaps: Overlaps
     member_count: int
     candidate: Ints
-    """Of each stance, in order. So are the arrays that follow."""
+    """The candidate of each stance, in order. The arrays that follow also have a value for each stance."""
     member: Ints
     proposed: Mask
     nearly: Mask
-    """It proposed these ends with another type, or this type with other ends."""
+    """Whether the member proposed these ends with another type, or this type with other ends."""
     touches: Mask
-    """It proposed this, or something that cannot stand beside it."""
+    """Whether the member proposed this candidate, or something that cannot stand beside it."""
     contradicts: Mask
     """It proposed something that cannot stand beside this, and that is no mere part of it."""
 
@@ -57,7 +57,7 @@ class Poll:
 
     @property
     def type_ids(self) -> Ints:
-        """Of each stance's candidate."""
+        """The type of each stance's candidate."""
         return self.candidates.type_ids[self.candidate]
 
     def by_candidate(self, values: Floats | Mask) -> Floats:

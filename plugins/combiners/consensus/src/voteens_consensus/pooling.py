@@ -12,7 +12,7 @@ from voteens import Corpus, Document, Ints, Spans
 from voteens_consensus.poll import Mask
 
 _Record = tuple[str | None, str]
-"""Its id, and its text without spaces."""
+"""A record's id, and its text without spaces."""
 _WHOLE = 0.9
 """An output with this share of the records is not one of a part."""
 _FEW_CLASHES = 1.02

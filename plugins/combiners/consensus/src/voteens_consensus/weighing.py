@@ -39,7 +39,7 @@ def estimate_trust(poll: Poll, groups: Ints, narrow: Mask, truth: Floats) -> Flo
 
 
 def weights_of(poll: Poll, trust: Floats, groups: Ints, narrow: Mask) -> Floats:
-    """Of each stance."""
+    """The weight of each stance in the vote."""
     return np.asarray(np.maximum(trust**2, _LEAST_WEIGHT)[poll.member, poll.type_ids] * voices_of(poll, groups, narrow))
 
 

@@ -54,7 +54,7 @@ class TypeCounts:
         return np.pad(shares, ((0, 0), (0, 1), (0, 0))).astype(np.float32)
 
     def mapping(self) -> dict[int, dict[str, dict[str, float]]]:
-        """As `VoteRule.mapping`: of all the entities that a member gave a name, the share that is each type."""
+        """For each member's name for a type, the share of its entities that are of each gold type."""
         total, (_, allowed) = self.counts.sum(axis=0), self._namesakes_and_allowed()
         mapping: dict[int, dict[str, dict[str, float]]] = {member: {} for member in range(len(self.names))}
         for (member, name), counts, may_be in zip(self._kinds(), total, allowed, strict=True):

@@ -14,7 +14,7 @@ from voteens_stacker.proposals import gold_types, runs
 
 _BLOCKS = 20
 _LONGEST_WHOLE_DOCUMENT = 0.25
-"""As a share of the text. A longer one is more likely a file than a story."""
+"""The largest share of the text that is kept together as a document. More is likelier a file than a story."""
 SEEN, IN_ANY_TYPE = -1, -2
 
 
@@ -38,9 +38,9 @@ class Record:
     """Sorted. Each stands for a word or a name together with a type, with any type, or with nothing."""
     counts: Ints
     by_block: "Record | None" = None
-    """In tuning, the same for each block on its own."""
+    """The record of each block on its own. It exists only in tuning."""
     blocks: Ints | None = None
-    """In tuning, each token's."""
+    """The block of each token. It exists only in tuning."""
 
     @classmethod
     def of(cls, text: Text, proposed: Spans, gold: Spans, blocks: Ints) -> Self:

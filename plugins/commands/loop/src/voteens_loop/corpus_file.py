@@ -24,7 +24,7 @@ class CorpusFile:
     documents: list[Document]
     """With the file's own names of types and its own offsets, white space included."""
     changes: dict[int, list[Change]] = attrs.field(factory=dict)
-    """By the number of the document."""
+    """The changes to make, by the number of the document."""
 
     @classmethod
     def read(cls, path: Path, options: ReadOptions) -> Self:

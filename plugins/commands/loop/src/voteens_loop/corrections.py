@@ -44,14 +44,14 @@ def export_name(export: Export) -> str:
 
 
 def checksum(document: Document) -> str:
-    """Of its labels. A task that still has the one that it was sent with is untouched, whatever the corpus has now."""
+    """A checksum of the labels. A task whose labels still have the checksum that it was sent with is untouched."""
     return "c" + hashlib.sha256(repr(sorted(_labels(document))).encode()).hexdigest()[:12]
 
 
 def read_corrections(
     run: Run, passages: Sequence[Passage], export: Export, options: ReadOptions, names: Sequence[str], notify: Notify
 ) -> tuple[list[Correction], int]:
-    """Those that change something, and how many passages were matched."""
+    """The corrections that change something, and how many passages were matched."""
     options = attrs.evolve(options, task=run.results.task, side="gold")
     records = [each for each in voteens.read_documents(export, options, on_notice=notify) if not each.abstains]
     matched: dict[Passage, Document] = {}

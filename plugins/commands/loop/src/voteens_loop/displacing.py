@@ -28,7 +28,7 @@ def displaced(gold: Spans, chances: Floats, rivals: Spans) -> tuple[Ints, Ints]:
 
 
 def _pairs(listed: Candidates, overlaps: Overlaps) -> tuple[Ints, Ints]:
-    """Those of the overlaps that are between a rival and a gold entity, by their places among their own kind."""
+    """The overlaps between a rival and a gold entity, as places among the rivals and among the gold entities."""
     one, other = np.append(overlaps.firsts, overlaps.seconds), np.append(overlaps.seconds, overlaps.firsts)
     rival, gold = listed.places[one, 1], listed.places[other, 0]
     is_mixed = (rival >= 0) & (gold >= 0)

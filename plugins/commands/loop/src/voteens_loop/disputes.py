@@ -24,11 +24,11 @@ class Dispute:
     """A record of the combined text on which the outputs differ."""
 
     record: int
-    """From 0 in the combined file."""
+    """The record's number in the combined file, from 0."""
     doubt: float
     """The support for its entities that were rejected, and the lack of it for those that were kept, summed."""
     document: Document = attrs.field(repr=False)
-    """As the vote left it."""
+    """The record with the entities that the vote gave it."""
     disputes: tuple[dict[str, Any], ...]
     """Each entity in question, with whether it was `kept`, its `support`, and who was `for` and `against` it."""
 

@@ -99,7 +99,7 @@ def _cover(length: int, spans: Spans) -> Floats:
 
 
 def _least(values: Floats, starts: Ints, ends: Ints) -> Floats:
-    """Of each range. An empty one gives no meaningful value."""
+    """The least value in each range. An empty range gives no meaningful value."""
     if not len(starts):
         return np.zeros(0)
     # The gaps between the ranges are reduced too, and thrown away.

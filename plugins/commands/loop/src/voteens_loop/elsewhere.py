@@ -17,9 +17,9 @@ class Uses:
     """Each place where the words of some entity stand, as one whole entity or outside all entities."""
 
     places: Spans
-    """In order. Those outside all entities have `NO_TYPE`."""
+    """Where the words stand, in order. A place outside all entities has `NO_TYPE`."""
     names: Ints
-    """Of each place: the same number for the same words."""
+    """A number for each place, which is the same for the same words."""
     tallies: Ints
     """`[names, types + 1]`: how many places have each label, the last being none."""
     examples: Ints

@@ -34,12 +34,12 @@ class Fault:
 class Finding:
     split: str
     sentence: int
-    """From 0 in its split."""
+    """The sentence's number in its split, from 0."""
     file: str
     line: int
     """Where the sentence, or the record that holds it, starts."""
     suspicion: float
-    """From 0 to 1. It ranks sentences, and is not a calibrated chance."""
+    """How suspect the sentence is, from 0 to 1. It ranks sentences, and is not a calibrated chance."""
     tokens: tuple[str, ...]
     entities: tuple[Entity, ...]
     suggested: tuple[Entity, ...]

@@ -79,7 +79,7 @@ def _stretches(key: str) -> Iterator[str]:
 @attrs.frozen
 class Labelled:
     documents: list[Document]
-    """Each with the teacher's entities and its sentences."""
+    """The pool's documents, each with the teacher's entities and its sentences."""
     unanswered: list[Document]
     """Nothing is kept of these, so they are asked for again the next time."""
     tokens_a_second: float

@@ -16,7 +16,7 @@ def sentence_key(text: str) -> str:
 
 @lru_cache(maxsize=4096)
 def script_of(character: str) -> str | None:
-    """As `Model.script` names it. None for what is no letter."""
+    """A letter's script, as `Model.script` names it. None for a character that is no letter."""
     return unicodedata.name(character, "unknown").partition(" ")[0].title() if character.isalpha() else None
 
 

@@ -33,7 +33,7 @@ class Passages:
     """The gold text of a split."""
 
     corpus: Corpus
-    """It has a sentence for each passage."""
+    """The text, with one sentence for each passage."""
     sentences: Ints
     """The number of each passage's first sentence in the split."""
     candidates: Spans | None

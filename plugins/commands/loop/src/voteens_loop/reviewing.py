@@ -17,7 +17,7 @@ from voteens_loop.runs import AnyPath, Notify, as_run, chosen_splits, warn, why_
 from voteens_loop.sentences import sentence_documents
 
 _LEAST_DOUBT = 0.1**4
-"""That of one label with a chance of 0.9."""
+"""The least doubt that is reported: that of one label with a chance of 0.9."""
 _FURTHER_MARGIN = 0.3
 """Of a second fault in a sentence. One that is less likely would only spoil the suggestion."""
 
@@ -69,7 +69,7 @@ def _fair_candidates(passages: Passages) -> Spans:
 
 
 def _with_candidates(run: Run, names: list[str], notify: Notify) -> list[str]:
-    """Those of the splits on which no member was trained."""
+    """The named splits that have candidates, from members that were not trained on them."""
     kept = [name for name in names if name in run.candidates]
     if reason := why_corpus_is_unknown(run):
         remedy = "Run it again to review all of it, and to merge corrections."

@@ -54,7 +54,7 @@ class _ScoredSentence:
     sentence: Document
     offset: int
     doubts: dict[str, float]
-    """By the words of each candidate."""
+    """The uncertainty of each candidate, by its words."""
 
     @property
     def length(self) -> int:

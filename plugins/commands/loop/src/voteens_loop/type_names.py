@@ -12,7 +12,7 @@ from voteens import Mention, Run, TypeMap
 @attrs.frozen
 class TypeNames:
     type_map: TypeMap
-    """From the files' names to the run's."""
+    """Maps the type names in the files to those of the run."""
     in_files: frozenset[str]
     by_words: dict[str, set[str]]
     """The files' names for the words of each entity."""

@@ -27,7 +27,7 @@ class Distilled:
     run: Run
     """The student's."""
     models: dict[str, Figures]
-    """Of the `teacher`, the `student` and the `plain recipe`."""
+    """The figures of the `teacher`, the `student` and the `plain recipe`."""
     verdict: tuple[str, ...]
 
 
@@ -46,7 +46,7 @@ def tokens_a_second(model: Model, sentences: Sequence[Sequence[str]]) -> float:
 
 
 def standings_on(split: str, runs: Mapping[str, Run]) -> Standings:
-    """Of the runs that have this split, against the gold labels as the first of them has them."""
+    """Compare the runs that have this split, against the gold labels as the first of them has them."""
     scored = {name: run for name, run in runs.items() if split in run.gold}
     outputs = {
         name: attrs.evolve(run.gold[split], entities=run.predictions[split][run.results.selected])

@@ -37,7 +37,7 @@ def repeats(value: Any, document: Document, names: Collection[str]) -> bool:
 
 
 def _strings(value: Any, *, values_alone: bool = False) -> Iterator[str]:
-    """Those at any depth, with keys and numbers unless `values_alone`."""
+    """The strings at any depth of a JSON value, with its keys and numbers unless `values_alone`."""
     if isinstance(value, dict):
         value = [*(() if values_alone else value), *value.values()]
     if isinstance(value, list | tuple):

@@ -135,7 +135,7 @@ def mention_of(item: Any) -> Mention | None:
 
 
 def _from_row(row: list[Any]) -> dict[str, Any]:
-    """Of two strings the type is the second."""
+    """An entity from a list of values. If it has two strings, the second is the type."""
     strings, numbers, scores = ([each for each in row if type(each) is kind] for kind in (str, int, float))
     if len(strings) not in (1, 2) or len(numbers) not in (0, 2) or len(strings + numbers + scores[:1]) < len(row):
         return {}

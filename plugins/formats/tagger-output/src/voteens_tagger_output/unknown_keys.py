@@ -23,7 +23,7 @@ _DEEPEST = 4
 
 
 def possible_offsets(item: Any, words: str) -> Numbers:
-    """Of an entity that has a string and no offsets under a known key."""
+    """The numbers that may be the offsets of an entity that has a string and no offsets under a known key."""
     found: dict[tuple[str, ...], tuple[int, ...]] = {}
     for path, number in _numbers(item, (), 0) if isinstance(item, dict) else ():
         found[path] = (*found.get(path, ()), number)

@@ -93,7 +93,7 @@ def _java_character(escape: str) -> str:
 
 
 def _column(source: Source, lines: list[str]) -> int | None:
-    """Of the labels, the token being 0. Span layers come first, with a column for each feature."""
+    """The column of the labels, the token's being 0. Span layers come first, with a column for each feature."""
     names: list[str] = []
     custom = []
     for line in lines:

@@ -12,7 +12,7 @@ from voteens import Spans, Text
 
 _TIME, _NUMBER = "NETI", "NEN"
 _SCORE = 0.5
-"""Not calibrated."""
+"""The confidence of a date that lies in no predicted entity. It is not calibrated."""
 _INVISIBLE = str.maketrans("", "", "\u200c\u200d\u0601")
 # A token is a Weekday, Month, Day, Year, Term such as "year", or comma. Small letters stand for doubtful names.
 _CALENDAR = r"(?:YT{0,2},?)?(?:DT?,?[Mm]T?|[Mm]T?DT{0,2})(?:,?YT{0,2})?|YT{0,2}[Mm]T?|[Mm]T?,?YT{0,2}|MT?|YT{0,2}"

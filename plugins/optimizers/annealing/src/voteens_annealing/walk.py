@@ -12,7 +12,7 @@ from voteens import Breeder, Floats, Ints, Problem
 FIRST_CANDIDATES = 50
 STEPS_PER_TEMPERATURE = 50
 _LARGEST_MOVE = 0.05
-"""As a share of the genes."""
+"""The largest share of the genes that one move may change."""
 
 
 @attrs.frozen(kw_only=True)

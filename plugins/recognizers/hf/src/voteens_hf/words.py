@@ -25,7 +25,7 @@ _WORD = regex.compile(
 class Cut:
     subwords: Sequence[int]
     places: Places
-    """Of each word that the model sees, in the text as it was given."""
+    """Where each word that the model sees stands in the text as it was given."""
     firsts: list[int]
     """Each word's first subword."""
 

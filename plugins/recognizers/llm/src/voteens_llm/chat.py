@@ -30,7 +30,7 @@ class Chat:
 
     server: Server
     fields: Mapping[str, Any]
-    """Of every request, beside its messages, its limit and its temperature."""
+    """What every request has, beside its messages, its limit and its temperature."""
     opening: Sequence[Mapping[str, str]]
     """The task, and then the examples."""
     reasoning: bool

@@ -18,7 +18,7 @@ _END_OF_THOUGHT = re.compile(r"</think>|\[/THINK\]")
 @attrs.frozen
 class Reply:
     status: int
-    """As in HTTP, but never 200 for an error."""
+    """The HTTP status, but never 200 for an error."""
     body: Any = None
 
     @classmethod

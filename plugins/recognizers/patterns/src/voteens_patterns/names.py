@@ -38,7 +38,7 @@ class NameIndex:
     types_of: dict[str, tuple[str, ...]]
     """By a name's folded words, with a tab between them: folding may put a space inside a word."""
     lengths_of: dict[str, int]
-    """By a first word. Bit n is set if it starts a name of n words."""
+    """For each first word, a mask in which bit n is set if the word starts a name of n words."""
     ignore_case: bool
 
     @classmethod

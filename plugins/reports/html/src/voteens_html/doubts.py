@@ -11,7 +11,7 @@ from voteens_html.mistakes import Mention, Mistake
 class DoubtInContext:
     kind: str
     example: Example
-    """Its `predicted` side is the suggestion."""
+    """The sentence to show. Its `predicted` side is the suggestion."""
 
 
 def doubtful_labels(run: Run) -> list[DoubtInContext]:

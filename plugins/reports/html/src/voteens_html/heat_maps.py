@@ -55,7 +55,7 @@ def type_map(standings: Standings) -> HeatMap | None:
 
 
 def weight_maps(standings: Standings) -> dict[str, HeatMap]:
-    """Of each tuned vote and of the selected one, which comes first."""
+    """A heat map of the weights of each tuned vote, and of the selected vote, which comes first."""
     results = standings.results
     maps = {}
     for name in dict.fromkeys([results.selected, *standings.votes]):
