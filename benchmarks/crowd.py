@@ -18,8 +18,8 @@ from no_gold import ballots_of, dawid_skene, skweak_hmm, without_gold
 
 import voteens
 from voteens import Ballots, Corpus, LabelSet, Spans, read_corpus
-from voteens.corpus.alignment import align
 from voteens.corpus.scoring import score
+from voteens.formats.alignment import align
 from voteens.voting.baselines import Majority, Union
 from voteens_consensus.consensus import Consensus
 

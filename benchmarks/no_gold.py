@@ -13,9 +13,10 @@ import numpy as np
 from measuring import corpora, gain
 
 from voteens import Ballots, Combiner, Corpus, LabelSet, Spans, read_corpus
-from voteens.corpus.alignment import Alignment, align
+from voteens.corpus.alignment import Alignment
 from voteens.corpus.scoring import score
 from voteens.corpus.significance import paired_bootstrap
+from voteens.formats.alignment import align
 from voteens.voting.baselines import Majority, SpanMajority
 from voteens_consensus.consensus import Consensus
 

@@ -18,6 +18,7 @@ REACHED = (
     *(f"corpus.significance.{name}" for name in ("Anova", "Comparison")),
     "corpus.coverage.CoveredScore",
     "interfaces.target.Promise",
+    *(f"interfaces.steps.{name}Step" for name in ("Alignment", "Cutting", "Findings", "Offsets", "SerialNumbers")),
 )
 SPECIAL_METHODS = ("__len__", "__iter__", "__getitem__")
 OPENING = """\

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from support import toy_corpus
 from typed_corpora import read_text
 from voteens import Corpus, Document, Entity, Mention, Sentence, VoteensError
-from voteens.corpus.alignment import align
+from voteens.formats.alignment import align
 
 seeds = st.integers(0, 10**6)
 

@@ -25,7 +25,9 @@ def corpora(**splits):
 
 def findings(language=None, known=(), task="entities", **sentences):
     splits = corpora(**sentences)
-    return [str(notice) for notice in all_notices(splits, language or Language(), task, splits, known)]
+    return [
+        str(notice) for notice in all_notices(splits, language or Language(), task, Registry.discover(), splits, known)
+    ]
 
 
 def test_clean_splits_have_no_findings():
@@ -110,7 +112,7 @@ def test_the_notices_before_a_run_read_no_test_label():
     numbered = [attrs.evolve(s, tokens=(str(n), *s.tokens[1:])) for n, s in enumerate(prose(60, 1), start=1)]
     splits = corpora(train=prose(100, 0), test=numbered)
     splits["test"] = attrs.evolve(splits["test"], entities=None)
-    (serials,) = serious_notices(splits, Language(), "entities", as_read=splits)
+    (serials,) = serious_notices(splits, Language(), "entities", Registry.discover(), as_read=splits)
     assert "60 of the 60 sentences of test open with a serial number" in serials.message
 
 
@@ -171,4 +173,4 @@ def test_the_known_faults_of_nersseal_are_found(data_root, language, finding):
 def test_serial_numbers_are_not_looked_for_in_a_share_of_a_file():
     numbered = [attrs.evolve(s, tokens=(str(n), *s.tokens[1:])) for n, s in enumerate(prose(60, 1), start=1)]
     splits = corpora(train=prose(100, 0), dev=numbered)
-    assert not serious_notices(splits, Language(), "entities", as_read={"train": splits["train"]})
+    assert not serious_notices(splits, Language(), "entities", Registry.discover(), as_read={"train": splits["train"]})

@@ -6,12 +6,15 @@ import regex
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from voteens import Language, Spans, Text, VoteensError
+from voteens import Corpus, Language, Sentence, Spans, Text, VoteensError
 from voteens.base.errors import VoteensWarning
-from voteens.corpus.splitter import UNTRAINED, learn_splitter, load_splitter
+from voteens.corpus.splitter import UNTRAINED, load_splitter
 from voteens.corpus.tokenizing import split_plainly
+from voteens.experiment.cutting import learn_cutting, splitter_of
 from voteens.models.system import apply_rules
+from voteens.plugins.registry import Registry
 
+REGISTRY = Registry.discover()
 DEFAULT = load_splitter(UNTRAINED, split_plainly)
 
 
@@ -20,8 +23,10 @@ def cut(split, line):
 
 
 def learned(*sentences, own=split_plainly):
-    state = learn_splitter(Text.from_sentences([sentence.split() for sentence in sentences] * 3), own)
-    return load_splitter(json.loads(json.dumps(state)), own)
+    state = learn_cutting(
+        Corpus.from_sentences([Sentence(tuple(each.split())) for each in sentences] * 3), own, REGISTRY
+    )
+    return splitter_of(json.loads(json.dumps(state)), own, REGISTRY)
 
 
 @pytest.mark.parametrize(
@@ -81,13 +86,13 @@ def test_a_language_s_splitter_is_kept_and_refined():
 
 
 def test_format_1_is_cut_as_it_was():
-    assert cut(load_splitter(None, split_plainly), "Dr. 北京") == "Dr . | 北京"
+    assert cut(splitter_of(None, split_plainly, REGISTRY), "Dr. 北京") == "Dr . | 北京"
 
 
 @pytest.mark.parametrize("state", [{"clitics": 3}, {"other": 1}, {"singly": ["x"]}, {"in_words": None}])
 def test_a_damaged_state_is_refused(state):
     with pytest.raises(VoteensError, match="damaged"):
-        load_splitter(state, split_plainly)
+        splitter_of(state, split_plainly, REGISTRY)
 
 
 PIECES = st.sampled_from([*"aJ1.-'’@#?\"北。कि_ ", "n't", "www.", "Dr", "\u200d", "👍"])

@@ -11,14 +11,16 @@ from hypothesis import strategies as st
 
 import voteens
 from voteens import Corpus, Document, Language, Mention, VoteensError
-from voteens.checks.edges import edge_notices
 from voteens.checks.leaks import leak_notices
-from voteens.corpus.entity_edges import cut_again, learn_cutting
 from voteens.corpus.raw_text import cut_into_sentences
-from voteens.corpus.refining import joints_of
 from voteens.corpus.splitter import UNTRAINED, load_splitter
 from voteens.corpus.tokenizing import split_plainly
+from voteens.experiment.cutting import cut_again, learn_cutting, splitter_of
+from voteens.plugins.registry import Registry
+from voteens_cutting.refining import joints_of
+from voteens_slips.edges import edge_notices
 
+REGISTRY = Registry.discover()
 pytestmark = pytest.mark.filterwarnings("ignore:.*no spaces")
 
 
@@ -32,8 +34,8 @@ def marked(text):
 
 def learned(*texts, own=split_plainly):
     corpus = Corpus.from_documents(map(marked, texts), split=load_splitter(UNTRAINED, own))
-    state = json.loads(json.dumps(learn_cutting(corpus, own)))
-    return cut_again(corpus, state, own), load_splitter(state, own)
+    state = json.loads(json.dumps(learn_cutting(corpus, own, REGISTRY)))
+    return cut_again(corpus, state, own, REGISTRY), splitter_of(state, own, REGISTRY)
 
 
 def cut(split, text):
@@ -106,7 +108,7 @@ def test_cutting_again_moves_no_entity_and_loses_no_text(text):
 @pytest.mark.parametrize("refinement", [{"line_ends": "some"}, {"joints": 3}, {"other": 1}, 4])
 def test_a_damaged_refinement_is_refused(refinement):
     with pytest.raises(VoteensError, match="damaged"):
-        load_splitter(UNTRAINED | {"refinement": refinement}, Language().split)
+        splitter_of(UNTRAINED | {"refinement": refinement}, Language().split, REGISTRY)
 
 
 def test_offsets_are_suspected_only_where_they_are_inside_words():

@@ -3,8 +3,8 @@
 import pytest
 
 from voteens import ReadOptions, read_corpus
-from voteens.corpus.alignment import align
 from voteens.corpus.scoring import score
+from voteens.formats.alignment import align
 
 NERSSEAL = {"NEP", "NED", "NEO", "NEA", "NEB", "NETP", "NETO", "NEL", "NETI", "NEN", "NEM", "NETE"}
 

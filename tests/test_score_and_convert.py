@@ -8,7 +8,7 @@ from support import label_lists, toy_corpus, voteens_command, write_columns
 from typed_corpora import read_text
 from voteens import VoteensError
 from voteens.cli import app
-from voteens.corpus.alignment import align
+from voteens.formats.alignment import align
 
 SPANS = [{"type": "LOC", "token_start": 0, "token_end": 2}, {"type": "PER", "token_start": 0, "token_end": 1}]
 NESTED = json.dumps({"tokens": ["Tagore", "Road"], "entities": SPANS})

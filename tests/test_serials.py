@@ -1,7 +1,7 @@
 import pytest
 
 from voteens import Corpus, Entity, Sentence
-from voteens.corpus.serials import drop_serial_numbers
+from voteens_slips.serials import drop_serial_numbers
 
 
 def opening_with(*firsts, file="a.txt"):

@@ -5,21 +5,27 @@
 
 import voteens.base.startup  # noqa: F401
 from voteens.api import combine, learn_vote, load, open_run, recipe, run, write_corpus
-from voteens.base.arrays import Floats, Ints, State
+from voteens.base.arrays import Bools, Floats, Ints, State, offsets_of, ranges
 from voteens.base.compiling import compiled
 from voteens.base.errors import MissingTextError, Notice, VoteensError
 from voteens.base.files import InputFile, write_output
 from voteens.base.permissions import make_folder
+from voteens.corpus.conventions import TokenConventions
 from voteens.corpus.copies import without_copies
 from voteens.corpus.corpus import Corpus
 from voteens.corpus.documents import Document, Mention
 from voteens.corpus.labels import LabelSet, Scheme, Task
+from voteens.corpus.letters import Letters
 from voteens.corpus.nesting import Nesting
+from voteens.corpus.raw_text import RawText
 from voteens.corpus.scoring import Score
 from voteens.corpus.sentences import Entity, Sentence
 from voteens.corpus.spans import Spans
+from voteens.corpus.splitter import LineSplitter
 from voteens.corpus.text import Text
+from voteens.corpus.token_pattern import token_pattern
 from voteens.corpus.type_map import TypeMap
+from voteens.corpus.words import find_strings, whole_words
 from voteens.features.window import check_window
 from voteens.formats.reading import read_corpus, read_documents
 from voteens.formats.table import Table
@@ -55,6 +61,7 @@ from voteens.work.executor import Workers, open_workers
 __all__ = [
     "Ballots",
     "Batch",
+    "Bools",
     "Breeder",
     "Candidates",
     "Classifier",
@@ -83,6 +90,8 @@ __all__ = [
     "Ints",
     "LabelSet",
     "Language",
+    "Letters",
+    "LineSplitter",
     "LinearTagger",
     "Mention",
     "MissingTextError",
@@ -95,6 +104,7 @@ __all__ = [
     "Overlaps",
     "Prediction",
     "Problem",
+    "RawText",
     "ReadOptions",
     "RecipePart",
     "RecipeRequest",
@@ -116,6 +126,7 @@ __all__ = [
     "Target",
     "Task",
     "Text",
+    "TokenConventions",
     "TokenFeature",
     "TypeMap",
     "VoteRule",
@@ -128,19 +139,24 @@ __all__ = [
     "combine",
     "compare",
     "compiled",
+    "find_strings",
     "hookimpl",
     "learn_vote",
     "load",
     "make_folder",
+    "offsets_of",
     "open_run",
     "open_workers",
     "other_fields",
     "pareto_front",
+    "ranges",
     "read_corpus",
     "read_documents",
     "recipe",
     "run",
     "score",
+    "token_pattern",
+    "whole_words",
     "without_copies",
     "write_corpus",
     "write_output",

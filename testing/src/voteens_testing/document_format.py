@@ -15,6 +15,7 @@ from voteens.corpus.documents import Document, Mention
 from voteens.formats.document_checks import checked_document
 from voteens.interfaces.format import DocumentFormat
 from voteens.interfaces.source import Source
+from voteens.plugins.registry import Registry
 from voteens_testing.common import describes_itself
 from voteens_testing.explaining import explained
 
@@ -31,7 +32,8 @@ def _source(format: Any, file: InputFile) -> Source:
 
 
 def _read(format: Any, source: Source) -> list[Document]:
-    return [checked_document(source, each, set()) for each in format.read_documents(source)]
+    registry = Registry.discover()
+    return [checked_document(source, each, set(), registry) for each in format.read_documents(source)]
 
 
 @contextmanager

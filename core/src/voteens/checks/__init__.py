@@ -3,28 +3,25 @@
 Splits are given by name. The first is the one that the others are compared with: `train`, in an experiment.
 """
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 
 from voteens.base.errors import Notice
-from voteens.checks.edges import edge_notices
 from voteens.checks.leaks import leak_notices
-from voteens.checks.scripts import script_notices
 from voteens.checks.summary import summarise_splits
-from voteens.checks.types import misspelt_type_notices, rare_type_notices, shift_notices
 from voteens.corpus.corpus import Corpus
 from voteens.corpus.labels import Task
-from voteens.corpus.serials import numbered_sentences
 from voteens.interfaces.language import Language
+from voteens.interfaces.steps import FindingsStep
+from voteens.plugins.registry import Registry
 
 __all__ = ["all_notices", "serious_notices", "summarise_splits", "types_of"]
-
-_SERIOUS_SHARE_OF_UNEVEN = 0.05
 
 
 def serious_notices(
     splits: Mapping[str, Corpus],
     language: Language,
     task: Task,
+    registry: Registry,
     as_read: Mapping[str, Corpus] | None = None,
     mapped: Collection[str] = (),
 ) -> list[Notice]:
@@ -33,25 +30,23 @@ def serious_notices(
     A tagset sends a misspelt type to `O`, so those are looked for in the files `as_read`, but for the types that the
     user has `mapped`.
     """
-    return [
-        *_text_notices(splits, language, as_read or splits),
-        *misspelt_type_notices(_without_test(as_read or splits), {*types_of(language), *mapped}, task),
-        *shift_notices(_without_test(splits)),
-        *edge_notices(_without_test(splits), _SERIOUS_SHARE_OF_UNEVEN),
-    ]
+    as_read, known, step = as_read or splits, {*types_of(language), *mapped}, registry.step("findings")
+    of_labels = step.of_labels(_without_test(splits), _without_test(as_read), known, task, False) if step else ()
+    return [*(step.of_text(splits, language, as_read) if step else ()), *leak_notices(splits), *of_labels]
 
 
 def all_notices(
-    splits: Mapping[str, Corpus], language: Language, task: Task, as_read: Mapping[str, Corpus], known: Collection[str]
+    splits: Mapping[str, Corpus],
+    language: Language,
+    task: Task,
+    registry: Registry,
+    as_read: Mapping[str, Corpus],
+    known: Collection[str],
 ) -> list[Notice]:
     """Every finding, test labels included. A type that is `known` is not taken for a misspelling."""
-    return [
-        *_text_notices(splits, language, as_read or splits),
-        *misspelt_type_notices(as_read, known, task),
-        *shift_notices(splits),
-        *edge_notices(splits),
-        *rare_type_notices(splits),
-    ]
+    step: FindingsStep = registry.find("step", "findings").value()
+    of_labels = step.of_labels(splits, as_read, known, task, True)
+    return [*step.of_text(splits, language, as_read or splits), *leak_notices(splits), *of_labels]
 
 
 def types_of(language: Language) -> set[str]:
@@ -60,16 +55,3 @@ def types_of(language: Language) -> set[str]:
 
 def _without_test(splits: Mapping[str, Corpus]) -> dict[str, Corpus]:
     return {name: corpus for name, corpus in splits.items() if name != "test"}
-
-
-def _text_notices(splits: Mapping[str, Corpus], language: Language, with_files: Collection[str]) -> Iterator[Notice]:
-    for name, corpus in splits.items():
-        # Serial numbers are judged by whole files, and a share of train may have only the numbered part of one.
-        if name in with_files and len(numbered := numbered_sentences(corpus)):
-            yield Notice(
-                f"{len(numbered):,} of the {corpus.text.sentence_count:,} sentences of {name} open with a serial "
-                "number, which taggers mistake for an entity. Set drop_serial_numbers = true under [data].",
-                corpus.place(corpus.text.offsets[numbered[0]]),
-            )
-    yield from script_notices(splits, language)
-    yield from leak_notices(splits)

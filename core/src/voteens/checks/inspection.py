@@ -10,9 +10,9 @@ from voteens.base.errors import Notice
 from voteens.base.files import InputFile
 from voteens.checks import all_notices, summarise_splits, types_of
 from voteens.checks.features import feature_notices
-from voteens.corpus.entity_edges import cut_again, learn_cutting
 from voteens.corpus.labels import Task
 from voteens.corpus.splitter import UNTRAINED, load_splitter
+from voteens.experiment.cutting import cut_again, learn_cutting
 from voteens.experiment.dataset import load_dataset, untrained_types
 from voteens.experiment.loading import load_experiment
 from voteens.formats.reading import read_corpus
@@ -35,9 +35,9 @@ def inspect_corpus(
     language = registry.language(language_name)
     corpus = read_corpus(source, options, registry, split=load_splitter(UNTRAINED, language.split))
     if corpus.has_offsets_alone:
-        corpus = cut_again(corpus, learn_cutting(corpus, language.split), language.split)
+        corpus = cut_again(corpus, learn_cutting(corpus, language.split, registry), language.split, registry)
     splits = {"corpus": corpus}
-    findings = all_notices(splits, language, options.task, splits, _known_types(registry))
+    findings = all_notices(splits, language, options.task, registry, splits, _known_types(registry))
     if corpus.abstains is not None:
         first = corpus.place(corpus.text.offsets[corpus.abstains.argmax()])
         unlabelled = f"{corpus.abstains.sum():,} sentences are not labelled, the first here"
@@ -56,7 +56,12 @@ def inspect_experiment(path: Path, overrides: Mapping[str, Any], registry: Regis
     findings = [
         *(notice for notice in dataset.notices if notice not in repairs),
         *all_notices(
-            dataset.splits, dataset.language, data.task, dataset.as_read, _known_types(registry) | set(data.map)
+            dataset.splits,
+            dataset.language,
+            data.task,
+            registry,
+            dataset.as_read,
+            _known_types(registry) | set(data.map),
         ),
         *feature_notices(experiment.members, dataset.splits["train"], data.task),
         *untrained_types("test", dataset.splits, dataset.match),

@@ -92,7 +92,6 @@ def init(
 
 def _look_at(train: list[str], data: dict[str, Any], registry: Registry) -> tuple[bool, bool]:
     """Whether the training data nests, and whether it is documents."""
-    from voteens.corpus.entity_edges import are_documents
     from voteens.corpus.nesting import is_worth_nesting
     from voteens.formats.reading import read_corpus
 
@@ -101,7 +100,8 @@ def _look_at(train: list[str], data: dict[str, Any], registry: Registry) -> tupl
     except VoteensError:  # It may need keys that the user has yet to add. `run` says so, and then whether it nests.
         return False, False
     tagset = registry.language(data["language"]).tagsets[data["tagset"]] if "tagset" in data else None
-    return is_worth_nesting(TypeMap(tagset=tagset).rename(corpus.entities)), are_documents(corpus)
+    are_documents = corpus.raw and (corpus.has_lines or corpus.text.sentence_count >= 2 * len(corpus.raw.documents))
+    return is_worth_nesting(TypeMap(tagset=tagset).rename(corpus.entities)), bool(are_documents)
 
 
 def _language_keys(language: str | None, tagset: str | None, registry: Registry) -> dict[str, str]:

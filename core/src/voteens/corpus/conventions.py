@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, ClassVar
 
 import attrs
 from attrs import validators
@@ -15,6 +15,20 @@ may_lack_spaces = re.compile("[\u0e00-\u1fff\u2e80-\U0010ffff]").search
 """Finds all of `NO_SPACES` and more, in a fraction of the time."""
 SPACED = {"digits": r"\d", "hangul": r"\p{Hangul}", "letters": rf"[\w--[\d\p{{M}}\p{{Hangul}}{NO_SPACES}]]"}
 """The kinds of character that make up words, unless a corpus has them one to a token."""
+JOINERS = r"\u200c\u200d"
+_IN_ADDRESS = rf"[\w--{NO_SPACES}]"
+_IN_URL = rf"[[!-~{_IN_ADDRESS}]--[<>\"()\[\]]]"
+ADDRESS = (
+    rf"(?:https?://|ftp://|www\.)(?:{_IN_URL}*[/={_IN_ADDRESS}]|(?<=/))(?:\({_IN_URL}{{1,200}}+\))?"
+    rf"|[{_IN_ADDRESS}.+\-]{{1,64}}+(?<=\w)@[{_IN_ADDRESS}\-]++(?:\.[{_IN_ADDRESS}\-]++)++"
+)
+_SYLLABLE = rf"[\p{{L}}--{NO_SPACES}][\p{{M}}{JOINERS}]*+"
+# `I`, its Russian fellow and a few Hindi verbs are single letters that often end a sentence.
+INITIAL = (
+    r"(?!I\.(?! \p{Lu}\.)|(?:है|हो|थ[ाीे]|[कदल]ी)ं?\.)"
+    rf"(?=[[\p{{Lu}}\p{{Cyrillic}}\u0900-\u0dff]--я]){_SYLLABLE}\.(?!\.)"
+)
+DOTTED = rf"(?:{_SYLLABLE}(?:(?<=\p{{Lu}})\p{{Ll}})?\.){{1,8}}(?:{_SYLLABLE}\.(?!\.)|\p{{Lu}}(?!\w))"
 MOST_LISTED = 1000
 """The most items in each list that goes into the pattern."""
 MOST_UNSPACED_WORDS = 500_000
@@ -75,3 +89,12 @@ class TokenConventions:
     """Whether even a combining mark is a token."""
     unspaced_words: list[str] = _listed(most=MOST_UNSPACED_WORDS)  # noqa: RUF009
     """The words of a corpus that has them in a script with no spaces."""
+
+    # For whoever learns these: the patterns that cutting goes by, for `regex.V1`, and the limits of the lists.
+    ADDRESS: ClassVar[str] = ADDRESS
+    DOTTED_OR_INITIAL: ClassVar[str] = f"{DOTTED}|{INITIAL}"
+    NO_SPACES: ClassVar[str] = NO_SPACES
+    SPACED: ClassVar[dict[str, str]] = SPACED
+    LONGEST_LISTED: ClassVar[int] = LONGEST_LISTED
+    MOST_LISTED: ClassVar[int] = MOST_LISTED
+    MOST_UNSPACED_WORDS: ClassVar[int] = MOST_UNSPACED_WORDS

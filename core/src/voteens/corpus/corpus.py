@@ -10,12 +10,15 @@ import numpy as np
 from voteens.base.arrays import Bools, Ints
 from voteens.base.errors import Notice, VoteensError
 from voteens.corpus.documents import Document
-from voteens.corpus.raw_text import RawText
+from voteens.corpus.raw_text import LINE_START, RawText
 from voteens.corpus.sentences import Entity, Sentence, text_of
 from voteens.corpus.spans import Spans
 from voteens.corpus.splitter import UNTRAINED, LineSplitter, load_splitter
 from voteens.corpus.text import Text
 from voteens.corpus.tokenizing import split_plainly
+
+# On average. Sentences and posts hold a line break now and then.
+_MOST_LINES_OF_A_RECORD = 1.5
 
 
 @attrs.frozen(eq=False)
@@ -30,7 +33,7 @@ class Corpus:
     """The line of each token."""
     notices: tuple[Notice, ...] = ()
     raw: RawText | None = attrs.field(default=None, kw_only=True, repr=False)
-    """Core's record of the documents, if it was read with character offsets. `documents()` gives them."""
+    """Where its tokens stand in its documents, if it was read with character offsets. `documents()` gives those."""
     abstains: Bools | None = attrs.field(default=None, kw_only=True, repr=False)
     """Whether each sentence was left unlabelled; None if none was."""
     records: tuple[tuple[int | str | None, Mapping[str, Any]], ...] = attrs.field(default=(), kw_only=True, repr=False)
@@ -135,6 +138,12 @@ class Corpus:
     def has_offsets_alone(self) -> bool:
         """Whether it came as raw text, and voteens cut it into tokens."""
         return bool(self.raw and any(each.sentences is None and each.text.strip() for each in self.raw.documents))
+
+    @property
+    def has_lines(self) -> bool:
+        """Whether it came as raw text whose documents have several lines, as a rule."""
+        lines = np.count_nonzero(self.text.gaps == LINE_START)
+        return bool(lines > _MOST_LINES_OF_A_RECORD * len(np.unique(self.text.documents)))
 
     def labelled(self) -> "Corpus":
         """The corpus without its unlabelled sentences, and with a notice of how many those were."""

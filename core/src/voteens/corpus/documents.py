@@ -1,5 +1,6 @@
 """Raw text with entities by character offsets, as ready-made taggers and annotation tools speak of it."""
 
+import unicodedata
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -27,6 +28,17 @@ class Mention:
     confidence: float | None = None
     line: int = attrs.field(default=0, kw_only=True, eq=False, repr=False)
     """Where it stands in its file, if that is not where its document starts."""
+
+    def is_in_place(self, text: str) -> bool:
+        """Whether any text that it states is at its offsets. Tools trim it, and write a line break in it as a space."""
+        if not self.text:
+            return True
+        if not 0 <= self.start < self.end <= len(text):
+            return False
+        found, stated = (
+            unicodedata.normalize("NFC", each).split() for each in (text[self.start : self.end], self.text)
+        )
+        return found == stated
 
 
 @attrs.frozen

@@ -18,14 +18,10 @@ _ESCAPES = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{"
 _ESCAPES |= {"&amp;": "&", "&lt;": "<", "&gt;": ">", "&quot;": '"'}
 
 
-def letters_of(token: str) -> str:
-    """Without spaces, case, Unicode form or the style of its quotation marks."""
-    plain = unicodedata.normalize("NFKD", _ESCAPES.get(token, token).casefold())
-    return str(_UNSEEN.sub("", plain)).translate(_QUOTES)
-
-
 @attrs.frozen(eq=False)
 class Letters:
+    """A text as one run of characters, by which texts are compared however they are cut."""
+
     run: str
     tokens: Ints
     """Where each token starts in the run, and then where the last one ends."""
@@ -34,13 +30,21 @@ class Letters:
 
     @classmethod
     def of(cls, text: Text) -> "Letters":
+        """It is worked out once for each text."""
+
         def compute() -> "Letters":
-            form_of = {token: letters_of(token) for token in set(text.tokens)}
+            form_of = {token: cls.of_token(token) for token in set(text.tokens)}
             forms = list(map(form_of.__getitem__, text.tokens))
             tokens = offsets_of(np.fromiter(map(len, forms), np.int64, len(forms)))
             return cls("".join(forms), tokens, tokens[text.offsets])
 
         return text.memo("letters", compute)
+
+    @staticmethod
+    def of_token(token: str) -> str:
+        """Without spaces, case, Unicode form or the style of its quotation marks."""
+        plain = unicodedata.normalize("NFKD", _ESCAPES.get(token, token).casefold())
+        return str(_UNSEEN.sub("", plain)).translate(_QUOTES)
 
     @cached_property
     def token_of(self) -> Ints:
@@ -48,4 +52,5 @@ class Letters:
         return np.repeat(np.arange(len(self.tokens) - 1, dtype=np.int32), np.diff(self.tokens))
 
     def pieces(self, bounds: Ints) -> list[str]:
+        """The stretches of the run between these places."""
         return [self.run[start:end] for start, end in pairwise(bounds.tolist())]

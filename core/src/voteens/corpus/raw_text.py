@@ -5,7 +5,7 @@ from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain, pairwise
-from typing import Self
+from typing import ClassVar, Self
 
 import attrs
 import numpy as np
@@ -14,7 +14,6 @@ import regex
 from voteens.base.arrays import Ints, offsets_of
 from voteens.base.limits import MAX_SENTENCE_TOKENS
 from voteens.corpus.documents import Document, Mention, Places
-from voteens.corpus.refining import LineEnds, Refiner
 from voteens.corpus.spans import Spans
 from voteens.corpus.splitter import LineSplitter
 from voteens.corpus.text import Text
@@ -36,14 +35,14 @@ def cut_into_sentences(text: str, split: LineSplitter) -> Iterator[Places]:
 
 
 def _cut_by_paragraph(text: str, split: LineSplitter) -> Iterator[Places]:
-    line_ends = split.refinement.line_ends if isinstance(split, Refiner) else "unwrapped"
+    line_ends = getattr(split, "line_ends", "unwrapped")
     ends = _paragraph_ends(text, line_ends) if line_ends != "none" else ()
     for start, end in pairwise([0, *ends, len(text)]):
         for whole in split(LINE_BREAK.sub(" ", text[start:end])):
             yield [(start + first, start + last) for first, last in whole] if start else whole
 
 
-def _paragraph_ends(text: str, line_ends: LineEnds) -> Iterator[int]:
+def _paragraph_ends(text: str, line_ends: str) -> Iterator[int]:
     line_start = 0
     for found in _LINE_BREAKS.finditer(text):
         looks_wrapped = found["small"] or found.start() - line_start >= _SHORTEST_WRAPPED_LINE
@@ -63,6 +62,8 @@ class RawText:
     """The `Text` numbers its sentences' documents by their place here. An empty one has no sentence."""
     starts: Ints = attrs.field(repr=False)
     ends: Ints = attrs.field(repr=False)
+
+    LINE_BREAK: ClassVar[re.Pattern[str]] = LINE_BREAK
 
     @classmethod
     def cut(cls, documents: Sequence[Document], split: LineSplitter) -> tuple[Text, Self]:
@@ -151,6 +152,7 @@ class RawText:
         return attrs.evolve(characters, starts=firsts, ends=lasts + 1, cuts=cuts if cuts.any() else None).in_order()
 
     def to_characters(self, entities: Spans) -> Spans:
+        """Entities over tokens, as places among the characters of all the documents."""
         opening, closing = entities.all_cuts().T
         ends = np.where(closing > 0, self.starts[entities.ends - 1] + closing, self.ends[entities.ends - 1])
         return attrs.evolve(entities, starts=self.starts[entities.starts] + opening, ends=ends, cuts=None)

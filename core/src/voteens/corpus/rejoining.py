@@ -5,10 +5,9 @@ from collections.abc import Callable, Iterable, Iterator
 
 import regex
 
-from voteens.corpus.conventions import NO_SPACES, TokenConventions, may_lack_spaces
+from voteens.corpus.conventions import INITIAL, NO_SPACES, TokenConventions, may_lack_spaces
 from voteens.corpus.cutting import warn_of_script
 from voteens.corpus.documents import Places
-from voteens.corpus.token_pattern import INITIAL
 
 # Longer than the words of such scripts.
 _CLAUSE = regex.compile(NO_SPACES + "{16}", regex.V1)

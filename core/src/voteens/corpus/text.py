@@ -1,6 +1,7 @@
 """Tokens without labels: all that a tagger sees of the text that it tags."""
 
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import chain, pairwise
@@ -8,10 +9,12 @@ from typing import Any, Self, TypeVar, cast
 
 import attrs
 import numpy as np
+import regex
 
 from voteens.base.arrays import Ints, offsets_of, ranges
 
 T = TypeVar("T")
+_LETTER = regex.compile(r"\p{Letter}")
 NO_WORD = "_"
 """Stands for each token under bare labels."""
 
@@ -92,6 +95,16 @@ class Text:
     def sentence_ids(self) -> Ints:
         """The sentence of each token."""
         return np.repeat(np.arange(self.sentence_count, dtype=np.int32), np.diff(self.offsets))
+
+    @cached_property
+    def script(self) -> str | None:
+        """That of most tokens' first letters, such as `Devanagari`. None if there is no letter."""
+        uses: Counter[str] = Counter()
+        for word, count in zip(self.words, np.bincount(self.word_ids).tolist(), strict=True):
+            if letter := _LETTER.search(word):
+                # The name of a letter starts with that of its script.
+                uses[unicodedata.name(letter[0], "unknown").partition(" ")[0]] += count
+        return uses.most_common(1)[0][0].title() if uses else None
 
     def shift(self, values: Ints, offset: int, fill: int) -> Ints:
         """For each token, the value of the token `offset` places on, or `fill` where that is outside the sentence."""

@@ -5,23 +5,9 @@ from collections.abc import Iterable
 
 import regex
 
-from voteens.corpus.conventions import NO_SPACES, SPACED, TokenConventions
+from voteens.corpus.conventions import ADDRESS, DOTTED, INITIAL, JOINERS, NO_SPACES, SPACED, TokenConventions
 
 _NEVER = "(?!)"
-_JOINERS = r"\u200c\u200d"
-_IN_ADDRESS = rf"[\w--{NO_SPACES}]"
-_IN_URL = rf"[[!-~{_IN_ADDRESS}]--[<>\"()\[\]]]"
-ADDRESS = (
-    rf"(?:https?://|ftp://|www\.)(?:{_IN_URL}*[/={_IN_ADDRESS}]|(?<=/))(?:\({_IN_URL}{{1,200}}+\))?"
-    rf"|[{_IN_ADDRESS}.+\-]{{1,64}}+(?<=\w)@[{_IN_ADDRESS}\-]++(?:\.[{_IN_ADDRESS}\-]++)++"
-)
-_SYLLABLE = rf"[\p{{L}}--{NO_SPACES}][\p{{M}}{_JOINERS}]*+"
-# `I`, its Russian fellow and a few Hindi verbs are single letters that often end a sentence.
-INITIAL = (
-    r"(?!I\.(?! \p{Lu}\.)|(?:है|हो|थ[ाीे]|[कदल]ी)ं?\.)"
-    rf"(?=[[\p{{Lu}}\p{{Cyrillic}}\u0900-\u0dff]--я]){_SYLLABLE}\.(?!\.)"
-)
-DOTTED = rf"(?:{_SYLLABLE}(?:(?<=\p{{Lu}})\p{{Ll}})?\.){{1,8}}(?:{_SYLLABLE}\.(?!\.)|\p{{Lu}}(?!\w))"
 _VISIBLE = r"[^\s\p{Cc}\p{Cf}]"
 # Grapheme clusters hold emoji sequences together. Flags come first, as `\X` counts back through a run of them.
 _CHARACTER = rf"\p{{Regional_Indicator}}{{1,2}}|(?={_VISIBLE})\X"
@@ -38,7 +24,7 @@ def token_pattern(conventions: TokenConventions) -> regex.Pattern[str]:
     alternatives = (
         # Most tokens take one of these three short cuts.
         _NEVER if "letters" in conventions.singly else r"[A-Za-z]++(?=[ ,])",
-        rf"(?![{_JOINERS}]){letter}++(?!\S)",
+        rf"(?![{JOINERS}]){letter}++(?!\S)",
         r"[.,](?!\S)",
         rf"(?={letter})(?:{ADDRESS})",
         rf"(?=[{letter}--\d]{{1,20}}+\.)(?:{abbreviation})",
@@ -49,7 +35,7 @@ def token_pattern(conventions: TokenConventions) -> regex.Pattern[str]:
         rf"(?<={letter}){clitic}|{clitic}(?!['’])",
         rf"{letter}{{1,20}}(?=(?i:n['’]t)\b)" if "n't" in conventions.clitics else _NEVER,
         rf"(?i:{_any_of(conventions.elisions)})(?={letter})" if conventions.elisions else _NEVER,
-        rf"(?:(?<!\w){_one_of(conventions.before_words)})?(?![{_JOINERS}]){letter}++(?:(?:{joint}){letter}++)*+",
+        rf"(?:(?<!\w){_one_of(conventions.before_words)})?(?![{JOINERS}]){letter}++(?:(?:{joint}){letter}++)*+",
         rf"({_one_of(conventions.in_runs)})\1++",
         _VISIBLE if conventions.by_code_point else _CHARACTER,
     )

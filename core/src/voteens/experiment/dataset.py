@@ -10,21 +10,21 @@ import numpy as np
 from voteens.base.arrays import State
 from voteens.base.errors import MissingTextError, Notice, VoteensError, nearest_hint
 from voteens.base.seeds import generator
-from voteens.corpus.alignment import Aligned, align_outputs
+from voteens.corpus.alignment import Aligned
 from voteens.corpus.corpus import Corpus
-from voteens.corpus.entity_edges import cut_again, learn_cutting
 from voteens.corpus.labels import Task
 from voteens.corpus.masking import masked
 from voteens.corpus.nesting import is_worth_nesting
 from voteens.corpus.scoring import Match, counted
 from voteens.corpus.seen import Seen, hashes_of
-from voteens.corpus.serials import drop_serial_numbers
 from voteens.corpus.spans import OUTSIDE
 from voteens.corpus.splits import hold_out
 from voteens.corpus.splitter import UNTRAINED, load_splitter
 from voteens.corpus.text import Text
 from voteens.corpus.type_map import TypeMap
+from voteens.experiment.cutting import cut_again, learn_cutting
 from voteens.experiment.loading import SPLITS, Experiment
+from voteens.formats.alignment import align_outputs
 from voteens.formats.reading import read_corpus
 from voteens.interfaces.language import Language
 from voteens.interfaces.source import ReadOptions
@@ -77,10 +77,13 @@ def load_dataset(experiment: Experiment, registry: Registry) -> Dataset:
     language = registry.language(data.language)
     type_map = TypeMap(data.map, language.tagsets[data.tagset] if data.tagset else None)
 
+    def unnumbered(corpus: Corpus) -> Corpus:
+        return registry.find("step", "serial-numbers").value().drop(corpus) if data.drop_serial_numbers else corpus
+
     def prepared(corpus: Corpus, kept_types: Iterable[str] = ()) -> Corpus:
         if data.prepared:
             return corpus
-        return type_map.keeping(kept_types).apply(drop_serial_numbers(corpus) if data.drop_serial_numbers else corpus)
+        return type_map.keeping(kept_types).apply(unnumbered(corpus))
 
     options = ReadOptions(**{key: value for key, value in attrs.asdict(data).items() if key in _READING_KEYS})
     cut = load_splitter(UNTRAINED, language.split)
@@ -109,10 +112,10 @@ def load_dataset(experiment: Experiment, registry: Registry) -> Dataset:
             rest, held = hold_out(train.text, held_count, generator(experiment.seed, split), balanced)
             splits["train"], splits[split] = train.select(rest), train.select(held)
     # Learned only now, so that no held-out label has a say in it.
-    splitter = learn_cutting(splits["train"], language.split)
+    splitter = learn_cutting(splits["train"], language.split, registry)
     for split, corpus in splits.items():
-        if (recut := cut_again(corpus, splitter, language.split)) is not corpus:
-            splits[split] = drop_serial_numbers(recut) if data.drop_serial_numbers else recut
+        if (recut := cut_again(corpus, splitter, language.split, registry)) is not corpus:
+            splits[split] = unnumbered(recut)
     if (count := splits["train"].text.sentence_count) < experiment.tuning.folds:
         raise VoteensError(f"{splits['train'].files[0]}: {count} training sentences are too few for tuning.folds.")
     for split in ("train", "dev") if "dev" in raw or experiment.tuning.folds == 1 else ("train",):
@@ -129,7 +132,7 @@ def load_dataset(experiment: Experiment, registry: Registry) -> Dataset:
     for split, by_name in outputs.items():
         # Another tagger's names that the tagset lacks are kept, for the vote to learn what they stand for.
         renamed = {
-            name: prepared(cut_again(output, splitter, language.split), output.entities.types)
+            name: prepared(cut_again(output, splitter, language.split, registry), output.entities.types)
             for name, output in by_name.items()
         }
         for name, answer in align_outputs(splits[split], renamed, modes, data.task).items():

@@ -16,14 +16,15 @@ from voteens.base.repairs import shown
 from voteens.corpus.documents import Document, Mention, Places
 from voteens.corpus.spans import OUTSIDE
 from voteens.formats.label_parsing import trimmed_type
-from voteens.formats.offsets import recounted
 from voteens.interfaces.source import Source
+from voteens.interfaces.steps import OffsetsStep
+from voteens.plugins.registry import Registry
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _WHOLE_NUMBER = re.compile(r"\s*-?[0-9]{1,18}\s*")
 
 
-def checked_document(source: Source, document: Document, types: set[str]) -> Document:
+def checked_document(source: Source, document: Document, types: set[str], registry: Registry) -> Document:
     """With the file's name, and its entities in order and with their text. `types` gathers those seen so far."""
     line, options = document.line or 1, source.options
     if options.task == "tokens" and options.needs_labels and not document.tokenized:
@@ -32,16 +33,29 @@ def checked_document(source: Source, document: Document, types: set[str]) -> Doc
     if len(text) > MAX_DOCUMENT_CHARACTERS:
         raise source.error(line, f"this text is over the limit of {MAX_DOCUMENT_CHARACTERS:,} characters. Split it.")
     is_labelled = options.needs_labels and not document.abstains
-    mentions = [_typed(source, each.line or line, each) for each in document.entities] if is_labelled else []
+    mentions: Sequence[Mention] = (
+        [_typed(source, each.line or line, each) for each in document.entities] if is_labelled else []
+    )
+    mentions = _recounted(source, line, text, mentions, registry) if mentions else mentions
     return attrs.evolve(
         document,
-        entities=tuple(_placed(source, line, text, recounted(source, line, text, mentions), types)) if mentions else (),
+        entities=tuple(_placed(source, line, text, mentions, types)) if mentions else (),
         id=checked_id(source, line, document.id),
         abstains=not is_labelled,
         sentences=document.sentences and _sentences(source, line, text, document.sentences),
         file=source.name,
         line=line,
     )
+
+
+def _recounted(
+    source: Source, line: int, text: str, mentions: Sequence[Mention], registry: Registry
+) -> Sequence[Mention]:
+    step: OffsetsStep | None = registry.step("offsets")
+    if not step and (misplaced := [each.text for each in mentions if not each.is_in_place(text)]):
+        reason = registry.why_missing("step", "offsets")
+        raise source.error(line, f"{shown(misplaced[0])} is not at its offsets. They may need recounting, but {reason}")
+    return step.recounted(source, line, text, mentions) if step else mentions
 
 
 def _brief(value: Any) -> str:

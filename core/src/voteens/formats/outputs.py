@@ -9,12 +9,12 @@ import attrs
 
 from voteens.base.errors import MissingTextError, VoteensError
 from voteens.base.names import BASELINE_NAMES, NAME_RULE, is_valid_name, names_of_files
-from voteens.corpus.alignment import Aligned, Alignment, align_outputs
-from voteens.corpus.common_text import common_text
+from voteens.corpus.alignment import Aligned, Alignment
 from voteens.corpus.corpus import Corpus
 from voteens.corpus.documents import Document
 from voteens.corpus.labels import Task
 from voteens.corpus.splitter import LineSplitter
+from voteens.formats.alignment import align_outputs, common_text
 from voteens.formats.reading import Readable, Reader
 from voteens.interfaces.source import ReadOptions
 from voteens.plugins.registry import Registry

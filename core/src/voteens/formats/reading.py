@@ -99,7 +99,9 @@ class Reader:
                 yield from chain.from_iterable(read for _, _, read in self.files([item for _, item in run]))
             elif kind is Document:
                 for number, each in run:
-                    checked = checked_document(source, attrs.evolve(each, line=each.line or number), self._types)
+                    checked = checked_document(
+                        source, attrs.evolve(each, line=each.line or number), self._types, self.registry
+                    )
                     yield attrs.evolve(checked, file=each.file or self.name)
             elif kind is Sentence:
                 for number, each in run:
@@ -120,7 +122,9 @@ class Reader:
         source = Source(stream.name, None, self.options, self._repairs, stream=stream)
         table = self._formats.table(source, kind)
         stream.last_pass()
-        return table.with_column(source, column, lambda rows: cells(checked_document(source, x, set()) for x in rows))
+        return table.with_column(
+            source, column, lambda rows: cells(checked_document(source, x, set(), self.registry) for x in rows)
+        )
 
     @cached_property
     def _formats(self) -> Formats:
@@ -169,7 +173,7 @@ class Reader:
             items = format.read(source) if isinstance(format, Format) else format.read_documents(source)
         for item in items:
             if isinstance(item, Document):
-                yield checked_document(source, item, self._types)
+                yield checked_document(source, item, self._types, self.registry)
             elif item.tokens or item.entities:
                 opens = item.starts_document and not (is_empty and needs_labels)
                 opens |= is_empty and not is_first_file

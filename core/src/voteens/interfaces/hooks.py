@@ -17,6 +17,7 @@ from voteens.interfaces.language import Language
 from voteens.interfaces.optimizer import Optimizer
 from voteens.interfaces.recognizer import Recognizer
 from voteens.interfaces.report import Report
+from voteens.interfaces.steps import Step
 
 INTERFACE_VERSION = 1
 """A plugin's module says which version it was written for, as `VOTEENS_INTERFACE = 1`."""
@@ -61,3 +62,6 @@ class Hooks(Protocol):
 
     @hookspec
     def voteens_feeders(self) -> Mapping[str, type[Feeder]]: ...
+
+    @hookspec
+    def voteens_steps(self) -> Mapping[str, type[Step]]: ...

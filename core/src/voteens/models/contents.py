@@ -15,7 +15,6 @@ from voteens.corpus.corpus import Corpus
 from voteens.corpus.labels import LabelSet
 from voteens.corpus.nesting import Nesting
 from voteens.corpus.seen import Seen
-from voteens.corpus.serials import drop_serial_numbers
 from voteens.corpus.spans import OUTSIDE
 from voteens.corpus.type_map import TypeMap
 from voteens.experiment.members import MemberSpec, resolve_member
@@ -76,9 +75,9 @@ class ModelContents:
         recognizers = tuple(attrs.evolve(each, spec=each.spec.keeping_only(types)) for each in self.recognizers)
         return attrs.evolve(self, recognizers=recognizers)
 
-    def prepared(self, corpus: Corpus, kept_types: Iterable[str]) -> Corpus:
+    def prepared(self, corpus: Corpus, kept_types: Iterable[str], registry: Registry) -> Corpus:
         """Treated as the run's data was, except that the tagset does not drop `kept_types`."""
-        corpus = drop_serial_numbers(corpus) if self.drops_serial_numbers else corpus
+        corpus = registry.find("step", "serial-numbers").value().drop(corpus) if self.drops_serial_numbers else corpus
         return self.type_map.keeping(kept_types).apply(corpus)
 
     def pack(self) -> bytes:

@@ -19,12 +19,12 @@ from voteens.corpus.alignment import Aligned
 from voteens.corpus.documents import Document
 from voteens.corpus.labels import Task
 from voteens.corpus.masking import masked
-from voteens.corpus.refining import Refiner
 from voteens.corpus.scoring import Match
 from voteens.corpus.silence import Silence
 from voteens.corpus.spans import Spans
-from voteens.corpus.splitter import LineSplitter, load_splitter
+from voteens.corpus.splitter import LineSplitter
 from voteens.corpus.text import Text
+from voteens.experiment.cutting import splitter_of
 from voteens.experiment.recognizers import RecognizerSpec
 from voteens.features.recognized import names_read, with_answers
 from voteens.interfaces.language import Language
@@ -112,16 +112,17 @@ class Engine:
         contents, vote = self.contents, self.contents.system.vote
         parts = [part for fit in contents.fits for part in (fit.spec.classifier, *fit.spec.features.values())]
         others = [vote and vote.voter, *(each.spec.plugin for each in contents.recognizers)]
-        language = [self.registry.find("language", contents.language)] if contents.language else []
-        return {each.module: each.label for each in (*language, *(part.plugin for part in (*parts, *others) if part))}
+        named = [self.registry.find("language", contents.language)] if contents.language else []
+        named += [self.registry.find("step", "cutting")] if "refinement" in (contents.splitter or {}) else []
+        return {each.module: each.label for each in (*named, *(part.plugin for part in (*parts, *others) if part))}
 
     @cached_property
     def splitter(self) -> LineSplitter:
-        return load_splitter(self.contents.splitter, self._language.split)
+        return splitter_of(self.contents.splitter, self._language.split, self.registry)
 
     @property
     def reads_whole_files(self) -> bool:
-        return isinstance(self.splitter, Refiner) and self.splitter.refinement.whole_files
+        return bool(getattr(self.splitter, "whole_files", False))
 
     @cached_property
     def _reads_documents(self) -> bool:

@@ -80,9 +80,22 @@ BUNDLED: dict[str, dict[str, str]] = {
     "report": {
         "html": "reports/html",
     },
+    "step": {
+        "alignment": "steps/alignment",
+        "cutting": "steps/cutting",
+        "findings": "steps/slips",
+        "offsets": "steps/slips",
+        "serial-numbers": "steps/slips",
+    },
 }
 
 # What to tell the user to install when the recipe, `init --encoder` or a vote with no gold lacks its plugins.
 FOR_RECIPE = {"classifier": ("crf", "svm"), "combiner": ("stacker",)}
 FOR_ENCODER = "encoder"
 FOR_NO_GOLD = "consensus"
+
+# What a run says of each step that it goes on without.
+WITHOUT_STEP = {
+    "cutting": "raw text is cut by general rules, and not as the training data is",
+    "findings": "the data is checked only for leaks",
+}

@@ -1,7 +1,7 @@
 """Finding the installed plugins. One that is broken spoils only the work that names it."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cache
+from functools import cache, cached_property
 from importlib.metadata import EntryPoint, entry_points
 from typing import Any, Literal, Self, TypeAlias
 
@@ -26,6 +26,7 @@ Kind: TypeAlias = Literal[
     "command",
     "executor",
     "feeder",
+    "step",
 ]
 
 _REQUIRED: dict[Kind, tuple[str, ...]] = {
@@ -41,6 +42,7 @@ _REQUIRED: dict[Kind, tuple[str, ...]] = {
     "command": ("run",),
     "executor": ("connect",),
     "feeder": ("open",),
+    "step": (),
 }
 
 # A plugin with such a method is of its kind's other interface, and needs none of the above.
@@ -95,6 +97,14 @@ class Registry:
     def offered(self, kind: Kind, method: str) -> Any:
         """An optional method, from the first plugin of this kind that has it; or else None."""
         return next(filter(None, (getattr(each.value, method, None) for each in self.of_kind(kind).values())), None)
+
+    def step(self, name: str) -> Any:
+        """That step of the pipeline, or None if no plugin offers it."""
+        return self._steps.get(name)
+
+    @cached_property
+    def _steps(self) -> dict[str, Any]:
+        return {name: plugin.value() for name, plugin in self.of_kind("step").items()}
 
     def find(self, kind: Kind, name: str) -> Plugin:
         if len(found := self._named(kind, name)) == 1:

@@ -13,14 +13,14 @@ from voteens.base.names import BASELINE_NAMES, names_of_files
 from voteens.checks.outputs import same_as_gold_notices
 from voteens.corpus.alignment import Alignment
 from voteens.corpus.corpus import Corpus
-from voteens.corpus.entity_edges import cut_again, learn_cutting
 from voteens.corpus.labels import LabelSet, Task
 from voteens.corpus.nesting import is_worth_nesting
 from voteens.corpus.scoring import Match, counted
 from voteens.corpus.spans import OUTSIDE
-from voteens.corpus.splitter import UNTRAINED, load_splitter
+from voteens.corpus.splitter import UNTRAINED
 from voteens.corpus.tokenizing import split_plainly
 from voteens.corpus.type_map import parse_type_maps, unused_renames
+from voteens.experiment.cutting import cut_again, learn_cutting, splitter_of
 from voteens.experiment.dataset import CROSS_VALIDATED, Dataset
 from voteens.experiment.ensembles import resolve_ensembles
 from voteens.experiment.recipe import recommended_combiners
@@ -110,10 +110,10 @@ class CombineJob:
         self, right: Readable | None, given: Mapping[str, Readable], text: Readable | None, options: ReadOptions
     ) -> tuple[Dataset, Members, Plan, WholeText | None]:
         gold = None if right is None else read_gold(right, options, self.registry)
-        splitter = learn_cutting(gold, split_plainly) if gold and gold.has_offsets_alone else UNTRAINED
-        gold = gold and cut_again(gold, splitter, split_plainly).labelled()
+        splitter = learn_cutting(gold, split_plainly, self.registry) if gold and gold.has_offsets_alone else UNTRAINED
+        gold = gold and cut_again(gold, splitter, split_plainly, self.registry).labelled()
         given_text, options = read_text(text, options, self.registry)
-        split = load_splitter(splitter, split_plainly)
+        split = splitter_of(splitter, split_plainly, self.registry)
         by_person, pool = (self.registry.offered("combiner", method) for method in ("by_person", "pool"))
         if by_person and len(given) == 1:
             people = by_person(*given.values(), options, split)

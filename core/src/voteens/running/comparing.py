@@ -12,7 +12,7 @@ from voteens.base.arrays import Bools
 from voteens.base.errors import Notice, VoteensError
 from voteens.base.seeds import generator
 from voteens.checks.outputs import same_as_gold_notices
-from voteens.corpus.alignment import Alignment, align_outputs
+from voteens.corpus.alignment import Alignment
 from voteens.corpus.corpus import Corpus
 from voteens.corpus.coverage import Letters, covered_score
 from voteens.corpus.labels import Task
@@ -21,6 +21,7 @@ from voteens.corpus.significance import Bootstrap, Comparison
 from voteens.corpus.silence import answered
 from voteens.corpus.spans import Spans
 from voteens.corpus.type_map import TypeMap, unused_renames
+from voteens.formats.alignment import align_outputs
 
 _TYPES_SHOWN = 12
 

@@ -4,12 +4,14 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from voteens.base.errors import Notice
 from voteens.checks import serious_notices
 from voteens.checks.features import feature_notices
 from voteens.checks.outputs import same_as_gold_notices
 from voteens.experiment.dataset import load_dataset
 from voteens.experiment.loading import load_experiment
 from voteens.interfaces.results import Run
+from voteens.plugins.bundled import WITHOUT_STEP
 from voteens.plugins.registry import Registry
 from voteens.running.costs import member_costs
 from voteens.running.fit_jobs import fingerprints
@@ -38,7 +40,11 @@ def run_experiment(
     listener.notify(registry.notices())
     dataset, plan = load_dataset(experiment, registry), Plan.of(experiment)
     listener.notify(dataset.notices)
-    listener.notify(serious_notices(dataset.splits, dataset.language, plan.task, dataset.as_read, experiment.data.map))
+    for name in (name for name in WITHOUT_STEP if not registry.step(name)):
+        listener.notify([Notice(f"{WITHOUT_STEP[name]}, because {registry.why_missing('step', name)}")])
+    listener.notify(
+        serious_notices(dataset.splits, dataset.language, plan.task, registry, dataset.as_read, experiment.data.map)
+    )
     listener.notify(list(feature_notices(experiment.members, dataset.splits["train"], plan.task)))
     for spec in experiment.members:
         if not spec.is_outside:

@@ -44,7 +44,7 @@ class ModelEvaluation:
     ) -> Self:
         system = engine.contents.system
         # The model's own types are kept, as the file may have been mapped already.
-        gold = engine.contents.prepared(gold.labelled(), engine.contents.types)
+        gold = engine.contents.prepared(gold.labelled(), engine.contents.types, engine.registry)
         scored = [name for name in engine.contents.types if type_map.new_type(name) in gold.entities.type_counts()]
         engine = attrs.evolve(engine, contents=engine.contents.keeping_only(scored))
         record = engine.contents.seen

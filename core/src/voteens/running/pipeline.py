@@ -14,7 +14,6 @@ import attrs
 import tomli_w
 
 from voteens.base.errors import Notice, VoteensError
-from voteens.checks.scripts import main_script
 from voteens.experiment.dataset import CROSS_VALIDATED, Dataset, untrained_types
 from voteens.interfaces.results import Cost, Run
 from voteens.models.contents import MODEL_FILE, ModelContents, SavedFit
@@ -112,7 +111,7 @@ def model_of(
         drops_serial_numbers=dataset.drops_serial_numbers,
         splitter=dataset.splitter,
         masks=dataset.masks,
-        script=main_script(dataset.splits["train"].text) if "train" in dataset.splits else None,
+        script=dataset.splits["train"].text.script if "train" in dataset.splits else None,
         seen=dataset.seen if "train" in dataset.splits else None,
     )
 

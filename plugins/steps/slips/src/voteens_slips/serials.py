@@ -2,16 +2,13 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Mapping
 from itertools import compress, pairwise
 
 import attrs
 import numpy as np
 
-from voteens.base.arrays import Ints, offsets_of
-from voteens.base.errors import Notice
-from voteens.corpus.corpus import Corpus
-from voteens.corpus.spans import Spans
-from voteens.corpus.text import Text
+from voteens import Corpus, Ints, Notice, Spans, Text, offsets_of
 
 # Digits of any script, bare or marked as in a list: 7, 7., 7), (7), ۷۔
 _NUMBER = re.compile(r"[\ufeff\u200e\u200f]*[(\[]?(\d{1,9})[.):\]۔।]?")
@@ -82,3 +79,14 @@ def _running(values: list[int]) -> set[int]:
 
 def _follows(before: int, after: int) -> bool:
     return 0 < after - before <= _WIDEST_STEP
+
+
+def serial_notices(splits: Mapping[str, Corpus], with_files: Collection[str]) -> Iterator[Notice]:
+    for name, corpus in splits.items():
+        # Serial numbers are judged by whole files, and a share of train may have only the numbered part of one.
+        if name in with_files and len(numbered := numbered_sentences(corpus)):
+            yield Notice(
+                f"{len(numbered):,} of the {corpus.text.sentence_count:,} sentences of {name} open with a serial "
+                "number, which taggers mistake for an entity. Set drop_serial_numbers = true under [data].",
+                corpus.place(corpus.text.offsets[numbered[0]]),
+            )

@@ -6,10 +6,9 @@ from collections.abc import Iterable
 import numpy as np
 import regex
 
-from voteens.corpus.text import Text
-from voteens.corpus.token_pattern import ADDRESS
+from voteens import Text, TokenConventions
 
-_ADDRESS = regex.compile(ADDRESS, regex.V1)
+_ADDRESS = regex.compile(TokenConventions.ADDRESS, regex.V1)
 _MARKS = regex.compile(r"\W+")
 
 

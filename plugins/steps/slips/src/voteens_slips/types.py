@@ -6,9 +6,7 @@ from string import digits
 
 from rapidfuzz.distance import OSA
 
-from voteens.base.errors import Notice
-from voteens.corpus.corpus import Corpus
-from voteens.corpus.labels import Task
+from voteens import Corpus, Notice, Task
 
 _RARE_BELOW = 5
 _MISSPELLING_RATIO = 10

@@ -6,11 +6,8 @@ from typing import Self
 import attrs
 import numpy as np
 
-from voteens.base.arrays import Bools, Ints
-from voteens.corpus.corpus import Corpus
-from voteens.corpus.letters import Letters, letters_of
-from voteens.corpus.matching import UNMATCHED, Units, match_characters, with_trusted_ids
-from voteens.corpus.spans import Spans
+from voteens import Bools, Corpus, Ints, Letters, Spans
+from voteens_alignment.matching import UNMATCHED, Units, match_characters, with_trusted_ids
 
 _LEAST_SHARED = 0.75
 """The least share of the shorter text's characters that two texts must have in common."""
@@ -135,7 +132,7 @@ class Overlay:
             for at in np.flatnonzero(entities.cuts.any(axis=1)).tolist():
                 for letters, place in ((starts, characters.starts[at]), (ends, characters.ends[at])):
                     token = int(np.searchsorted(raw.starts, place, side="right")) - 1
-                    before = len(letters_of(tokens[token][: place - raw.starts[token]]))
+                    before = len(Letters.of_token(tokens[token][: place - raw.starts[token]]))
                     letters[at] = min(self.new.tokens[token] + before, self.new.tokens[token + 1])
         return starts, ends
 
@@ -151,5 +148,5 @@ def _units(corpus: Corpus, by_document: bool) -> Units:
 
 def _characters_in(token: str, letters: int) -> int:
     """The fewest of the token's characters that hold so many letters."""
-    totals = np.cumsum([len(letters_of(character)) for character in token])
+    totals = np.cumsum([len(Letters.of_token(character)) for character in token])
     return min(int(np.searchsorted(totals, letters)) + 1, len(token))

@@ -7,50 +7,33 @@ import attrs
 import numpy as np
 import regex
 
-from voteens.base.arrays import Floats, Ints, offsets_of
-from voteens.corpus.documents import Mention
-from voteens.corpus.words import find_strings, whole_words
-from voteens.interfaces.source import Source
+from voteens import Floats, Ints, Mention, Source, find_strings, offsets_of, whole_words
 
 _MISPLACED = "an entity's stated text is not at its offsets"
 _CLUSTER = regex.compile(r"\X")
 
 
-def is_in_place(text: str, mention: Mention) -> bool:
-    """Tools trim the stated text, and write a line break in it as a space."""
-    if not mention.text:
-        return True
-    if not 0 <= mention.start < mention.end <= len(text):
-        return False
-    found = text[mention.start : mention.end]
-    return found == mention.text or _words(found) == _words(mention.text)
-
-
-def _words(text: str) -> list[str]:
-    return unicodedata.normalize("NFC", text).split()
-
-
 def recounted(source: Source, line: int, text: str, mentions: Sequence[Mention]) -> Sequence[Mention]:
     """The mentions by code points, if some other way of counting puts more of them on their stated texts."""
     _check_unstated(source, line, text, mentions)
-    misplaced = [each for each in mentions if not is_in_place(text, each)]
+    misplaced = [each for each in mentions if not each.is_in_place(text)]
     if not misplaced:
         return mentions
     cause, best = min(_other_countings(text, mentions), key=lambda counting: _misses(text, counting[1]))
-    if len(left := [each for each in best if not is_in_place(text, each)]) >= len(misplaced):
+    if len(left := [each for each in best if not each.is_in_place(text)]) >= len(misplaced):
         best, left = list(mentions), misplaced
     for before, after in zip(mentions, best, strict=True):
-        if before != after and is_in_place(text, after):
+        if before != after and after.is_in_place(text):
             source.repair(line, f"{_MISPLACED}, which {cause}", "it is moved to where that text is", before.text)
     return list(_at_nearest_places(source, line, text, best)) if left else best
 
 
 def _at_nearest_places(source: Source, line: int, text: str, mentions: Sequence[Mention]) -> Iterator[Mention]:
     """Language models make offsets up. But whole words that share one with the stated text are a short form of it."""
-    places = find_strings(text, [each.text for each in mentions if not is_in_place(text, each)])
+    places = find_strings(text, [each.text for each in mentions if not each.is_in_place(text)])
     taken = {(each.start, each.end) for each in mentions}
     for each in mentions:
-        if not is_in_place(text, each):
+        if not each.is_in_place(text):
             found = text[each.start : each.end].casefold().split() if _is_whole(text, each) else []
             free = [] if {*found} & {*each.text.casefold().split()} else sorted({*places[each.text]} - taken)
             start, end = min(free, key=lambda place: abs(place[0] - each.start), default=(each.start, each.end))
@@ -68,7 +51,7 @@ def _is_whole(text: str, mention: Mention) -> bool:
 def _misses(text: str, mentions: Sequence[Mention]) -> tuple[int, int]:
     """How many are not in place and, to settle a tie, how many take in white space beside their stated text."""
     found = (text[each.start : each.end] for each in mentions)
-    return sum(not is_in_place(text, each) for each in mentions), sum(each != each.strip() for each in found)
+    return sum(not each.is_in_place(text) for each in mentions), sum(each != each.strip() for each in found)
 
 
 def _check_unstated(source: Source, line: int, text: str, mentions: Sequence[Mention]) -> None:

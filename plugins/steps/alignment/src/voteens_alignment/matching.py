@@ -14,7 +14,7 @@ import numpy as np
 from rapidfuzz import fuzz
 from rapidfuzz.distance import Levenshtein, Prefix
 
-from voteens.base.arrays import Ints, ranges
+from voteens import Ints, ranges
 
 UNMATCHED = -1
 

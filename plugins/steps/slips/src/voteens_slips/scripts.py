@@ -1,29 +1,25 @@
 """Text in a script that is not the language's, or not the training set's."""
 
-import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 import regex
 
-from voteens.base.errors import Notice
-from voteens.corpus.corpus import Corpus
-from voteens.corpus.text import Text
-from voteens.interfaces.language import Language
+from voteens import Corpus, Language, Notice
 
 _LETTER = regex.compile(r"\p{Letter}")
 
 
 def script_notices(splits: Mapping[str, Corpus], language: Language) -> Iterator[Notice]:
-    scripts = {name: main_script(corpus.text) for name, corpus in splits.items()}
+    scripts = {name: corpus.text.script for name, corpus in splits.items()}
     first = next(iter(splits))
     for name, corpus in splits.items():
         if foreign := _foreign_files(corpus, language.scripts):
             sentences = np.flatnonzero([file == foreign[0] for file in corpus.files])
             others = f", the first of {len(foreign)} such files of {name}" if len(foreign) > 1 else ""
             yield Notice(
-                f"this file is mostly in the {main_script(corpus.text.select(sentences))} script{others}, and the "
+                f"this file is mostly in the {corpus.text.select(sentences).script} script{others}, and the "
                 f"language is written in {' or '.join(language.scripts)}. Check the language and the encoding.",
                 corpus.place(corpus.text.offsets[sentences[0]]),
             )
@@ -35,26 +31,12 @@ def script_notices(splits: Mapping[str, Corpus], language: Language) -> Iterator
             )
 
 
-def _first_letters(text: Text) -> list[str]:
-    """The first letter of each distinct word; empty for a word with no letter."""
-    return text.memo("first letters", lambda: [hit[0] if (hit := _LETTER.search(w)) else "" for w in text.words])
-
-
-def main_script(text: Text) -> str | None:
-    uses: Counter[str] = Counter()
-    for letter, count in zip(_first_letters(text), np.bincount(text.word_ids).tolist(), strict=True):
-        if letter:
-            # The name of a letter starts with that of its script.
-            uses[unicodedata.name(letter, "unknown").partition(" ")[0]] += count
-    return uses.most_common(1)[0][0].title() if uses else None
-
-
 def _foreign_files(corpus: Corpus, scripts: Sequence[str]) -> list[str]:
     """The files in which most words are in none of these scripts."""
     if not scripts:
         return []
     native = regex.compile("|".join(rf"\p{{Script={script}}}" for script in scripts))
-    letters = _first_letters(corpus.text)
+    letters = [hit[0] if (hit := _LETTER.search(word)) else "" for word in corpus.text.words]
     vote = {letter: -1 if native.match(letter) else 1 for letter in set(letters)} | {"": 0}
     votes = np.array([vote[letter] for letter in letters], dtype=np.int64)[corpus.text.word_ids]
     balance: Counter[str] = Counter()

@@ -4,9 +4,7 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from voteens.base.errors import Notice
-from voteens.corpus.corpus import Corpus
-from voteens.corpus.words import whole_words
+from voteens import Corpus, Notice, whole_words
 
 _SUSPECT_SHARE_INSIDE_WORDS = 0.05
 

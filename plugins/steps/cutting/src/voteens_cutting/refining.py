@@ -1,7 +1,7 @@
 """A splitter changed so that a corpus's entities can be expressed: finer tokens, and longer sentences."""
 
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import pairwise
 from typing import Literal, get_args
@@ -10,15 +10,14 @@ import attrs
 import regex
 from attrs import validators
 
-from voteens.corpus.documents import Places
-from voteens.corpus.token_pattern import ADDRESS
+from voteens import LineSplitter, TokenConventions
 
 LineEnds = Literal["all", "unwrapped", "blank", "none"]
 BEGINNING, ENDING = "beginning ", "ending "
 
 # Unicode's grapheme clusters leave the conjuncts of some scripts in pieces. Tamil's virama makes none.
 _CLUSTER = regex.compile(r"(?V1)\X(?:(?<=[\p{ccc=9}--\u0bcd]\u200d?)(?=\p{L})\X)*")
-_ADDRESS = regex.compile(ADDRESS, regex.V1)
+_ADDRESS = regex.compile(TokenConventions.ADDRESS, regex.V1)
 _KINDS = {"Lu": "upper", "Lt": "upper", "Ll": "lower", "Nd": "digit"}
 _LONGEST_AFFIX = 10
 # A line of this many tokens is a text rather than a field, and may end at its next stop.
@@ -61,12 +60,13 @@ def _kind(character: str) -> str:
 class Refiner:
     """A `LineSplitter` that refines what another gives."""
 
-    def __init__(self, split: Callable[[str], Iterable[Places]], refinement: Refinement) -> None:
+    def __init__(self, split: LineSplitter, refinement: Refinement) -> None:
         joints = frozenset(refinement.joints)
         self.refinement, self._split = refinement, split
+        self.line_ends, self.whole_files = refinement.line_ends, refinement.whole_files
         self._cuts = lru_cache(2**16)(lambda token: sorted({at for at, name in joints_of(token) if name in joints}))
 
-    def __call__(self, line: str) -> Iterator[Places]:
+    def __call__(self, line: str) -> Iterator[list[tuple[int, int]]]:
         tokens: list[tuple[int, int]] = []
         for sentence in self._split(line):
             for start, end in sentence:

@@ -5,33 +5,18 @@ from collections.abc import Sequence
 import attrs
 import numpy as np
 
-from voteens.base.arrays import Bools, Ints
-from voteens.corpus.alignment import Alignment
-from voteens.corpus.corpus import Corpus
-from voteens.corpus.letters import Letters
-from voteens.corpus.matching import UNMATCHED
-from voteens.corpus.overlay import Overlay
-from voteens.corpus.spans import Spans
-from voteens.corpus.splitter import LineSplitter
+from voteens import Bools, Corpus, Ints, LineSplitter
+from voteens_alignment.matching import UNMATCHED
+from voteens_alignment.overlay import Overlay
 
 
-def common_text(outputs: Sequence[Corpus], mode: Alignment, split: LineSplitter | None = None) -> Corpus:
-    """The fullest output's, with offsets if any has them, and with the sentences or documents that it alone lacks.
-
-    An output on another text adds nothing, and is refused when it is aligned.
-    """
-    text = max(outputs, key=_fullness) if mode == "characters" else outputs[0]
-    waiting = [each for each in outputs if each is not text and mode == "characters"]
+def complete(text: Corpus, outputs: Sequence[Corpus], split: LineSplitter | None) -> Corpus:
+    waiting = list(outputs)
     # An output may share documents only with one that is added later.
     while overlay := next((found for each in waiting if (found := Overlay.of(text, each)).is_same_text), None):
         waiting.remove(overlay.output)
         text = _completed(overlay, split)
-    return attrs.evolve(text, entities=Spans.from_triples([]), abstains=None, notices=())
-
-
-def _fullness(output: Corpus) -> tuple[bool, int, int, bool]:
-    documents = len(output.raw.documents) if output.raw else 0
-    return bool(output.raw), len(Letters.of(output.text).run), documents, any(each is not None for each in output.ids)
+    return text
 
 
 def _completed(overlay: Overlay, split: LineSplitter | None) -> Corpus:

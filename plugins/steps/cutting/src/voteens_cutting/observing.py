@@ -7,22 +7,14 @@ from itertools import pairwise
 import attrs
 import regex
 
-from voteens.corpus.conventions import (
-    LONGEST_LISTED,
-    MOST_LISTED,
-    MOST_UNSPACED_WORDS,
-    NO_SPACES,
-    SPACED,
-    TokenConventions,
-)
-from voteens.corpus.token_counts import TokenCounts
-from voteens.corpus.token_pattern import DOTTED, INITIAL, token_pattern
+from voteens import TokenConventions, token_pattern
+from voteens_cutting.token_counts import TokenCounts
 
 _DEFAULT = TokenConventions()
 _LETTER = r"[\p{L}\p{M}]"
 _ONE_CHARACTER = regex.compile(r"\X")
 _ABBREVIATION = regex.compile(r"\p{L}[\p{L}\p{M}\u200c\u200d.]*(?<!\.)\.")
-_BY_SHAPE = regex.compile(f"{DOTTED}|{INITIAL}", regex.V1)
+_BY_SHAPE = regex.compile(_DEFAULT.DOTTED_OR_INITIAL, regex.V1)
 _MOST_EXCEPTIONS = 100
 
 
@@ -85,7 +77,11 @@ def _singly(tokens: Mapping[str, int]) -> list[str]:
     longer = {word: count for word, count in tokens.items() if not _ONE_CHARACTER.fullmatch(word)}
     if sum(longer.values()) > 0.2 * sum(tokens.values()):
         return []
-    return [kind for kind, chars in SPACED.items() if _characters(longer, chars) <= 0.1 * _characters(tokens, chars)]
+    return [
+        kind
+        for kind, chars in _DEFAULT.SPACED.items()
+        if _characters(longer, chars) <= 0.1 * _characters(tokens, chars)
+    ]
 
 
 def _characters(tokens: Mapping[str, int], pattern: str) -> int:
@@ -94,8 +90,10 @@ def _characters(tokens: Mapping[str, int], pattern: str) -> int:
 
 
 def _unspaced_words(tokens: Mapping[str, int]) -> list[str]:
-    is_unspaced = regex.compile(NO_SPACES + "{2,}", regex.V1).fullmatch
-    return _commonest({word: count for word, count in tokens.items() if is_unspaced(word)}, MOST_UNSPACED_WORDS)
+    is_unspaced = regex.compile(_DEFAULT.NO_SPACES + "{2,}", regex.V1).fullmatch
+    return _commonest(
+        {word: count for word, count in tokens.items() if is_unspaced(word)}, _DEFAULT.MOST_UNSPACED_WORDS
+    )
 
 
 def _joining(counts: TokenCounts, marks: str, left: str, right: str, default: str) -> str:
@@ -169,5 +167,7 @@ def _exceptions(counts: TokenCounts, conventions: TokenConventions) -> list[str]
     return _commonest({word: n for word, n in counts.marked.items() if is_exception(word, n)}, _MOST_EXCEPTIONS)
 
 
-def _commonest(counts: Mapping[str, int], most: int = MOST_LISTED) -> list[str]:
-    return sorted((word for word in counts if len(word) <= LONGEST_LISTED), key=lambda w: (-counts[w], w))[:most]
+def _commonest(counts: Mapping[str, int], most: int = _DEFAULT.MOST_LISTED) -> list[str]:
+    return sorted((word for word in counts if len(word) <= _DEFAULT.LONGEST_LISTED), key=lambda w: (-counts[w], w))[
+        :most
+    ]

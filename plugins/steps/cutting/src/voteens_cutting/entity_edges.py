@@ -5,12 +5,8 @@ from collections import Counter, defaultdict
 import numpy as np
 import regex
 
-from voteens.base.arrays import State
-from voteens.corpus.corpus import Corpus
-from voteens.corpus.masking import masked
-from voteens.corpus.raw_text import LINE_BREAK, LINE_START, RawText
-from voteens.corpus.refining import BEGINNING, ENDING, LineEnds, Refinement, joints_of
-from voteens.corpus.splitter import UNTRAINED, LineSplitter, learn_splitter, load_splitter, refined
+from voteens import Corpus, RawText
+from voteens_cutting.refining import BEGINNING, ENDING, LineEnds, Refinement, joints_of
 
 _STOP = regex.compile(r"\p{Sentence_Terminal}.", regex.DOTALL)
 _BLANK_LINE = regex.compile(r"(?>\r\n|[\n\r])[^\S\n\r]*[\n\r]")
@@ -18,44 +14,11 @@ _BLANK_LINE = regex.compile(r"(?>\r\n|[\n\r])[^\S\n\r]*[\n\r]")
 _FEWEST, _LEAST_SHARE = 2, 0.003
 _MOST_CUTS_FOR_AN_EDGE = 50
 _SHARE_WORTH_ANY_CUTS = 0.05
-# On average. Sentences and posts hold a line break now and then.
-_MOST_LINES_OF_A_RECORD = 1.5
 
 
-def learn_cutting(train: Corpus, language_split: LineSplitter) -> State:
-    """From its tokens or, if voteens made those with no model, from the entities that they cannot express."""
-    if not train.has_offsets_alone:
-        return learn_splitter(masked(train.text), language_split)
+def refinement_for(train: Corpus) -> Refinement:
     whole_lines, line_ends = _sentence_ends(train)
-    return refined(Refinement(_joints(train), whole_lines, line_ends, line_ends != "unwrapped" or _has_lines(train)))
-
-
-def cut_again(corpus: Corpus, state: State, language_split: LineSplitter) -> Corpus:
-    """A corpus that was cut with no model, as `state` cuts it. Its entities move with the text, and have no say."""
-    if state == UNTRAINED or not (corpus.raw and corpus.has_offsets_alone):
-        return corpus
-    text, raw = RawText.cut(corpus.raw.documents, load_splitter(state, language_split))
-    earlier = corpus.raw.ends.searchsorted(raw.starts, side="right").clip(max=len(corpus.text) - 1)
-    sentences = corpus.text.sentence_ids[earlier[text.offsets[:-1]]]
-    return Corpus(
-        text,
-        raw.to_tokens(corpus.raw.to_characters(corpus.entities), text),
-        tuple(corpus.files[at] for at in sentences.tolist()),
-        corpus.lines[earlier],
-        corpus.notices,
-        raw=raw,
-        abstains=None if corpus.abstains is None else corpus.abstains[sentences],
-    )
-
-
-def are_documents(corpus: Corpus) -> bool:
-    """Whether it is raw text that comes in more than a sentence at a time."""
-    return bool(corpus.raw and (_has_lines(corpus) or corpus.text.sentence_count >= 2 * len(corpus.raw.documents)))
-
-
-def _has_lines(corpus: Corpus) -> bool:
-    lines = np.count_nonzero(corpus.text.gaps == LINE_START)
-    return bool(lines > _MOST_LINES_OF_A_RECORD * len(np.unique(corpus.text.documents)))
+    return Refinement(_joints(train), whole_lines, line_ends, line_ends != "unwrapped" or train.has_lines)
 
 
 def _joints(train: Corpus) -> list[str]:
@@ -100,11 +63,11 @@ def _sentence_ends(train: Corpus) -> tuple[bool, LineEnds]:
     def are_many(found: list[str]) -> bool:
         return len(found) >= max(_FEWEST, _LEAST_SHARE * len(names))
 
-    whole_lines = are_many([name for name in broken if _STOP.search(name) or not LINE_BREAK.search(name)])
+    whole_lines = are_many([name for name in broken if _STOP.search(name) or not RawText.LINE_BREAK.search(name)])
     if are_many(list(filter(_BLANK_LINE.search, broken))):
         return whole_lines, "none"
-    if are_many(list(filter(LINE_BREAK.search, broken))):
+    if are_many(list(filter(RawText.LINE_BREAK.search, broken))):
         return whole_lines, "blank"
-    has_breaks = any(LINE_BREAK.search(each.text.strip()) for each in train.raw.documents)
-    is_by_line = whole_lines and has_breaks and not are_many(list(filter(LINE_BREAK.search, names)))
+    has_breaks = any(RawText.LINE_BREAK.search(each.text.strip()) for each in train.raw.documents)
+    is_by_line = whole_lines and has_breaks and not are_many(list(filter(RawText.LINE_BREAK.search, names)))
     return whole_lines, "all" if is_by_line else "unwrapped"
