@@ -35,6 +35,6 @@ def test_a_run_says_what_it_goes_without_and_its_model_tags(tmp_path):
     notices, experiment = [], write_experiment(tmp_path, CRF_ALONE)
     voteens.run(experiment, tmp_path / "run", on_notice=notices.append)
     assert [str(each).rpartition("/")[2] for each in notices if "no step" in str(each)] == ["cutting", "slips"]
-    assert next(iter(voteens.load(tmp_path / "run").tag(["Dr. Rao left."]))).tokens == ("Dr.", "Rao", "left", ".")
+    assert voteens.load(tmp_path / "run").tag("Dr. Rao left.")[0].tokens == ("Dr.", "Rao", "left", ".")
     with pytest.raises(VoteensError, match="plugins/steps/slips"):
         voteens.run(experiment, tmp_path / "other", overrides={"data.drop_serial_numbers": True})

@@ -27,7 +27,7 @@ def vote_over(
     contents = engine.contents
     if set(outputs) != set(contents.inputs):
         raise VoteensError(f"{engine.origin} needs the outputs of {', '.join(contents.inputs) or 'no outside tagger'}.")
-    prepared = {name: contents.prepared(each, each.entities.types) for name, each in outputs.items()}
+    prepared = {name: contents.prepared(each, each.entities.types, engine.registry) for name, each in outputs.items()}
     pool = engine.registry.offered("combiner", "pool")
     text, answers, is_shared_out = join_outputs(prepared, text, alignment, engine.task, engine.splitter, pool)
     notices = [notice for answer in answers.values() for notice in answer.notices]
