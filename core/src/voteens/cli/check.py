@@ -22,7 +22,7 @@ def check(
         typer.Argument(metavar="FILE_OR_EXPERIMENT", help="A file, folder or glob, or an experiment ending in .toml."),
     ],
     language: Annotated[
-        str | None, typer.Option("--language", metavar="NAME", help="Check that the text is in its script.")
+        str | None, typer.Option("--language", metavar="NAME", help="Check for this language's script.")
     ] = None,
     assignments: Annotated[
         list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Override a key of the experiment.")

@@ -25,10 +25,14 @@ def combine(
     ] = None,
     text: options.TextOption = None,
     nested: Annotated[bool, typer.Option("--nested", help="Keep and score inner entities too.")] = False,
-    narrow: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Its silence is no vote against.")] = None,
-    general: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Its silence is a vote against.")] = None,
+    narrow: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="An output that knows only some entities, such as a rule.")
+    ] = None,
+    general: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="An output that looks for all entities, such as a person.")
+    ] = None,
     align: options.AlignOption = "characters",
-    optimizer: Annotated[str, typer.Option(metavar="NAME", help="What tunes the span vote.")] = "lbfgs",
+    optimizer: Annotated[str, typer.Option(metavar="NAME", help="The optimizer of the span vote.")] = "lbfgs",
     seed: Annotated[int, typer.Option(min=0, metavar="N", help="Decides the folds of the cross-validation.")] = 0,
     reading: ReadOptions = DEFAULT_OPTIONS,
 ) -> None:

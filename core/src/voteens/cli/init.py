@@ -39,11 +39,11 @@ def init(
     ] = None,
     test: Annotated[list[str] | None, typer.Option(metavar="PATH", help="Files to score on. Default: none.")] = None,
     language: Annotated[str | None, typer.Option(metavar="NAME", help="A language plugin, such as hindi.")] = None,
-    tagset: Annotated[str | None, typer.Option(metavar="NAME", help="One of the language's mappings.")] = None,
+    tagset: Annotated[str | None, typer.Option(metavar="NAME", help="A tagset of the language to map to.")] = None,
     task: Annotated[
         str, typer.Option(metavar="entities|tokens", help="With tokens, each token has a label.")
     ] = "entities",
-    encoding: Annotated[str, typer.Option(metavar="NAME", help="Such as utf-16 or cp1252.")] = "utf-8",
+    encoding: Annotated[str, typer.Option(metavar="NAME", help="The files' encoding, such as cp1252.")] = "utf-8",
     drop_serial_numbers: Annotated[
         bool, typer.Option("--drop-serial-numbers", help="Drop a running number that opens each sentence.")
     ] = False,

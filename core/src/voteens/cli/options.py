@@ -20,9 +20,9 @@ MatchOption = Annotated[
     typer.Option(
         "--match",
         metavar="|".join(get_args(Match)),
-        help="Compare outermost entities, all entities, or the tokens of the former or of the latter. Or ignore "
-        "types and give half credit for an overlap; accept any overlap of the right type; only ignore types; "
-        "or ask that every letter be covered.",
+        help="maximal compares outermost entities, and nested all of them; lexical and lexical-inner compare "
+        "their tokens. partial ignores types and gives half credit for an overlap; type accepts any overlap of the "
+        "right type; boundaries ignores types; covered asks that every letter be inside some entity.",
     ),
 ]
 AlignOption = Annotated[
@@ -30,7 +30,7 @@ AlignOption = Annotated[
     typer.Option(
         "--align",
         metavar="characters|tokens|position",
-        help="Match the text however it is cut; demand the same tokens; or only sentences of the same lengths.",
+        help="characters accepts any tokens; tokens demands the same ones; position only equal sentence lengths.",
     ),
 ]
 

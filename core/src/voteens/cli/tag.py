@@ -42,7 +42,7 @@ def tag(
         list[Path] | None, typer.Argument(metavar="[FILE]...", help="Files, folders or globs. Default: standard input.")
     ] = None,
     to: Annotated[
-        str | None, typer.Option("--to", metavar="NAME", help="Any format. Default: spans for documents, else jsonl.")
+        str | None, typer.Option("--to", metavar="NAME", help="The format. Default: spans for documents, else jsonl.")
     ] = None,
     min_confidence: ConfidenceOption = 0.0,
     output: OutputOption = None,

@@ -24,7 +24,7 @@ def vote(
     ],
     to: Annotated[
         str | None,
-        typer.Option("--to", metavar="NAME", help="Default: spans for offsets, jsonl for ids or nesting, else conll."),
+        typer.Option("--to", metavar="NAME", help="The output's format. Default: spans, jsonl or conll, by the input."),
     ] = None,
     text: options.TextOption = None,
     align: options.AlignOption = "characters",

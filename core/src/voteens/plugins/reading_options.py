@@ -21,7 +21,7 @@ _OPTIONS: dict[str, tuple[str | tuple[str, ...], str]] = {
     "text_column": ("NAME", "In a table or JSON with a text to a row, the column of the text."),
     "id_column": ("NAME", "The column that holds each row's id."),
     "offset_unit": (get_args(OffsetUnit), "What a doccano file's offsets count, where it does not show it."),
-    "encoding": ("NAME", "Such as utf-16 or cp1252."),
+    "encoding": ("NAME", "The files' encoding, such as cp1252."),
     "strict": ("", "Refuse a file that needs a repair."),
     "task": (get_args(Task), "With tokens, each token has a label of its own."),
 }

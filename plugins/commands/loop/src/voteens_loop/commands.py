@@ -32,7 +32,7 @@ class Review:
 
     folder: Path = attrs.field(metadata=_RUN)
     top: int | None = attrs.field(
-        default=None, kw_only=True, metadata={"help": "Only so many sentences.", "metavar": "N"}
+        default=None, kw_only=True, metadata={"help": "List at most N sentences.", "metavar": "N"}
     )
     split: str | None = attrs.field(
         default=None, kw_only=True, metadata={"help": "train, dev or test. Default: all but test.", "metavar": "S"}
@@ -125,7 +125,9 @@ class Distil:
     """Have a run's model label raw text, and train one fast student on that and the gold data."""
 
     folder: Path = attrs.field(metadata=_RUN)
-    unlabelled: Path = attrs.field(kw_only=True, metadata={"help": "Text like the corpus's.", "metavar": "FILE"})
+    unlabelled: Path = attrs.field(
+        kw_only=True, metadata={"help": "Unlabelled text of the corpus's kind.", "metavar": "FILE"}
+    )
     output: Path = attrs.field(
         kw_only=True, metadata={"help": "The student's run folder. Name it again to resume.", "metavar": "DIR"}
     )

@@ -15,7 +15,7 @@ from voteens_redact.hiding import Style
 from voteens_redact.redacting import Redactor
 
 _FILES = {"help": "Files, folders or globs. Default: standard input.", "metavar": "[FILE]..."}
-_STYLE = {"help": "[PER]; [PER-1], for one name throughout a document; or a * for each character."}
+_STYLE = {"help": "type gives [PER], numbered gives [PER-1], and mask a * for each character."}
 _TYPES = {"help": "Hide only these, as in PER,LOC. Default: all.", "metavar": "NAMES"}
 _TO = {"help": "The format for records. Default: that of a table or of tokens, else spans.", "metavar": "NAME"}
 _OUTPUT = {"help": "Write here, not to standard output. For several files, a new folder.", "metavar": "PATH"}
