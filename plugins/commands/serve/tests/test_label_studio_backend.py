@@ -92,8 +92,8 @@ def test_a_setup_that_could_only_get_wrong_or_empty_predictions_is_refused(given
 
 
 def test_a_task_without_its_text_is_refused_and_the_log_says_why(serve):
-    client = serve()
-    for bad in ({"data": {"other": "Zorblat"}}, {"data": {"text": 7}}, {"data": {"text": "\ud800"}}, {"Zorblat": 1}):
+    client, bad_texts = serve(body_bytes=2_000_000), [{"data": {"text": t}} for t in (7, "\ud800", " " * 1_000_001)]
+    for bad in ({"data": {"other": "Zorblat"}}, {"Zorblat": 1}, *bad_texts):
         reply = client.ask("/predict", {"tasks": [{"data": {"$undefined$": "a"}}, bad], "label_config": config()})
         assert (reply.status, reply.json["detail"][:8]) == (422, "tasks[1]")
         assert reply.json["detail"] in client.log[-1]

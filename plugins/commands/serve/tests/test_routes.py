@@ -116,6 +116,7 @@ BAD_REQUESTS = [
     ("/tag", {"texts": [None]}, "texts[0]"),
     ("/tag", {"texts": [f"{SECRET}\ud800"]}, "UTF-16"),
     ("/tag", {"texts": [""] * 10_001}, "10000"),
+    ("/tag", {"texts": [SECRET.ljust(1_000_001)]}, "1000000 characters"),
     ("/tag", {"texts": [], SECRET: 1}, "unknown key"),
     ("/tag", {"texts": [], "\ud800": 1}, "key"),
     ("/tag", {"texts": [SECRET], "recall": 0.98}, "percent"),
@@ -137,7 +138,7 @@ BAD_REQUESTS = [
 
 
 def test_a_bad_request_gets_a_reason_and_no_echo(serve):
-    client = serve()
+    client = serve(body_bytes=2_000_000)
     for route, body, reason in BAD_REQUESTS:
         reply = client.ask(route, body)
         assert (reply.status // 100, reason in reply.json["detail"]) == (4, True), (body, reply.text)

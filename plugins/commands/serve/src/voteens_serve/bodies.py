@@ -9,10 +9,12 @@ from voteens import Target
 from voteens_redact import Style
 
 MAX_TEXTS = 10_000
+MAX_CHARACTERS = 1_000_000
+"""Of one text. The model takes it whole, in memory that grows with its length."""
 MAX_NAMES = 300
 
 # With a constraint, pydantic also refuses a string that holds half of a UTF-16 pair.
-Unicode = Annotated[str, Field(min_length=0)]
+Unicode = Annotated[str, Field(max_length=MAX_CHARACTERS)]
 _Percent = float | Unicode
 _Percents = (
     _Percent

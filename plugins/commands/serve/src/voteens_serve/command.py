@@ -9,8 +9,7 @@ import attrs
 from voteens import Console, Target, VoteensError
 
 _EXTRA = ("defusedxml", "fastapi", "fastapi_offline", "uvicorn")
-# No text in a larger body could be over a model's own limit on characters.
-_MOST_MEGABYTES = 20
+_MOST_MEGABYTES = 100
 
 _HOST = {"help": "Listen here. Any but a loopback address needs a token in VOTEENS_TOKEN.", "metavar": "ADDRESS"}
 _PORT = {"help": "Default: 8000. With 0, any that is free.", "metavar": "N"}

@@ -10,7 +10,7 @@ from defusedxml.ElementTree import fromstring
 from pydantic import BaseModel, Field
 
 from voteens import Explanation, Mention
-from voteens_serve.bodies import MAX_TEXTS
+from voteens_serve.bodies import MAX_CHARACTERS, MAX_TEXTS
 from voteens_serve.refusal import RefusalError
 from voteens_serve.service import Record, Service
 
@@ -119,6 +119,8 @@ def _text_of(number: int, data: Mapping[str, Any], key: str) -> str:
     text = data.get(_UNNAMED) if text is None else text
     if not isinstance(text, str):
         raise RefusalError(422, f"tasks[{number}]: its data has no string under the key that the <Text> names.")
+    if len(text) > MAX_CHARACTERS:
+        raise RefusalError(422, f"tasks[{number}]: its text is over the limit of {MAX_CHARACTERS:,} characters.")
     if _HALF_OF_A_PAIR.search(text):
         raise RefusalError(422, f"tasks[{number}]: its text holds half of a UTF-16 pair.")
     return text

@@ -86,7 +86,7 @@ function show(record) {
   markEntities(record);
   const lost = record.candidates.filter((each) => !each.kept);
   for (const each of lost) {
-    byId("lost").append(explaining(element("button", element("bdi", each.text), ` ${each.type}`), each));
+    byId("lost").append(explaining(element("button", element("bdi", each.text), " ", element("small", each.type)), each));
   }
   byId("rejected").hidden = !lost.length;
   byId("rejected").firstElementChild.textContent = `Candidates that were rejected (${lost.length})`;
