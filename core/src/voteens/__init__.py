@@ -4,7 +4,7 @@
 """
 
 import voteens.base.startup  # noqa: F401
-from voteens.api import combine, learn_vote, load, open_run, recipe, run, write_corpus
+from voteens.api import combine, learn_vote, load, open_run, recipe, rehearse, run, write_corpus
 from voteens.base.arrays import Bools, Floats, Ints, State, offsets_of, ranges
 from voteens.base.compiling import compiled
 from voteens.base.errors import MissingTextError, Notice, VoteensError
@@ -153,6 +153,7 @@ __all__ = [
     "read_corpus",
     "read_documents",
     "recipe",
+    "rehearse",
     "run",
     "score",
     "token_pattern",

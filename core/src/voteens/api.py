@@ -4,6 +4,7 @@ Each imports its machinery when called, so that `import voteens` stays quick.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache as once
 from pathlib import Path
 from typing import Any, Literal
 
@@ -22,10 +23,10 @@ from voteens.running.listener import Listener
 
 
 def run(
-    experiment: AnyPath,
+    experiment: AnyPath | Mapping[str, Any],
     output: AnyPath | None = None,
     *,
-    overrides: Mapping[str, Any] | None = None,
+    overrides: Mapping[str, Any] | Sequence[str] | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
     cache: AnyPath | None = None,
@@ -33,21 +34,34 @@ def run(
     on_notice: Callable[[Notice], None] | None = None,
     on_progress: Callable[[str, int, int], None] | None = None,
 ) -> Run:
-    """Run an experiment file and write its folder, by default `runs/NAME`.
+    """Run an experiment file, or a mapping with the same keys, and write its folder, by default `runs/NAME`.
 
-    `overrides` maps dotted keys to values, as `--set` does. `on_progress` gets a stage, the steps done and the total.
+    `overrides` are as for `--set`, or map dotted keys to values. `on_progress` gets a stage, steps done and the total.
     `recognizers` are more members, by name: each a `Model`, or a function from a text to its entities.
     """
     from voteens.running.experimenting import run_experiment
     from voteens.work.cache import Cache, default_folder
 
-    folder = Path("runs", Path(experiment).stem) if output is None else Path(output)
+    source = dict(experiment) if isinstance(experiment, Mapping) else Path(experiment)
+    folder = Path("runs", getattr(source, "stem", "experiment")) if output is None else Path(output)
     store = Cache(default_folder() if cache is None else Path(cache))
     listener = Listener(on_notice, on_progress)
     with keeping_inputs(on_notice):
-        return run_experiment(
-            Path(experiment), folder, overrides or {}, jobs, scheduler, store, recognizers or {}, listener
-        )
+        return run_experiment(source, folder, overrides or (), jobs, scheduler, store, recognizers or {}, listener)
+
+
+def rehearse(
+    experiment: AnyPath | Mapping[str, Any], *, overrides: Mapping[str, Any] | Sequence[str] = ()
+) -> tuple[dict[str, Any], Mapping[str, Corpus], str]:
+    """Check an experiment, untrained. It gives the full settings, the splits, and a hash of all that decides a run."""
+    from voteens.experiment.dataset import load_dataset
+    from voteens.experiment.loading import load_experiment
+    from voteens.work.fingerprint import code_digest, digest, plugins_digest
+
+    loaded = load_experiment(dict(experiment) if isinstance(experiment, Mapping) else Path(experiment), overrides)
+    data, code = load_dataset(loaded, Registry.discover()), once(code_digest)
+    programs = plugins_digest(loaded.components(), code), [code(each.module) for each in loaded.plugins()]
+    return loaded.settings(), data.splits, digest(loaded.settings(), data, programs)
 
 
 def combine(

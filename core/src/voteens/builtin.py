@@ -10,7 +10,7 @@ from voteens.formats.plain_text import LinesFormat, RawTextFormat, TokensFormat
 from voteens.formats.spans import SpansFormat
 from voteens.interfaces.hooks import hookimpl
 from voteens.voting.baselines import ClassWeighted, F1Weighted, Greedy, Majority, SpanMajority, Union
-from voteens.voting.encodings import BinaryVote, RealVote, SpanVote
+from voteens.voting.encodings import BinaryVote, RealVote, SpanVote, SparseVote
 
 VOTEENS_INTERFACE = 1
 
@@ -39,7 +39,7 @@ def voteens_combiners() -> dict[str, type]:
 
 @hookimpl
 def voteens_encodings() -> dict[str, type]:
-    return {"binary": BinaryVote, "real": RealVote, "span": SpanVote}
+    return {"binary": BinaryVote, "real": RealVote, "sparse": SparseVote, "span": SpanVote}
 
 
 @hookimpl

@@ -24,13 +24,11 @@ def run(
     cache: Annotated[Path | None, typer.Option(metavar="DIR", help="Where fitted members are kept.")] = None,
 ) -> None:
     """Train the members, tune the votes, and score them."""
-    from voteens.experiment.file import parse_override
-
     with progress_bars() as show_progress:
         finished = api.run(
             experiment,
             output,
-            overrides=dict(map(parse_override, assignments or ())),
+            overrides=assignments,
             jobs=jobs,
             scheduler=scheduler,
             cache=cache,

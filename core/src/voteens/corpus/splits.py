@@ -65,6 +65,14 @@ def hold_out(text: Text, held_count: int, rng: np.random.Generator, balanced: Sp
     return np.flatnonzero(~held), np.flatnonzero(held)
 
 
+def take_share(text: Text, share: float, rng: np.random.Generator) -> Ints:
+    """As near a share of the sentences as whole documents allow. From one seed, a larger share holds a smaller one."""
+    originals, places, longest_whole = without_copies(text, text.sentence_count // _LEAST_BLOCKS_IN_A_PART)
+    edges = block_edges(originals, block_size(originals.sentence_count, least_blocks=100), longest_whole)
+    turns = np.repeat(rng.permutation(len(edges) - 1), np.diff(edges))[places]
+    return np.flatnonzero(turns <= np.abs(np.bincount(turns).cumsum() - share * len(turns)).argmin())
+
+
 def _skew(type_ids: Ints, is_held: Bools, share: float) -> float:
     """How far both sides' counts of each type are from their due. Square roots give rare types their say."""
     totals, held = np.bincount(type_ids), np.bincount(type_ids, weights=is_held)

@@ -18,7 +18,7 @@ from voteens.corpus.nesting import is_worth_nesting
 from voteens.corpus.scoring import Match, counted
 from voteens.corpus.seen import Seen, hashes_of
 from voteens.corpus.spans import OUTSIDE
-from voteens.corpus.splits import hold_out
+from voteens.corpus.splits import hold_out, take_share
 from voteens.corpus.splitter import UNTRAINED, load_splitter
 from voteens.corpus.text import Text
 from voteens.corpus.type_map import TypeMap
@@ -109,8 +109,12 @@ def load_dataset(experiment: Experiment, registry: Registry) -> Dataset:
                 raise VoteensError(f"{train.files[0]}: {total} sentences are too few to hold out a {split} set.")
             # Labels may help to choose a dev set, but have no say in what becomes the test set.
             balanced = train.entities.outermost() if split == "dev" else None
-            rest, held = hold_out(train.text, held_count, generator(experiment.seed, split), balanced)
+            seed = experiment.seed if split == "dev" or data.test_seed is None else data.test_seed
+            rest, held = hold_out(train.text, held_count, generator(seed, split), balanced)
             splits["train"], splits[split] = train.select(rest), train.select(held)
+    if data.share < 1:
+        kept = take_share(splits["train"].text, data.share, generator(experiment.seed, "share"))
+        splits["train"] = splits["train"].select(kept)
     # Learned only now, so that no held-out label has a say in it.
     splitter = learn_cutting(splits["train"], language.split, registry)
     for split, corpus in splits.items():

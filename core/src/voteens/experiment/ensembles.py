@@ -12,20 +12,21 @@ from voteens.voting.search import ENCODING_START, RANDOM_START, EncodingSearch, 
 from voteens.voting.vote import VoteSpec
 
 _DEFAULT_START = EnsembleSettings().optimizer
-_WITHOUT_STARTS = ("binary", "real")
-_KEYS_OF_A_SEARCH = ("encoding", "optimizer", "encoding_params", "objectives", "start", "pick")
+_WITHOUT_STARTS = ("binary", "real", "sparse")
+_KEYS_OF_A_SEARCH = ("encoding", "optimizer", "encoding_params", "objectives", "start", "pick", "evaluations")
 _DEFAULT_OBJECTIVES: dict[int, tuple[Objective, ...]] = {1: ("f1",), 2: ("recall", "precision")}
 
 
 def resolve_ensembles(
-    entries: Sequence[Table], shared: Mapping[str, Table], checker: SettingsChecker
+    entries: Sequence[Table], shared: Mapping[str, Table], checker: SettingsChecker, budget: int | None = None
 ) -> list[VoteSpec]:
-    """`shared` is the `[optimizers]` table."""
+    """`shared` is the `[optimizers]` table, and `budget` the evaluations of each search that does not give its own."""
     registry = checker.registry
     for name, params in shared.items():
         # Settings may be kept for an optimizer that is not installed here; a misspelt name is still a fault.
         if name in registry.of_kind("optimizer") or name not in BUNDLED["optimizer"]:
             checker.component("optimizer", name, params, ("optimizers", name), ("optimizers", name))
+    entries = [{"evaluations": budget} | each if budget and "combiner" not in each else each for each in entries]
     found = (_ensemble(entry, shared, ("ensembles", index), checker) for index, entry in enumerate(entries))
     return [ensemble for ensemble in found if ensemble]
 
@@ -87,6 +88,7 @@ def _search(
         start,
         settings.pick,
         start_name == ENCODING_START,
+        settings.evaluations,
     )
 
 

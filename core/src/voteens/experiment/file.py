@@ -1,9 +1,8 @@
 """An experiment's raw settings, with `--set` applied, and the place where each was typed."""
 
-import copy
 import re
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
@@ -28,12 +27,14 @@ class ExperimentFile:
     overridden: tuple[Key, ...]
 
     @classmethod
-    def read(cls, path: Path, overrides: Mapping[str, Any]) -> Self:
-        if path.is_file() and path.stat().st_size > MAX_EXPERIMENT_BYTES:
+    def read(cls, source: Path | dict[str, Any], overrides: Mapping[str, Any] | Sequence[str]) -> Self:
+        path = source if isinstance(source, Path) else Path("experiment")
+        if path is source and path.is_file() and path.stat().st_size > MAX_EXPERIMENT_BYTES:
             raise VoteensError(f"{path}: over the limit of 1 MiB for an experiment file. Is it a corpus?")
-        text = read_file(path).text(remedy="Save the file as UTF-8.")
-        table = _parse(path, text)
-        overridden = tuple(_override(table, key, value) for key, value in overrides.items())
+        text = read_file(path).text(remedy="Save the file as UTF-8.") if path is source else ""
+        table = _parse(path, text) if path is source else _as_toml(source)
+        pairs = overrides.items() if isinstance(overrides, Mapping) else map(parse_override, overrides)
+        overridden = tuple(_override(table, key, value) for key, value in pairs)
         if _is_deeper(table, MAX_NESTING):
             raise VoteensError(f"{path}: tables and lists nest deeper than the limit of {MAX_NESTING}.")
         return cls(path, table, dict(_key_lines(text)), overridden)
@@ -126,7 +127,7 @@ def _override(table: dict[str, Any], dotted: str, value: Any) -> Key:
         if not isinstance(node, dict | list):
             raise VoteensError(f"--set {dotted}: {where} is a single value, with no keys inside it.")
         key = (*key, _index(node, part, f"--set {dotted}: {where}") if isinstance(node, list) else part)
-    node[key[-1]] = _as_toml(copy.deepcopy(value))
+    node[key[-1]] = _as_toml(value)
     return key
 
 
@@ -143,7 +144,9 @@ def _index(entries: list[Any], part: str, where: str) -> int:
 
 
 def _as_toml(value: Any) -> Any:
-    """Python callers pass paths and tuples."""
+    """A copy, with text and lists for the paths and tuples that Python callers pass."""
+    if isinstance(value, Mapping):
+        return {key: _as_toml(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [_as_toml(item) for item in value]
     return str(value) if isinstance(value, Path) else value

@@ -20,7 +20,7 @@ from voteens.experiment.recognizers import FROM_PYTHON, RecognizerSpec, resolve_
 from voteens.experiment.schema import DataSettings, Table, TopSettings, TuningSettings
 from voteens.features.recognized import FEATURE_SET
 from voteens.plugins.checking import Key, SettingsChecker
-from voteens.plugins.component import as_settings
+from voteens.plugins.component import Component, as_settings
 from voteens.plugins.registry import Plugin, Registry
 from voteens.voting.vote import VoteSpec
 
@@ -58,29 +58,31 @@ class Experiment:
             "tuning": as_settings(self.tuning),
         }
 
-    def plugins(self) -> list[Plugin]:
+    def components(self) -> list[Component[Any]]:
         components = [c for m in self.members for c in (m.classifier, *m.features.values())]
         components += [c for e in self.ensembles for c in (e.voter, *e.tools)]
-        components += [each.plugin for each in self.recognizers if each.plugin]
-        plugins = [component.plugin for component in components] + ([self.language] if self.language else [])
+        return components + [each.plugin for each in self.recognizers if each.plugin]
+
+    def plugins(self) -> list[Plugin]:
+        plugins = [component.plugin for component in self.components()] + ([self.language] if self.language else [])
         return list({(plugin.kind, plugin.name): plugin for plugin in plugins}.values())
 
 
 def load_experiment(
-    path: Path,
-    overrides: Mapping[str, Any] | None = None,
+    source: Path | Table,
+    overrides: Mapping[str, Any] | Sequence[str] | None = None,
     registry: Registry | None = None,
     from_python: Collection[str] = (),
 ) -> Experiment:
     """Raises one VoteensError that lists every fault. `from_python` names the recognizers that the caller passes."""
-    file = ExperimentFile.read(path, overrides or {})
+    file = ExperimentFile.read(source, overrides or ())
     checker = SettingsChecker(registry or Registry.discover())
     top = checker.instance(TopSettings, file.table, ()) or TopSettings()
     # A stand-in for a missing or faulty `train` lets the other keys be checked.
     data = checker.instance(DataSettings, top.data, ("data",))
     data = data or SettingsChecker(checker.registry).instance(DataSettings, top.data | {"train": []}, ())
     assert data is not None
-    base = Path() if file.is_overridden(("data", "root")) else path.parent
+    base = Path() if file.is_overridden(("data", "root")) else file.path.parent
     root = base / Path(data.root).expanduser() if data.root.startswith("~/") else base / data.root
     checker.open_file = cache(partial(_open_under, root))
 
@@ -93,7 +95,7 @@ def load_experiment(
     shared: Table = ({FEATURE_SET: {}} if recognizers else {}) | top.features
     members = resolve_members([_with_features(shared, each) for each in top.classifiers], labels, checker)
     checker.faults[:] = [(_where_typed(key, top), message) for key, message in checker.faults]
-    ensembles = resolve_ensembles(top.ensembles, top.optimizers, checker)
+    ensembles = resolve_ensembles(top.ensembles, top.optimizers, checker, top.tuning.evaluations)
     if not (file.table.get("classifiers") or file.table.get("recognizers") or from_python):
         checker.fault(("classifiers",), "there are none. Add [[classifiers]], or have `voteens init` write them.")
     data = attrs.evolve(data, root=str(root.absolute()))

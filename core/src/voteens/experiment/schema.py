@@ -3,7 +3,7 @@
 from typing import Any, Literal, TypeAlias
 
 import attrs
-from attrs.validators import and_, ge, le, min_len
+from attrs.validators import and_, ge, gt, le, min_len, optional
 
 from voteens.corpus.labels import Scheme, Task
 from voteens.corpus.nesting import DEFAULT_VIEWS, View
@@ -33,6 +33,8 @@ class DataSettings:
     train: Paths
     dev: Paths | float = attrs.field(default=0.1, validator=_share_below_one)
     test: Paths | float = attrs.field(default=0.0, validator=_share_below_one)
+    share: float = attrs.field(default=1.0, validator=and_(gt(0), le(1)))
+    test_seed: int | None = attrs.field(default=None, validator=optional(ge(0)))
     root: str = "."
     task: Task = "entities"
     nested: bool = False
@@ -83,6 +85,7 @@ class EnsembleSettings:
     objectives: tuple[Objective, ...] | Objective | None = None
     start: str | None = None
     pick: Pick = attrs.field(factory=Pick)
+    evaluations: int | None = attrs.field(default=None, validator=optional(ge(1)))
 
 
 @attrs.frozen
@@ -92,6 +95,7 @@ class TuningSettings:
     cross_validate: bool | None = None
     """If not given, it is true where there is no test set, as the result would then be an in-sample score."""
     select: str | None = None
+    evaluations: int | None = attrs.field(default=None, validator=optional(ge(1)))
 
 
 @attrs.frozen

@@ -25,6 +25,8 @@ class Problem:
     """`[points, genes]`: known good points, best first, or none. The search must return nothing worse than these."""
     loss: Callable[[Floats], tuple[float, Floats]] | None = None
     """A smooth stand-in for the objectives, to be minimised: one candidate to its loss and gradient."""
+    budget: int | None = None
+    """The evaluations to plan for, if the experiment sets them. A search that goes on longer is stopped."""
 
     @starts.default
     def _no_starts(self) -> Floats:

@@ -24,6 +24,7 @@ BUNDLED: dict[str, dict[str, str]] = {
         "redact": "commands/redact",
         "review": "commands/loop",
         "serve": "commands/explain commands/redact commands/serve",
+        "study": "commands/study",
         "suggest": "commands/loop",
     },
     "executor": {

@@ -1,6 +1,6 @@
 """`voteens run`: an experiment file through the pipeline."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,7 @@ from voteens.interfaces.results import Run
 from voteens.plugins.bundled import WITHOUT_STEP
 from voteens.plugins.registry import Registry
 from voteens.running.costs import member_costs
-from voteens.running.fit_jobs import fingerprints
+from voteens.running.fit_jobs import member_digest
 from voteens.running.folder import claim
 from voteens.running.listener import Listener
 from voteens.running.pipeline import publish, select
@@ -26,9 +26,9 @@ from voteens.work.executor import open_workers
 
 
 def run_experiment(
-    path: Path,
+    source: Path | dict[str, Any],
     folder: Path,
-    overrides: Mapping[str, Any],
+    overrides: Mapping[str, Any] | Sequence[str],
     jobs: int | None,
     scheduler: str | None,
     cache: Cache,
@@ -36,7 +36,7 @@ def run_experiment(
     listener: Listener,
 ) -> Run:
     registry = Registry.discover()
-    experiment = load_experiment(path, overrides, registry, from_python)
+    experiment = load_experiment(source, overrides, registry, from_python)
     listener.notify(registry.notices())
     dataset, plan = load_dataset(experiment, registry), Plan.of(experiment)
     listener.notify(dataset.notices)
@@ -48,7 +48,7 @@ def run_experiment(
     listener.notify(list(feature_notices(experiment.members, dataset.splits["train"], plan.task)))
     for spec in experiment.members:
         if not spec.is_outside:
-            fingerprints(spec)  # One that fails must not leave a folder behind.
+            member_digest(spec, code=str)  # A fingerprint that fails must not leave a folder behind.
     for name, answers in dataset.outside.items():
         for split, answer in answers.items():
             listener.notify(same_as_gold_notices(dataset.splits[split].entities, answer.entities, f"{name} on {split}"))

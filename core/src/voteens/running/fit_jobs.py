@@ -1,6 +1,6 @@
 """Training every member on every fold, or finding it in the cache."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache as once
 
 import attrs
@@ -13,7 +13,7 @@ from voteens.running.fitting import FitOrder, FitResult, TrainingData, fit_and_t
 from voteens.running.listener import Listener
 from voteens.work.cache import Cache
 from voteens.work.executor import Workers
-from voteens.work.fingerprint import code_digest, digest
+from voteens.work.fingerprint import code_digest, digest, plugins_digest
 
 
 @attrs.frozen
@@ -35,7 +35,7 @@ def fit_all(
     code = once(code_digest)
     common = digest(data.text, data.entities, data.language, data.seed, code("voteens"), code(language_module))
     held_out, dealing = digest(dict(data.held_out)), digest(data.fold_of_sentence)
-    members = {spec.name: _member_digest(spec, common, [code(module) for module in _modules(spec)]) for spec in specs}
+    members = {spec.name: digest(common, member_digest(spec, code)) for spec in specs}
     keys = {
         (name, fold): _Keys(member, digest(member, fold, held_out if fold is None else dealing))
         for fold in (None, *folds)
@@ -67,21 +67,8 @@ def fit_all(
     return {order: results[key] for order, key in keys.items()}
 
 
-def _modules(spec: MemberSpec) -> list[str]:
-    return [component.plugin.module for component in (spec.classifier, *spec.features.values())]
-
-
-def fingerprints(spec: MemberSpec) -> list[str]:
-    """What the member's plugins say of the things outside that they depend on."""
-    plugins = [component.value for component in (spec.classifier, *spec.features.values())]
-    return [plugin.fingerprint() for plugin in plugins if hasattr(plugin, "fingerprint")]
-
-
-def _member_digest(spec: MemberSpec, common: str, code: Sequence[str]) -> str:
-    classifier = spec.classifier.value
-    outside = fingerprints(spec)
-    # The values hold the content of gazetteers and other files, which the settings only name.
-    return digest(common, code, spec.settings(), classifier, [each.value for each in spec.features.values()], outside)
+def member_digest(spec: MemberSpec, code: Callable[[str], str]) -> str:
+    return digest(spec.settings(), plugins_digest([spec.classifier, *spec.features.values()], code))
 
 
 def _entry(result: FitResult) -> State:

@@ -16,7 +16,7 @@ from voteens.running.tuning_data import TuningData
 from voteens.voting.vote import Vote, VoteSpec
 from voteens.work.cache import Cache
 from voteens.work.executor import Workers
-from voteens.work.fingerprint import code_digest, digest
+from voteens.work.fingerprint import code_digest, digest, plugins_digest
 
 
 @attrs.frozen
@@ -50,11 +50,8 @@ def _keys(specs: Sequence[VoteSpec], common: str) -> dict[VoteSpec, str]:
     """A vote whose parameters cannot be hashed gets none."""
     code, keys = once(code_digest), {}
     for spec in specs:
-        parts = spec.voter, *spec.tools
-        outside = [each.value.fingerprint() for each in parts if hasattr(each.value, "fingerprint")]
         with suppress(TypeError):
-            plugins = [(code(each.plugin.module), each.value) for each in parts]
-            keys[spec] = digest(common, spec.settings, plugins, outside)
+            keys[spec] = digest(common, spec.settings, plugins_digest([spec.voter, *spec.tools], code))
     return keys
 
 

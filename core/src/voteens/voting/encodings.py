@@ -15,11 +15,12 @@ class RealVote:
 
     has_loss: ClassVar[bool] = False
     _binary: ClassVar[bool] = False
+    _least_gene: ClassVar[float] = 0.0
 
     def space(self, ballots: Ballots, gold: Spans) -> VoteSpace:
         from voteens.voting.token_vote import token_space
 
-        return token_space(ballots, gold, binary=self._binary)
+        return token_space(ballots, gold, binary=self._binary, least_gene=self._least_gene)
 
     def vote(self, rule: VoteRule, ballots: Ballots) -> Spans:
         from voteens.voting.token_vote import token_vote
@@ -32,6 +33,13 @@ class BinaryVote(RealVote):
     """Each member may or may not vote on each token label, with its F1 as its weight."""
 
     _binary: ClassVar[bool] = True
+
+
+@attrs.frozen
+class SparseVote(RealVote):
+    """Real weights that a search can easily make 0. A gene runs from -4 to 1, and below 0 its member has no vote."""
+
+    _least_gene: ClassVar[float] = -4.0
 
 
 @attrs.frozen

@@ -12,9 +12,10 @@ from voteens.corpus.scoring import Score
 from voteens.corpus.spans import Spans
 from voteens.interfaces.ballots import Ballots, VoteRule
 from voteens.interfaces.encoding import Encoding, VoteSpace
-from voteens.interfaces.optimizer import Optimizer, Problem
+from voteens.interfaces.optimizer import Optimizer, Problem, Search
 from voteens.interfaces.results import FrontPoint, Step
 from voteens.plugins.component import Component
+from voteens.toolkit.breeding import pareto_front
 from voteens.voting.vote import VoteSpec
 
 Objective: TypeAlias = Literal["recall", "precision", "f1"]
@@ -58,6 +59,7 @@ class EncodingSearch:
     pick: Pick = attrs.field(factory=Pick)
     uses_starts: bool = False
     """With no `start`, whether the search begins at the encoding's own starts, and not at random."""
+    budget: int | None = None
 
     def spec(self, name: str) -> VoteSpec:
         settings = {
@@ -68,7 +70,7 @@ class EncodingSearch:
             "objectives": list(self.objectives),
             "start": self.start.name if self.start else ENCODING_START if self.uses_starts else RANDOM_START,
             "pick": attrs.asdict(self.pick, filter=lambda _, value: value is not None),
-        }
+        } | ({"evaluations": self.budget} if self.budget else {})
         optimizers = (self.optimizer, self.start) if self.start else (self.optimizer,)
         return VoteSpec(name, "ensemble", settings, self, self.encoding, optimizers)
 
@@ -77,13 +79,13 @@ class EncodingSearch:
 
     def learn(self, ballots: Ballots, gold: Spans, rng: np.random.Generator) -> VoteRule:
         space = self.encoding.value.space(ballots, gold)
-        problem = _problem(space, len(gold), self.objectives)
+        problem = attrs.evolve(_problem(space, len(gold), self.objectives), budget=self.budget)
         if self.start:
             first = self.start.value.optimize(_problem(space, len(gold), ["f1"]), rng)
             problem = attrs.evolve(problem, starts=first.solutions)
         elif not (self.uses_starts or self.optimizer.value.needs_loss):
             problem = attrs.evolve(problem, starts=problem.starts[:0])
-        search = self.optimizer.value.optimize(problem, rng)
+        search = _search_within_budget(self.optimizer.value, problem, rng)
         solutions = np.asarray(search.solutions, dtype=np.float64)
         if solutions.shape[1:] != (problem.size,) or not len(solutions) or not np.isfinite(solutions).all():
             raise VoteensError(f"the optimizer '{self.optimizer.name}' must return rows of {problem.size} finite genes")
@@ -109,6 +111,29 @@ class EncodingSearch:
             f"no solution reaches a precision of {self.pick.min_precision:g} on the tuning data, so the "
             f"most precise one ({chosen.precision:.2f}) was taken.",
         )
+
+
+def _search_within_budget(optimizer: Optimizer, problem: Problem, rng: np.random.Generator) -> Search:
+    """The best candidates in exactly `problem.budget` evaluations. An optimizer that ends early is started again."""
+    if not (budget := problem.budget) or optimizer.needs_loss:
+        return optimizer.optimize(problem, rng)
+    genes, values, spent, reached_at = problem.starts[:0], np.empty((0, 2)), 0, dict[tuple[float, ...], int]()
+
+    def evaluate(population: Floats) -> Floats:
+        nonlocal genes, values, spent
+        found = problem.evaluate(allowed := population[: budget - spent])
+        front = pareto_front(values := np.vstack([values, found[:, [0, -1]]]))  # One objective stands for both.
+        genes, values, spent = np.vstack([genes, allowed])[front], values[front], spent + len(allowed)
+        reached_at.setdefault(tuple(values.max(axis=0)[: optimizer.objective_count]), spent)
+        if spent == budget:
+            raise GeneratorExit  # An optimizer that catches every `Exception` lets this through.
+        return found
+
+    try:
+        while True:
+            evaluate(optimizer.optimize(attrs.evolve(problem, evaluate=evaluate, budget=budget - spent), rng).solutions)
+    except GeneratorExit:
+        return Search(genes, [*({at: best for best, at in reached_at.items()} | {budget: max(reached_at)}).items()])
 
 
 def _problem(space: VoteSpace, gold_count: int, objectives: Sequence[Objective]) -> Problem:

@@ -11,16 +11,16 @@ from voteens.voting.token_fitness import TokenFitness
 from voteens.voting.token_rules import member_f1, ranking_by, token_rule
 
 
-def token_space(ballots: Ballots, gold: Spans, *, binary: bool) -> VoteSpace:
+def token_space(ballots: Ballots, gold: Spans, *, binary: bool, least_gene: float = 0.0) -> VoteSpace:
     f1 = member_f1(ballots, gold)
     fitness = TokenFitness(ballots, gold, ranking_by(f1))
     size = len(f1) * len(ballots.label_set)
 
     def weights(population: Floats) -> Floats:
-        return population.reshape(len(population), len(f1), -1) * f1[:, None]
+        return population.clip(0).reshape(len(population), len(f1), -1) * f1[:, None]
 
     return VoteSpace(
-        lower=np.zeros(size),
+        lower=np.full(size, least_gene),
         upper=np.ones(size),
         count=lambda population: fitness.count(weights(population)),
         rule=lambda genes: token_rule(ballots, weights(genes[None])[0], f1),

@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 import sys
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from contextlib import suppress
 from functools import lru_cache, partial
 from importlib import metadata
@@ -15,6 +15,8 @@ from typing import Any
 
 import attrs
 import numpy as np
+
+from voteens.plugins.component import Component
 
 _IMPORT = re.compile(rb"^[ \t]*(?:from[ \t]+(\w+)[\w.]*[ \t]+import\b|import[ \t]+([\w., \t]+))", re.MULTILINE)
 
@@ -74,6 +76,12 @@ def code_digest(module_name: str) -> str:
     code, imported = _follow_imports(package)
     needed = _required(package, frozenset(imported), _installation_stamp())
     return digest(code, needed, sys.version_info[:2])
+
+
+def plugins_digest(components: Sequence[Component[Any]], code: Callable[[str], str]) -> str:
+    """A hash of plugins' code, their parameters with any files' content, and what they say of things outside."""
+    outside = [each.value.fingerprint() for each in components if hasattr(each.value, "fingerprint")]
+    return digest([(code(each.plugin.module), each.value) for each in components], outside)
 
 
 def own_code(module_name: str) -> dict[str, str]:

@@ -35,7 +35,7 @@ class Amosa(Annealing):
             archive.add(points[row])
         history = [(len(first), tuple(values.max(axis=0).tolist()))]
         current = archive.points[rng.integers(len(archive.points))]
-        for temperature, steps, spent in self.stages(len(first)):
+        for temperature, steps, spent in self.stages(problem, len(first)):
             for move in self.moves(problem, steps, rng):
                 genes = move.applied_to(current.genes)
                 x, y = problem.evaluate(genes[None])[0].tolist()

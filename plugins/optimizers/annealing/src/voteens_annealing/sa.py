@@ -22,7 +22,7 @@ class SimulatedAnnealing(Annealing):
         best, best_value = current, current_value = first[values.argmax()], float(values.max())
         history = [(len(first), (best_value,))]
         setbacks = Setbacks()
-        for temperature, steps, spent in self.stages(len(first)):
+        for temperature, steps, spent in self.stages(problem, len(first)):
             for move in self.moves(problem, steps, rng):
                 genes = move.applied_to(current)
                 value = float(problem.evaluate(genes[None])[0, 0])

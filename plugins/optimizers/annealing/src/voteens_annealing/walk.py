@@ -29,14 +29,16 @@ class Annealing:
             raise ValueError("'last_temperature' must not be above 'first_temperature'")
 
     def first_candidates(self, problem: Problem, rng: np.random.Generator) -> Floats:
-        return Breeder(problem, rng).first(max(min(FIRST_CANDIDATES, self.evaluations // 2), len(problem.starts)))
+        count = min(FIRST_CANDIDATES, (problem.budget or self.evaluations) // 2)
+        return Breeder(problem, rng).first(max(count, len(problem.starts), 1))
 
-    def stages(self, spent: int) -> Iterator[tuple[float, int, int]]:
+    def stages(self, problem: Problem, spent: int) -> Iterator[tuple[float, int, int]]:
         """Each temperature, the number of steps to take at it, and the evaluations spent after them."""
-        begins = range(spent, self.evaluations, STEPS_PER_TEMPERATURE)
+        budget = problem.budget or self.evaluations
+        begins = range(spent, budget, STEPS_PER_TEMPERATURE)
         temperatures = np.geomspace(self.first_temperature, self.last_temperature, len(begins)).tolist()
         for temperature, begin in zip(temperatures, begins, strict=True):
-            end = min(begin + STEPS_PER_TEMPERATURE, self.evaluations)
+            end = min(begin + STEPS_PER_TEMPERATURE, budget)
             yield temperature, end - begin, end
 
     def moves(self, problem: Problem, count: int, rng: np.random.Generator) -> Iterator["Move"]:

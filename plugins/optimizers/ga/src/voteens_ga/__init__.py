@@ -32,7 +32,7 @@ class GeneticAlgorithm:
         fitness = np.array(problem.evaluate(genes)[:, 0])
         elite, elite_fitness = genes[fitness.argmax()], float(fitness.max())
         history = [(len(genes), (elite_fitness,))]
-        for _ in range(self.generations):
+        for _ in range(problem.budget // self.population if problem.budget else self.generations):
             genes = self._children(breeder, genes, fitness)
             fitness = np.array(problem.evaluate(genes)[:, 0])
             if fitness.max() > elite_fitness:

@@ -1,5 +1,6 @@
 """L-BFGS optimizer for voteens."""
 
+from contextlib import suppress
 from typing import ClassVar
 
 import attrs
@@ -9,6 +10,10 @@ from attrs.validators import ge
 from voteens import Floats, Optimizer, Problem, Search, VoteensError, hookimpl
 
 VOTEENS_INTERFACE = 1
+
+
+class _BudgetSpentError(Exception):
+    pass
 
 
 @attrs.frozen
@@ -26,23 +31,31 @@ class Lbfgs:
         if problem.loss is None or problem.binary:
             raise VoteensError("lbfgs needs real genes with a smooth loss, such as those of the 'span' encoding.")
         start = problem.starts[0] if len(problem.starts) else (problem.lower + problem.upper) / 2
-        milestones: dict[int, Floats] = {0: start}
-        steps = 0
+        milestones: dict[int, Floats] = {1: start}
+        loss, latest, steps, spent = problem.loss, start, 0, 0
+
+        def counted_loss(genes: Floats) -> tuple[float, Floats]:
+            nonlocal spent
+            if spent == problem.budget:  # SciPy's own limit may be overrun by a line search.
+                raise _BudgetSpentError
+            spent += 1
+            return loss(genes)
 
         def note(genes: Floats) -> None:
-            nonlocal steps
-            steps += 1
+            nonlocal latest, steps
+            latest, steps = genes.copy(), steps + 1
             if steps.bit_count() == 1:  # The objective costs more than the loss, and is wanted for the history alone.
-                milestones[steps] = genes.copy()
+                milestones[spent] = latest
 
         bounds, options = Bounds(problem.lower, problem.upper), {"maxiter": self.iterations}
-        fitted = minimize(
-            problem.loss, start, jac=True, method="L-BFGS-B", bounds=bounds, callback=note, options=options
-        )
-        milestones[steps] = np.clip(fitted.x, problem.lower, problem.upper)
+        with suppress(_BudgetSpentError):
+            latest = minimize(
+                counted_loss, start, jac=True, method="L-BFGS-B", bounds=bounds, callback=note, options=options
+            ).x
+        milestones[spent] = np.clip(latest, problem.lower, problem.upper)
         best = np.maximum.accumulate(problem.evaluate(np.array(list(milestones.values())))[:, 0])
-        history = [(step + 1, (value,)) for step, value in zip(milestones, best.tolist(), strict=True)]
-        return Search(milestones[steps][None], history)
+        history = [(count, (value,)) for count, value in zip(milestones, best.tolist(), strict=True)]
+        return Search(milestones[spent][None], history)
 
 
 @hookimpl

@@ -34,7 +34,8 @@ class Nsga2:
             return breeder.mutate(children, self.mutation_rate, self.step)[: self.population]
 
         first = breeder.first(max(self.population, len(problem.starts)))
-        return evolve(problem, first, breed, self.population, self.generations, seed=int(rng.integers(2**63)))
+        generations = problem.budget // self.population if problem.budget else self.generations
+        return evolve(problem, first, breed, self.population, generations, seed=int(rng.integers(2**63)))
 
 
 @hookimpl
