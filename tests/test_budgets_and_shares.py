@@ -7,7 +7,7 @@ import pytest
 from voteens import Problem, Search, Text, pareto_front
 from voteens.corpus.splits import take_share
 from voteens.plugins.registry import Registry
-from voteens.voting.search import _search_within_budget
+from voteens.voting.search import _search_within
 
 
 @attrs.frozen
@@ -43,8 +43,8 @@ def test_any_optimizer_spends_exactly_the_budget_and_gives_the_best_that_it_saw(
         seen.extend(objectives(genes))
         return objectives(genes)
 
-    problem = Problem(np.zeros(6), np.ones(6), evaluate, budget=budget)
-    search, values = _search_within_budget(optimizer, problem, np.random.default_rng(0)), np.array(seen)
+    problem = Problem(np.zeros(6), np.ones(6), evaluate)
+    search, values = _search_within(budget, optimizer, problem, np.random.default_rng(0)), np.array(seen)
     assert len(values) == budget
     assert np.allclose(objectives(search.solutions), values[pareto_front(values[:, [0, -1]])])
     assert search.history[-1] == (budget, tuple(values.max(axis=0)))

@@ -4,7 +4,6 @@ Each imports its machinery when called, so that `import voteens` stays quick.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cache as once
 from pathlib import Path
 from typing import Any, Literal
 
@@ -59,9 +58,8 @@ def rehearse(
     from voteens.work.fingerprint import code_digest, digest, plugins_digest
 
     loaded = load_experiment(dict(experiment) if isinstance(experiment, Mapping) else Path(experiment), overrides)
-    data, code = load_dataset(loaded, Registry.discover()), once(code_digest)
-    programs = plugins_digest(loaded.components(), code), [code(each.module) for each in loaded.plugins()]
-    return loaded.settings(), data.splits, digest(loaded.settings(), data, programs)
+    data, code = load_dataset(loaded, Registry.discover()), {p.module: code_digest(p.module) for p in loaded.plugins()}
+    return loaded.settings(), data.splits, digest(loaded.settings(), data, code, plugins_digest(loaded.components()))
 
 
 def combine(

@@ -2,15 +2,13 @@
 
 from collections.abc import Iterable
 
-from voteens.base.errors import Notice
 from voteens.cli.streams import write_stream
 from voteens.cli.terminal import warn
 from voteens.formats import destination
 
 
 class Destination(destination.Destination):
-    def _warn(self, notices: Iterable[Notice]) -> None:
-        warn(notices)
+    _warn = staticmethod(warn)
 
     def _write_stream(self, pieces: Iterable[str | bytes]) -> None:
         write_stream(pieces, self.output)

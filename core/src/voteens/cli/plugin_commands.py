@@ -12,12 +12,12 @@ import typer
 from typer.core import TyperGroup
 
 from voteens.base.backups import note_input
-from voteens.base.errors import Notice, VoteensError
+from voteens.base.errors import VoteensError
 from voteens.base.files import InputFile
 from voteens.base.permissions import LIMITS
 from voteens.base.streams import Stream
 from voteens.cli.destination import Destination
-from voteens.cli.progress import progress_bars
+from voteens.cli.progress import progress_bars, show_notice
 from voteens.cli.streams import write_stream
 from voteens.cli.tag import tagging
 from voteens.cli.terminal import say, say_table, tell, warn
@@ -77,6 +77,8 @@ class _Terminal:
     _bars: ExitStack
     _show: Callable[[str, int, int], None] | None = None
     tagging = staticmethod(tagging)
+    tell = staticmethod(tell)
+    warn = staticmethod(show_notice)
 
     def say(self, text: str = "") -> None:
         self._end_bars()
@@ -85,12 +87,6 @@ class _Terminal:
     def table(self, header: Sequence[str], rows: Iterable[Sequence[str | int | float]]) -> None:
         self._end_bars()
         say_table(header, rows)
-
-    def tell(self, text: str) -> None:
-        tell(text)
-
-    def warn(self, notice: Notice | str) -> None:
-        tell(f"warning: {notice}")
 
     def progress(self, stage: str, done: int, total: int) -> None:
         self._show = self._show or self._bars.enter_context(progress_bars())

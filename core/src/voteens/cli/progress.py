@@ -12,7 +12,7 @@ from voteens.cli.terminal import tell
 _LOG_STEPS = 5
 
 
-def show_notice(notice: Notice) -> None:
+def show_notice(notice: Notice | str) -> None:
     tell(f"warning: {notice}")
 
 

@@ -81,15 +81,8 @@ def _search(
             checker.fault((*key, field), f'{message} Use encoding = "span", or an optimizer that searches.')
     if start and start.value.objective_count != 1:
         checker.fault((*key, "start"), f"'{start.name}' returns a front. Start from an optimizer of one objective.")
-    return EncodingSearch(
-        encoding,
-        optimizer,
-        _objectives(settings, optimizer, key, checker),
-        start,
-        settings.pick,
-        start_name == ENCODING_START,
-        settings.evaluations,
-    )
+    objectives, uses_starts = _objectives(settings, optimizer, key, checker), start_name == ENCODING_START
+    return EncodingSearch(encoding, optimizer, objectives, start, settings.pick, uses_starts, settings.evaluations)
 
 
 def _objectives(

@@ -14,7 +14,6 @@ from voteens.interfaces.results import Run
 from voteens.plugins.bundled import WITHOUT_STEP
 from voteens.plugins.registry import Registry
 from voteens.running.costs import member_costs
-from voteens.running.fit_jobs import member_digest
 from voteens.running.folder import claim
 from voteens.running.listener import Listener
 from voteens.running.pipeline import publish, select
@@ -23,6 +22,7 @@ from voteens.running.recognizing import find_recognizers, recognize, type_notice
 from voteens.running.training import train_members
 from voteens.work.cache import Cache
 from voteens.work.executor import open_workers
+from voteens.work.fingerprint import plugins_digest
 
 
 def run_experiment(
@@ -46,9 +46,8 @@ def run_experiment(
         serious_notices(dataset.splits, dataset.language, plan.task, registry, dataset.as_read, experiment.data.map)
     )
     listener.notify(list(feature_notices(experiment.members, dataset.splits["train"], plan.task)))
-    for spec in experiment.members:
-        if not spec.is_outside:
-            member_digest(spec, code=str)  # A fingerprint that fails must not leave a folder behind.
+    for spec in experiment.members:  # A fingerprint that fails must not leave a folder behind.
+        plugins_digest([spec.classifier, *spec.features.values()])
     for name, answers in dataset.outside.items():
         for split, answer in answers.items():
             listener.notify(same_as_gold_notices(dataset.splits[split].entities, answer.entities, f"{name} on {split}"))

@@ -1,6 +1,6 @@
 """Training every member on every fold, or finding it in the cache."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cache as once
 
 import attrs
@@ -35,7 +35,8 @@ def fit_all(
     code = once(code_digest)
     common = digest(data.text, data.entities, data.language, data.seed, code("voteens"), code(language_module))
     held_out, dealing = digest(dict(data.held_out)), digest(data.fold_of_sentence)
-    members = {spec.name: digest(common, member_digest(spec, code)) for spec in specs}
+    plugins = {spec.name: plugins_digest([spec.classifier, *spec.features.values()], code) for spec in specs}
+    members = {spec.name: digest(common, spec.settings(), plugins[spec.name]) for spec in specs}
     keys = {
         (name, fold): _Keys(member, digest(member, fold, held_out if fold is None else dealing))
         for fold in (None, *folds)
@@ -65,10 +66,6 @@ def fit_all(
             listener.notify([Notice("the cache cannot be written, so later runs will train again.", str(cache.folder))])
         listener.progress(stage, len(results), total)
     return {order: results[key] for order, key in keys.items()}
-
-
-def member_digest(spec: MemberSpec, code: Callable[[str], str]) -> str:
-    return digest(spec.settings(), plugins_digest([spec.classifier, *spec.features.values()], code))
 
 
 def _entry(result: FitResult) -> State:

@@ -85,7 +85,8 @@ class EncodingSearch:
             problem = attrs.evolve(problem, starts=first.solutions)
         elif not (self.uses_starts or self.optimizer.value.needs_loss):
             problem = attrs.evolve(problem, starts=problem.starts[:0])
-        search = _search_within_budget(self.optimizer.value, problem, rng)
+        optimizer, budget = self.optimizer.value, None if self.optimizer.value.needs_loss else self.budget
+        search = _search_within(budget, optimizer, problem, rng) if budget else optimizer.optimize(problem, rng)
         solutions = np.asarray(search.solutions, dtype=np.float64)
         if solutions.shape[1:] != (problem.size,) or not len(solutions) or not np.isfinite(solutions).all():
             raise VoteensError(f"the optimizer '{self.optimizer.name}' must return rows of {problem.size} finite genes")
@@ -113,10 +114,8 @@ class EncodingSearch:
         )
 
 
-def _search_within_budget(optimizer: Optimizer, problem: Problem, rng: np.random.Generator) -> Search:
-    """The best candidates in exactly `problem.budget` evaluations. An optimizer that ends early is started again."""
-    if not (budget := problem.budget) or optimizer.needs_loss:
-        return optimizer.optimize(problem, rng)
+def _search_within(budget: int, optimizer: Optimizer, problem: Problem, rng: np.random.Generator) -> Search:
+    """The best candidates in exactly `budget` evaluations. An optimizer that ends early is started again."""
     genes, values, spent, reached_at = problem.starts[:0], np.empty((0, 2)), 0, dict[tuple[float, ...], int]()
 
     def evaluate(population: Floats) -> Floats:

@@ -78,8 +78,8 @@ def code_digest(module_name: str) -> str:
     return digest(code, needed, sys.version_info[:2])
 
 
-def plugins_digest(components: Sequence[Component[Any]], code: Callable[[str], str]) -> str:
-    """A hash of plugins' code, their parameters with any files' content, and what they say of things outside."""
+def plugins_digest(components: Sequence[Component[Any]], code: Callable[[str], str] = str) -> str:
+    """A hash of plugins' parameters, files and own fingerprints, and of what `code` gives for each one's module."""
     outside = [each.value.fingerprint() for each in components if hasattr(each.value, "fingerprint")]
     return digest([(code(each.plugin.module), each.value) for each in components], outside)
 
