@@ -24,6 +24,10 @@ PARAMETERS = {
     "predictions": {"dev": OUTPUT},
     "review": {"folder": Path("run")},
     "sa": {"evaluations": 600},
+    "explain": {"model": Path("run")},
+    "redact": {"model": Path("run")},
+    "serve": {"model": Path("run")},
+    "study": {"experiment": Path("ner.toml"), "output": Path("study")},
     "suggest": {"model": Path("run"), "pool": Path("pool.txt")},
 }
 

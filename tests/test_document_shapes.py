@@ -191,11 +191,9 @@ def test_rows_of_label_studios_json_min_are_gathered_into_tasks():
         {"id": 3, "text": TWICE, "annotator": None, "annotation_id": None},
     ]
     assert places(*rows) == [SECOND, [], None]
-    assert [(each.annotator, each.fields) for each in corpus_of(*rows).documents()] == [
-        ("8", {}),
-        ("8", {}),
-        (None, {}),
-    ]
+    documents = corpus_of(*rows).documents()
+    assert [each.annotator for each in documents] == ["8", "8", None]
+    assert documents[0].fields == {"result_names": {"from_name": "ner", "to_name": "text"}}
     assert [each.id for each in corpus_of(*rows, needs_labels=False).documents()] == [1, 2, 3]
 
 

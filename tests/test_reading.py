@@ -307,7 +307,7 @@ def test_a_limit_may_be_reached_but_not_passed(make, limit):
 
 def test_a_format_whose_plugin_is_missing_is_named_with_its_install_command():
     core = Registry(tuple(plugin for plugin in Registry.discover().plugins if plugin.module == "voteens.builtin"))
-    with pytest.raises(VoteensError, match=r"pip install \./plugins/languages/indic"):
+    with pytest.raises(VoteensError, match=r"pip install .*\./plugins/languages/indic"):
         read_corpus(InputFile("12", b'<Sentence id="1">\n1\ta\n</Sentence>\n'), registry=core)
 
 

@@ -120,7 +120,7 @@ def selection_over(members, gold, offsets):
     registry = Registry.discover()
     ensembles = tuple(resolve_ensembles([{"name": "span"}], {}, SettingsChecker(registry)))
     plan = Plan(0, "entities", ensembles, TuningSettings(cross_validate=True), ())
-    return select(dataset, Members(listed, voteens.LabelSet(gold.types)), plan, registry, None, Listener())
+    return select(dataset, Members(listed, voteens.LabelSet(gold.types)), plan, registry, None, Listener())[0]
 
 
 def test_a_member_that_no_vote_beats_is_selected():

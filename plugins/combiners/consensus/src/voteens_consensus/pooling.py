@@ -62,7 +62,7 @@ def _spaced_alike(text: Corpus, tokens: Ints, output: Corpus) -> bool:
 def _all_records(
     outputs: Sequence[Corpus], keys: Sequence[Sequence[Hashable]], split: Callable[[str], Any] | None
 ) -> tuple[Corpus, list[Hashable]]:
-    """In the order of their ids if those are numbers, and else as they come."""
+    """In the order of their ids if those are numbers, and else in the order that the outputs give them."""
     documents: dict[Hashable, Document] = {}
     for corpus, own in zip(outputs, keys, strict=True):
         for key, each in zip(
@@ -70,18 +70,36 @@ def _all_records(
         ):
             first = documents.setdefault(key, each)
             if each.fields.keys() - first.fields.keys():
-                documents[key] = attrs.evolve(first, fields={**each.fields, **first.fields})
+                documents[key] = _changed(first, fields={**each.fields, **first.fields})
+    documents = {key: documents[key] for key in _merged_order(keys[: len(outputs)])}
     ids = [each.id for each in documents.values()]
     if _FEW_CLASHES * len(set(ids) - {None}) < len(ids) - ids.count(None):  # Each output numbered its own.
-        documents = {key: _without_id(each) for key, each in documents.items()}
+        documents = {key: _changed(each, id=None) for key, each in documents.items()}
     elif all(isinstance(each, int) for each in ids):
         documents = dict(sorted(documents.items(), key=lambda item: item[1].id or 0))
     text = Corpus.from_documents(documents.values(), split=split)
     return attrs.evolve(text, entities=Spans.from_triples([]), abstains=None), list(documents)
 
 
-def _without_id(document: Document) -> Document:
-    return attrs.evolve(document, id=None, tokenized=document.tokenized and attrs.evolve(document.tokenized, id=None))
+def _merged_order(outputs: Sequence[Sequence[Hashable]]) -> list[Hashable]:
+    """A record that the earlier outputs lack goes before the next one in its output that they have, or else last."""
+    order: list[Hashable] = []
+    for keys in outputs:
+        known, before, waiting = set(order), dict[Hashable, list[Hashable]](), list[Hashable]()
+        for key in keys:
+            if key not in known:
+                waiting.append(key)
+            elif waiting:
+                before[key], waiting = waiting, []
+        order = [each for key in order for each in (*before.get(key, ()), key)] if before else order
+        order += waiting
+    return order
+
+
+def _changed(document: Document, **changes: Any) -> Document:
+    """With the same changes to the sentence that it was read as, if it was."""
+    tokenized = document.tokenized and attrs.evolve(document.tokenized, **changes)
+    return attrs.evolve(document, tokenized=tokenized, **changes)
 
 
 def _edges(corpus: Corpus) -> Ints:
