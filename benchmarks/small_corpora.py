@@ -1,4 +1,4 @@
-"""What the benchmarks of the labelling loop share: three corpora, samples of them, and a run of the recipe."""
+"""What the benchmarks on few labels share: the corpora, samples of them, and a run of the recipe."""
 
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ from voteens import Corpus, Run
 from voteens.plugins.registry import Registry
 
 BLOCK = 20
+MASAKHANER = "amh", "kin", "pcm", "swa"
 _WNUT = {"train": "wnut17train.conll", "dev": "emerging.dev.conll", "test": "emerging.test.annotated"}
 
 
@@ -25,14 +26,16 @@ class Data:
 
     @classmethod
     def load(cls, name: str, split: str = "test") -> "Data":
-        """`wnut`, or a language of IL-NER, which gets the coarse tagset."""
-        train, held_out = (_read(name, each) for each in ("train", split))
+        """`wnut`, one of `MASAKHANER`, or a language of IL-NER, which gets the coarse tagset."""
+        train, held_out = (read_split(name, each) for each in ("train", split))
         firsts: dict[tuple[str, ...], int] = {}
         for number, tokens in enumerate(train.text.sentences()):
             firsts.setdefault(tokens, number)
         for tokens in held_out.text.sentences():
             firsts.pop(tokens, None)
-        return cls(None if name == "wnut" else name, train.select(np.array(list(firsts.values()))), held_out)
+        return cls(
+            None if name in ("wnut", *MASAKHANER) else name, train.select(np.array(list(firsts.values()))), held_out
+        )
 
     def sample(self, sentences: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
         """Random blocks of running sentences, as a small corpus has them; and the other sentences."""
@@ -61,7 +64,9 @@ def held_out_f1(run: Run) -> float:
     return run.results.systems[run.results.selected].test.f1
 
 
-def _read(name: str, split: str) -> Corpus:
+def read_split(name: str, split: str) -> Corpus:
+    if name in MASAKHANER:
+        return voteens.read_corpus(corpora() / f"masakhane-ner/data/{name}/{split}.txt")
     if name == "wnut":
         return voteens.read_corpus(corpora() / "emerging_entities_17" / _WNUT[split])
     corpus = voteens.read_corpus(corpora() / f"IL-NER/Datasets/{name.title()}/{name.title()}-{split}.txt")

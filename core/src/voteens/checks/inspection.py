@@ -52,6 +52,7 @@ def inspect_corpus(
 def inspect_experiment(path: Path, overrides: Mapping[str, Any], registry: Registry) -> Inspection:
     experiment = load_experiment(path, overrides, registry)
     data, dataset = experiment.data, load_dataset(experiment, registry)
+    related = {f"related {at}": each for at, each in enumerate(dataset.related)}
     repairs = [notice for corpus in dataset.as_read.values() for notice in corpus.notices]
     findings = [
         *(notice for notice in dataset.notices if notice not in repairs),
@@ -66,7 +67,7 @@ def inspect_experiment(path: Path, overrides: Mapping[str, Any], registry: Regis
         *feature_notices(experiment.members, dataset.splits["train"], data.task),
         *untrained_types("test", dataset.splits, dataset.match),
     ]
-    return Inspection(data.task, summarise_splits(dataset.splits), repairs, findings)
+    return Inspection(data.task, summarise_splits({**dataset.splits, **related}), repairs, findings)
 
 
 def _known_types(registry: Registry) -> set[str]:

@@ -56,6 +56,7 @@ def init(
             "--recognizer", metavar="PLUGIN:MODEL", help="Add a ready-made tagger, as in hf:dslim/bert-base-NER."
         ),
     ] = None,
+    related: Annotated[list[str] | None, typer.Option(metavar="PATH", help="Another corpus to learn from.")] = None,
     force: Annotated[bool, typer.Option("--force", help="Replace EXPERIMENT if it exists.")] = False,
 ) -> None:
     """Write the recommended experiment for your data."""
@@ -70,7 +71,7 @@ def init(
         "drop_serial_numbers": drop_serial_numbers,
     }
     data |= _language_keys(language, tagset, registry)
-    data |= _path_keys({"train": train, "dev": dev or [], "test": test or []}, experiment)
+    data |= _path_keys({"train": train, "dev": dev or [], "test": test or [], "related": related or []}, experiment)
     data["nested"], has_documents = _look_at(train, data, registry) if task == "entities" else (False, False)
     if encoder and os.path.lexists(encoder):
         encoder = str(Path(encoder).resolve())
@@ -121,12 +122,13 @@ def _path_keys(splits: dict[str, list[str]], experiment: Path) -> dict[str, Any]
     """Paths stay as they were typed, and `root` leads from the experiment file to where that was."""
     keys: dict[str, Any] = {}
     for split, typed in splits.items():
-        if split != "train" and len(typed) == 1 and _SHARE.fullmatch(typed[0]) and not os.path.lexists(typed[0]):
+        is_share = len(typed) == 1 and _SHARE.fullmatch(typed[0]) and not os.path.lexists(typed[0])
+        if is_share and split in ("dev", "test"):
             keys[split] = float(typed[0])
         elif typed:
             if experiment.resolve() in (file.resolve() for file in find_files(Path(), typed)):
                 raise VoteensError(f"{experiment}: this is one of the {split} files. Name another file to write.")
-            keys[split] = typed[0] if len(typed) == 1 else typed
+            keys[split] = typed[0] if len(typed) == 1 and split != "related" else typed
             if not all(Path(path).is_absolute() for path in typed):
                 keys["root"] = _way_here(experiment.parent.resolve())
     return keys

@@ -11,6 +11,7 @@ from voteens.base.arrays import State
 from voteens.base.errors import MissingTextError, Notice, VoteensError, nearest_hint
 from voteens.base.seeds import generator
 from voteens.corpus.alignment import Aligned
+from voteens.corpus.copies import sentence_numbers
 from voteens.corpus.corpus import Corpus
 from voteens.corpus.labels import Task
 from voteens.corpus.masking import masked
@@ -51,6 +52,7 @@ class Dataset:
     """How the splits that came as raw text were cut, and how the model is to cut."""
     match: Match = attrs.field(default="maximal", kw_only=True)
     """`nested` if inner entities are learned, voted on and scored too."""
+    related: tuple[Corpus, ...] = attrs.field(default=(), kw_only=True)
 
     @property
     def held_out(self) -> dict[str, Corpus]:
@@ -69,7 +71,8 @@ class Dataset:
 
     @cached_property
     def seen(self) -> Seen:
-        return Seen.of([corpus.text for name, corpus in self.splits.items() if name != "test"])
+        learned = [corpus for name, corpus in self.splits.items() if name != "test"]
+        return Seen.of([corpus.text for corpus in (*learned, *self.related)])
 
 
 def load_dataset(experiment: Experiment, registry: Registry) -> Dataset:
@@ -142,9 +145,28 @@ def load_dataset(experiment: Experiment, registry: Registry) -> Dataset:
         for name, answer in align_outputs(splits[split], renamed, modes, data.task).items():
             outside[name][split] = answer
             notices += answer.notices
-    return Dataset(
-        in_order, raw, language, type_map, data.drop_serial_numbers, tuple(notices), outside, splitter, match=match
-    )
+    others = (load_dataset(each, registry).splits["train"] for each in experiment.related)
+    related = [_teaching(cut_again(c, splitter, language.split, registry), splits, data.task, notices) for c in others]
+    dataset = Dataset(in_order, raw, language, type_map, data.drop_serial_numbers, tuple(notices), outside, splitter)
+    return attrs.evolve(dataset, match=match, related=tuple(related))
+
+
+def _teaching(related: Corpus, splits: Mapping[str, Corpus], task: Task, notices: list[Notice]) -> Corpus:
+    """The related corpus masked, with no sentence that any split has, and with no type that the training set lacks."""
+    known, text, file = list(splits["train"].entities.type_counts()), masked(related.text), related.files[0]
+    numbers = sentence_numbers(Text.join([text, *(masked(each.text) for each in splits.values())]))
+    notices += related.notices
+    if (is_left_out := np.isin(numbers[: text.sentence_count], numbers[text.sentence_count :])).any():
+        notices.append(Notice(f"{is_left_out.sum():,} sentences are also in your own data, and are left out.", file))
+    advice = f"To rename a type as one of yours ({', '.join(known[:12])}), give this entry of data.related a map."
+    if strange := [name for name in related.entities.type_counts() if name not in known]:
+        notices.append(Notice(f"train has no {', '.join(strange[:12])}, so that is not learned. {advice}", file))
+        if task == "tokens":  # No token may be left without a label.
+            is_left_out[text.sentence_ids[related.entities.with_types(strange).starts]] = True
+    related = attrs.evolve(related, text=text, entities=related.entities.with_types(known))
+    if not len((related := related.select(np.flatnonzero(~is_left_out))).entities):
+        raise VoteensError(f"{file}: apart from copies of your own data, this has none of your types. {advice}")
+    return related
 
 
 def _without_copies_of_dev(train: Corpus, dev: Corpus, notices: list[Notice]) -> Corpus:

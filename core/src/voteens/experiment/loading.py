@@ -1,7 +1,7 @@
 """From a file to an experiment that is known to be runnable."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -39,6 +39,7 @@ class Experiment:
     ensembles: tuple[VoteSpec, ...]
     tuning: TuningSettings
     recognizers: tuple[RecognizerSpec, ...] = ()
+    related: tuple["Experiment", ...] = ()
 
     def settings(self) -> dict[str, Any]:
         """An experiment file for the same run, with grids expanded and every default spelt out."""
@@ -88,6 +89,7 @@ def load_experiment(
 
     files = _split_files(data, root, checker)
     language = _language(data, checker)
+    related = tuple(_related(data, root, checker)) if files else ()
     labels: Scheme = "plain" if data.task == "tokens" else top.labels
     named = [entry.get("name") for entry in top.recognizers if entry.get("plugin") == FROM_PYTHON]
     unlisted = [{"plugin": FROM_PYTHON, "name": name} for name in from_python if name not in named]
@@ -100,7 +102,7 @@ def load_experiment(
         checker.fault(("classifiers",), "there are none. Add [[classifiers]], or have `voteens init` write them.")
     data = attrs.evolve(data, root=str(root.absolute()))
     experiment = Experiment(
-        top.seed, labels, data, files, language, tuple(members), tuple(ensembles), top.tuning, recognizers
+        top.seed, labels, data, files, language, tuple(members), tuple(ensembles), top.tuning, recognizers, related
     )
     _check_whole(experiment, checker)
 
@@ -164,6 +166,15 @@ def _split_files(data: DataSettings, root: Path, checker: SettingsChecker) -> di
     return files
 
 
+def _related(data: DataSettings, root: Path, checker: SettingsChecker) -> Iterator[Experiment]:
+    """Each related corpus is checked, and later read, as the training set of an experiment with no members."""
+    for at, entry in enumerate(data.related):
+        its, keys = SettingsChecker(checker.registry), {k: getattr(entry, k) for k in as_settings(entry) if k != "path"}
+        own = attrs.evolve(data, train=entry.path, dev=0.0, test=0.0, share=1.0, rules=(), prepared=False, **keys)
+        yield Experiment(0, "bio", own, _split_files(own, root, its), _language(own, its), (), (), TuningSettings())
+        checker.faults += [(("data", "related", at), message) for _, message in its.faults]
+
+
 def _language(data: DataSettings, checker: SettingsChecker) -> Plugin | None:
     if data.language is None:
         for key in ("tagset", "rules"):
@@ -211,7 +222,7 @@ def _check_whole(experiment: Experiment, checker: SettingsChecker) -> None:
         checker.fault(("data", "nested"), 'every token has one label, so nothing nests. Remove it, or task = "tokens".')
     if data.task == "tokens" and experiment.recognizers:
         checker.fault(("recognizers", 0), 'recognizers find entities. Remove them, or task = "tokens".')
-    has_choice = experiment.ensembles or experiment.recognizers or len(members) > 1
+    has_choice = experiment.ensembles or experiment.recognizers or data.related or len(members) > 1
     if members and has_choice and not data.dev and experiment.tuning.folds == 1:
         checker.fault(("data", "dev"), "there is nothing to tune on. Give a dev set, or set tuning.folds above 1.")
     if any(member.is_outside for member in members):

@@ -37,6 +37,7 @@ seed = 0
 [data]
 {data}
 # map = {{ NEAR = "O" }}  # your own mapping of types
+{related}  # more to learn from; each may have a language, tagset and map of its own
 """
 _SPAN_VOTE = """\
 # Members vote on whole entities, with a learned weight for each member and type.
@@ -68,7 +69,9 @@ def recipe(
     span_vote, lacking_optimizer = _span_vote(registry)
     combiners = _parts("combiner", request, registry)
     votes = [*span_vote, *(_entry("ensembles", "combiner", name, part) for name, part in combiners)]
-    sections = [_OPENING.format(data=_data_lines(data)), *_features(request, registry)]
+    paths = ", ".join(f"{{ {_assignment('path', each)} }}" for each in data.get("related", ["hindi.txt"]))
+    related = ("" if "related" in data else "# ") + f"related = [{paths}]"
+    sections = [_OPENING.format(data=_data_lines(data), related=related), *_features(request, registry)]
     if recognizers:
         taken = re.findall(r'(?m)^(?:name|combiner) = "(.*)"', "".join([*members, *votes]))
         entries, to_fill_in = recognizer_entries(recognizers, taken, registry)

@@ -29,6 +29,19 @@ def _types_are_words(_: object, _field: object, mapping: dict[str, str]) -> None
 
 
 @attrs.frozen
+class RelatedSettings:
+    """A key that is not given has its value in `DataSettings`."""
+
+    path: Paths
+    language: str | None = None
+    tagset: str | None = None
+    map: dict[str, str] | None = attrs.field(default=None, validator=optional(_types_are_words))
+    format: str | None = None
+    columns: tuple[str, ...] | None = None
+    encoding: str | None = None
+
+
+@attrs.frozen
 class DataSettings:
     train: Paths
     dev: Paths | float = attrs.field(default=0.1, validator=_share_below_one)
@@ -53,6 +66,7 @@ class DataSettings:
     text_column: str | None = None
     id_column: str | None = None
     offset_unit: OffsetUnit | None = None
+    related: tuple[RelatedSettings, ...] = ()
 
 
 @attrs.frozen

@@ -20,7 +20,7 @@ from voteens.interfaces.language import Language
 FEATURE_SET = "recognizers"
 COLUMN_PREFIX = "recognizer:"
 _SCORE_STEPS = (0.5, 0.7, 0.85, 0.95, 0.99)
-_NO_ANSWER = "?"
+NO_ANSWER = "? 0"
 _LEAST_ENTITIES = 5
 
 
@@ -47,7 +47,7 @@ def _column(answer: Aligned, text: Text) -> tuple[str, ...]:
     )
     column = values[label_set.encode(entities, text.offsets), steps]
     if answer.abstained is not None:
-        column[answer.abstained] = f"{_NO_ANSWER} 0"
+        column[answer.abstained] = NO_ANSWER
     return tuple(column.tolist())
 
 

@@ -28,6 +28,8 @@ class Batch:
 
     None when a saved model tags. A full disk must not fail the fit.
     """
+    corpus_of_sentence: Ints | None = attrs.field(default=None, kw_only=True)
+    """In training with related text: 0 for the user's own sentences, which come first, and from 1 for the others."""
 
 
 @attrs.frozen(eq=False)

@@ -18,6 +18,7 @@ class Combiner(Protocol):
     In a nested run, either learns from the outermost entities, and votes on those and again on the innermost. With
     `keeps_nesting = True` on its class it is given all at once, and follows `Ballots.nesting`, as `Overlaps.on` does.
     One that needs no gold labels may also have `describe`, `pool` and `by_person`: see `docs/plugins.md`.
+    With `is_preferred = True`, a combiner that is the best on most corpora is selected unless another is clearly ahead.
     """
 
     needs_gold: ClassVar[bool]

@@ -48,10 +48,11 @@ class Fit:
         language: Language,
         rng: np.random.Generator,
         cache: Path | None,
+        corpus_of_sentence: Ints | None = None,
     ) -> Self:
         label_set = LabelSet(entities.types, spec.labels)
         coder = FeatureCoder.fit({name: each.value for name, each in spec.features.items()}, text, language)
-        batch = Batch(text, coder.features(text), label_set, cache)
+        batch = Batch(text, coder.features(text), label_set, cache, corpus_of_sentence=corpus_of_sentence)
         nesting = Nesting.of(entities)
         labellings = [label_set.encode(flat_view(nesting.ordered(entities), view), text.offsets) for view in spec.views]
         distinct = {labels.tobytes(): labels for labels in labellings}.values()

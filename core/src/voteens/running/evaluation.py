@@ -122,7 +122,8 @@ def evaluate(selection: Selection, answers: Mapping[str, Answers], dataset: Data
         experiment=plan.experiment,
     )
     on_unseen = _on_unseen(selection, judged, dataset) if "test" in answers else ()
-    return attrs.evolve(results, verdict=(*verdict(results, asked_for=bool(selection.asked_for)), *on_unseen))
+    sentences = verdict(results, selection.leader, asked_for=bool(selection.asked_for))
+    return attrs.evolve(results, verdict=(*sentences, *on_unseen))
 
 
 def _on_unseen(selection: Selection, test: Answers, dataset: Dataset) -> tuple[str, ...]:

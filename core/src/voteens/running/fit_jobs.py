@@ -15,6 +15,9 @@ from voteens.work.cache import Cache
 from voteens.work.executor import Workers
 from voteens.work.fingerprint import code_digest, digest, plugins_digest
 
+Fits = dict[tuple[str, int | None], FitResult]
+"""By member name and fold. None stands for the fit on all of the training data."""
+
 
 @attrs.frozen
 class _Keys:
@@ -30,10 +33,10 @@ def fit_all(
     workers: Workers,
     cache: Cache,
     listener: Listener,
-) -> dict[tuple[str, int | None], FitResult]:
-    """Results by member name and fold. None stands for the fit on all of the training data."""
+) -> Fits:
     code = once(code_digest)
-    common = digest(data.text, data.entities, data.language, data.seed, code("voteens"), code(language_module))
+    learned = data.text, data.entities, data.related
+    common = digest(learned, data.language, data.seed, code("voteens"), code(language_module))
     held_out, dealing = digest(dict(data.held_out)), digest(data.fold_of_sentence)
     plugins = {spec.name: plugins_digest([spec.classifier, *spec.features.values()], code) for spec in specs}
     members = {spec.name: digest(common, spec.settings(), plugins[spec.name]) for spec in specs}

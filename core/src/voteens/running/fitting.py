@@ -7,11 +7,12 @@ import attrs
 import numpy as np
 
 from voteens.base.archive import pack, unpack
-from voteens.base.arrays import Ints, State
+from voteens.base.arrays import Ints, State, offsets_of
 from voteens.base.seeds import generator
 from voteens.corpus.spans import Spans
 from voteens.corpus.text import Text
 from voteens.experiment.members import MemberSpec
+from voteens.features.recognized import NO_ANSWER
 from voteens.interfaces.language import Language
 from voteens.models.fit import Fit
 from voteens.work.cache import Cache, default_folder
@@ -29,6 +30,7 @@ class TrainingData:
     seed: int
     cache: Path | None
     """The cache's folder. None on a cluster, where each worker has its own."""
+    related: tuple[tuple[Text, Spans], ...] = ()
 
     def part(self, fold: int | None) -> tuple[Text, Spans, Mapping[str, Text]]:
         """What to train on and what to tag. A worker keeps these, and with them the features that members share."""
@@ -39,6 +41,19 @@ class TrainingData:
             return self.text.select(rest), entities, {OUT_OF_FOLD: self.text.select(held)}
 
         return (self.text, self.entities, self.held_out) if fold is None else self.text.memo(("fold", fold), split)
+
+    def with_related(self, own: Text, entities: Spans) -> tuple[Text, Spans, Ints]:
+        """As one text, with each sentence's corpus. The related text gets the columns and gaps that `own` has."""
+        texts, all_entities = zip((own, entities), *self.related, strict=True)
+        columns = {
+            name: sum((each.columns.get(name, (NO_ANSWER,) * len(each)) for each in texts), ()) for name in own.columns
+        }
+        gaps = np.concatenate([np.ones(len(each), np.int8) if each.gaps is None else each.gaps for each in texts])
+        return (
+            attrs.evolve(Text.join(texts), columns=columns, gaps=None if own.gaps is None else gaps),
+            Spans.join(all_entities, offsets_of(list(map(len, texts)))[:-1].tolist()).with_types(entities.types),
+            np.repeat(np.arange(len(texts)), [each.sentence_count for each in texts]),
+        )
 
 
 @attrs.frozen(eq=False)
@@ -66,9 +81,9 @@ def fit_and_tag(data: TrainingData, order: FitOrder) -> FitResult:
     text, entities, to_tag = data.part(order.fold)
     cache = Cache(data.cache or default_folder()).plugin_folder(spec.classifier.plugin.module)
     if saved is None:
-        fit = Fit.train(
-            spec, text, entities, data.language, generator(data.seed, spec.seed_settings(), order.fold), cache
-        )
+        text, entities, corpora = data.with_related(text, entities) if data.related else (text, entities, None)
+        rng = generator(data.seed, spec.seed_settings(), order.fold)
+        fit = Fit.train(spec, text, entities, data.language, rng, cache, corpora)
         if order.fold is None:
             try:
                 saved = unpack(pack(fit.save(), compress=False))

@@ -8,7 +8,9 @@ import numpy as np
 
 from voteens.base.arrays import Ints
 from voteens.base.errors import VoteensError, nearest_hint
+from voteens.base.seeds import generator
 from voteens.corpus.scoring import Match, Score, counted, score
+from voteens.corpus.significance import paired_bootstrap
 from voteens.corpus.silence import Silence
 from voteens.corpus.spans import Spans
 from voteens.corpus.text import Text
@@ -20,6 +22,8 @@ from voteens.running.tuning import TunedVote
 from voteens.running.tuning_data import TuningData
 from voteens.voting.candidates import settled
 from voteens.voting.member_types import cast_ballots
+
+_CLEAR_P_VALUE = 0.01
 
 
 @attrs.frozen(eq=False)
@@ -105,9 +109,20 @@ class Selection:
         return max(self.members.names, key=lambda name: self.scores[name].f1)
 
     @property
+    def leader(self) -> str:
+        """The system with the highest score. A vote has to beat the best member, not just equal it."""
+        return max((self.best_member, *self.votes), key=lambda name: self.scores[name].f1)
+
+    @cached_property
     def selected(self) -> str:
-        """A vote has to beat the best member, not just equal it."""
-        return self.asked_for or max((self.best_member, *self.votes), key=lambda name: self.scores[name].f1)
+        """The highest of many noisy scores is often luck, so only a clear lead displaces a preferred vote."""
+        preferred = [name for name, each in self.votes.items() if getattr(each.spec.combiner, "is_preferred", False)]
+        if self.asked_for or not preferred or self.leader in preferred or self.scores[self.leader].f1 == 100:
+            return self.asked_for or self.leader
+        vote, data = max(preferred, key=lambda name: self.scores[name].f1), self.data
+        ahead, behind = ((name, self.deciding[name]) for name in (self.leader, vote))
+        lead = paired_bootstrap(data.gold, data.text, ahead, behind, generator(data.seed), self.match)
+        return self.leader if (lead.p_value or 1) < _CLEAR_P_VALUE else vote
 
     @cached_property
     def system(self) -> SelectedSystem:

@@ -10,9 +10,9 @@ _DATA = {"test": "on the test set", "cross_validated": "in cross-validation", "t
 _MOST_NAMED = 5
 
 
-def verdict(results: Results, *, asked_for: bool) -> tuple[str, ...]:
-    """`asked_for` says that the user, not a score, chose the selected system."""
-    return (*_sentences(results, asked_for), *_abstentions(results))
+def verdict(results: Results, leader: str, *, asked_for: bool) -> tuple[str, ...]:
+    """`leader` has the highest score on the tuning data. `asked_for` says that the user chose the selected system."""
+    return (*_sentences(results, leader, asked_for), *_abstentions(results))
 
 
 def _abstentions(results: Results) -> Iterator[str]:
@@ -25,7 +25,7 @@ def _abstentions(results: Results) -> Iterator[str]:
         )
 
 
-def _sentences(results: Results, asked_for: bool) -> Iterator[str]:
+def _sentences(results: Results, leader: str, asked_for: bool) -> Iterator[str]:
     selected, measure = results.selected, "accuracy" if results.task == "tokens" else "F1"
     measure = f"nested {measure}" if results.match == "nested" else measure
     judged: Score = getattr(results.systems[selected], results.judged_on)
@@ -40,6 +40,9 @@ def _sentences(results: Results, asked_for: bool) -> Iterator[str]:
         yield f"{selected} is selected, as tuning.select asks, and scores {figure}."
     elif selected != results.best_classifier:
         yield f"The vote {selected} is selected, and scores {figure}."
+        if selected != leader:
+            lead = f"{leader} did as well or better {_DATA[results.selected_by]}, but not by enough to rule out luck"
+            yield f"{lead}, and {selected} is the better choice on most corpora."
     elif any(system.kind != "classifier" for system in results.systems.values()):
         yield f"No vote beat the best classifier {_DATA[results.selected_by]}, so {selected} is selected: {figure}."
     else:

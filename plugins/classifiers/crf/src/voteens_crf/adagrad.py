@@ -5,6 +5,7 @@ for a new name. The margin (softmax-margin: Gimpel and Smith, 2010) raises wrong
 """
 
 from collections.abc import Iterator
+from math import ceil
 from typing import Self
 
 import attrs
@@ -60,7 +61,7 @@ def train(
     size = len(decoder.classes)
     matrix, classes = decoder.examples(batch, labels)
     starts, columns = matrix.indptr.astype(np.int64), matrix.indices.astype(np.uint32)
-    parts = list(_minibatches(np.diff(starts), classes, size, batch.text.offsets.astype(np.int64), rng))
+    own, *related = (list(_minibatches(np.diff(starts), classes, size, each, rng)) for each in _offsets_of_texts(batch))
     # Missing an entity costs double: on text unlike the training text, recall is what falls.
     costs = (margin * (1 - np.eye(size)) * (1 + (batch.label_set.type_ids[decoder.classes] < 0))).astype(np.float32)
     legal = batch.label_set.legal[np.ix_(decoder.classes, decoder.classes)]
@@ -68,14 +69,15 @@ def train(
     # At full speed a word's many n-grams would explain everything before its few neighbours were learnt.
     rates = (_FEATURE_RATE / np.maximum(batch.features.group_sizes(), 1) ** 0.25).astype(np.float32)
     # Drawing a number for each feature of each token would cost more than the learning, so one pool is reused.
-    most_cells = max(part.cell_count for part in parts)
+    most_cells = max(part.cell_count for parts in (own, *related) for part in parts)
     pool = (rng.random(max(2 * most_cells, 2**16)) >= dropout) / np.float32(1 - dropout)
 
     weights = np.zeros((len(rates) + 1, size), dtype=np.float32)
     chain = np.zeros((size + 1, size), dtype=np.float32)  # The transitions, and then each class's bias.
     weight_squares, chain_squares = np.ones_like(rates), np.full_like(chain, 0.1)
     room = np.zeros(len(rates), dtype=np.uint32), np.zeros((min(most_cells, len(rates)) + 1, size), dtype=np.float32)
-    for _ in range(iterations):
+    # Related text comes first, so that the user's own conventions overrule it.
+    for parts in related * ceil(iterations / 2) + [own] * iterations:
         for part in (parts[index] for index in rng.permutation(len(parts))):
             cells = starts, columns, part.tokens, pool[rng.integers(len(pool) - part.cell_count) :]
             gold = classes[part.tokens]
@@ -91,6 +93,15 @@ def train(
             loops.descend(*cells, errors, rates, weights, weight_squares, *room)
     weights[-1] = chain[-1]
     return _rounded(weights), chain[:-1]
+
+
+def _offsets_of_texts(batch: Batch) -> list[Ints]:
+    """Those of the user's own sentences and, if there are any, of the related ones."""
+    offsets = batch.text.offsets.astype(np.int64)
+    if batch.corpus_of_sentence is None:
+        return [offsets]
+    own = np.count_nonzero(batch.corpus_of_sentence == 0)
+    return [offsets[: own + 1], offsets[own:]]
 
 
 def _rounded(weights: Floats) -> Floats:

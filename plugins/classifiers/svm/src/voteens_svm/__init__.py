@@ -8,9 +8,12 @@ import numpy as np
 from attrs.validators import ge, gt, le
 
 import voteens
-from voteens import Batch, Decoder, Ints, LinearTagger, State, Tagger
+from voteens import Batch, Decoder, Floats, Ints, LinearTagger, State, Tagger
 
 VOTEENS_INTERFACE = 1
+
+_RELATED_WEIGHT = 0.3
+"""What a token of related text counts for. On four pairs of corpora the best weight was 0.1 or 1."""
 
 _ON_NGRAMS = """\
 name = "svm-ngrams"
@@ -68,7 +71,7 @@ class Svm:
         if self.solver == "sequential":
             from voteens_svm import sequential
 
-            learn = partial(sequential.learn_linear, c=self.c, rng=rng)
+            learn = partial(sequential.learn_linear, c=self.c * _token_weights(batch), rng=rng)
         else:
             from voteens_svm import training
 
@@ -81,6 +84,12 @@ class Svm:
 
             return PolynomialTagger.load(state, self.history, self.lean)
         return LinearTagger.load(state, history=self.history, lean=self.lean)
+
+
+def _token_weights(batch: Batch) -> float | Floats:
+    if batch.corpus_of_sentence is None:
+        return 1.0
+    return np.where(batch.corpus_of_sentence[batch.text.sentence_ids] == 0, 1.0, _RELATED_WEIGHT)
 
 
 @voteens.hookimpl

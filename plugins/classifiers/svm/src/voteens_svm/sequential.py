@@ -19,28 +19,35 @@ _MOST_COST = 1e6
 
 
 def learn_linear(
-    matrix: "csr_array", classes: Ints, c: float, rng: np.random.Generator, tolerance: float = _TOLERANCE
+    matrix: "csr_array",
+    classes: Ints,
+    c: float | Floats,
+    rng: np.random.Generator,
+    tolerance: float = _TOLERANCE,
 ) -> tuple[Floats, Floats]:
-    """It ends when the support vectors' scores are, on average, within `tolerance` of where they should be."""
+    """It ends when the support vectors' scores are, on average, within `tolerance` of where they should be.
+
+    `c` is the cost of a mistake, or of one on each token.
+    """
     tokens, size = len(classes), classes.max() + 1
-    c = float(np.float32(min(c, _MOST_COST)))  # So that a dual can equal it.
+    costs = np.full(tokens, np.minimum(c, _MOST_COST), dtype=np.float32)  # So that a dual can equal its cost.
     examples = matrix.indptr.astype(np.int64), matrix.indices.astype(np.uint32), classes.astype(np.int64)
     weights, duals = (np.zeros((rows, size), dtype=np.float32) for rows in (matrix.shape[1] + 1, tokens))
     for _ in range(_MOST_ROUNDS):
-        gaps = _improve(*examples, rng.permutation(tokens), c, weights, duals)
+        gaps = _improve(*examples, rng.permutation(tokens), costs, weights, duals)
         support = np.flatnonzero(duals[np.arange(tokens), classes])
         # Most tokens are safely right, so only one pass of a round visits them.
         for _ in range(_SHORT_PASSES):
-            _improve(*examples, rng.permutation(support), c, weights, duals)
+            _improve(*examples, rng.permutation(support), costs, weights, duals)
         if gaps <= tolerance * len(support):
             break
     # Summed afresh, so that a weight which came back to zero is exactly that, and is not saved.
     return (matrix[support].T @ duals[support]).T, duals.sum(axis=0)
 
 
-@compiled("int64[::1], uint32[::1], int64[::1], int64[::1], float64", "float32[:, ::1], float32[:, ::1]")
+@compiled("int64[::1], uint32[::1], int64[::1], int64[::1], float32[::1]", "float32[:, ::1], float32[:, ::1]")
 def _improve(
-    starts: Ints, columns: Ints, classes: Ints, order: Ints, c: float, weights: Floats, duals: Floats
+    starts: Ints, columns: Ints, classes: Ints, order: Ints, costs: Floats, weights: Floats, duals: Floats
 ) -> float:
     """Makes each token's duals the best that the others allow, and sums how far they were from that."""
     size, bias = weights.shape[1], len(weights) - 1
@@ -60,6 +67,7 @@ def _improve(
         if not rivals and not duals[token, gold]:
             continue
 
+        c = np.float64(costs[token])
         norm, highest, lowest = float(end - first) + 1, slopes[gold], np.float32(np.inf)
         for label in range(size):
             room = c * (label == gold) - duals[token, label]

@@ -11,6 +11,7 @@ from attrs.validators import ge, le, min_len, optional
 from voteens import Batch, Decoder, Floats, Ints, Prediction, RecipePart, RecipeRequest, State, Tagger
 from voteens_transformer.embedding import Dtype, Embedder
 from voteens_transformer.head import Head
+from voteens_transformer.related import centred
 
 if TYPE_CHECKING:
     from voteens_transformer.sentence_head import SentenceHead
@@ -61,13 +62,16 @@ class Encoder:
         embedder = self._embedder()
         classes, targets = np.unique(labels, return_inverse=True)
         has_outside = batch.label_set.has_outside and bool(classes[0] == 0)
-        vectors = embedder.embed(batch)
+        vectors, own = embedder.embed(batch), len(labels)
+        if batch.corpus_of_sentence is not None:
+            corpora = batch.corpus_of_sentence[batch.text.sentence_ids]
+            vectors, own = centred(vectors, corpora), int(np.count_nonzero(corpora == 0))
+        sizes = {"hidden": self.hidden, "epochs": self.epochs, "own": own}
         head: Head | SentenceHead
         if self.head == "token":
-            head = Head.fit(vectors, targets, rng, hidden=self.hidden, epochs=self.epochs, has_outside=has_outside)
+            head = Head.fit(vectors, targets, rng, has_outside=has_outside, **sizes)
         else:
-            offsets = batch.text.offsets
-            head = _sentence_head().fit(vectors, targets, offsets, rng, hidden=self.hidden, epochs=self.epochs)
+            head = _sentence_head().fit(vectors, targets, batch.text.offsets, rng, **sizes)
         transitions = _transitions(batch.text.shift(targets, -1, len(classes)), targets, len(classes))
         return EncoderTagger(embedder, head, transitions, Decoder(classes, lean=self.lean))
 

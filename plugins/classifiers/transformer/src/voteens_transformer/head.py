@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voteens import Floats, Ints, State
+from voteens_transformer.related import related_by_epoch
 
 _BATCH_TOKENS = 128
 _MIN_STEPS = 200
@@ -26,9 +27,20 @@ class Head:
 
     @classmethod
     def fit(
-        cls, vectors: Floats, targets: Ints, rng: np.random.Generator, *, hidden: int, epochs: int, has_outside: bool
+        cls,
+        vectors: Floats,
+        targets: Ints,
+        rng: np.random.Generator,
+        *,
+        hidden: int,
+        epochs: int,
+        has_outside: bool,
+        own: int | None = None,
     ) -> Self:
-        """By AdamW on the cross-entropy. Classes count from 0, which with `has_outside` is `O`."""
+        """By AdamW on the cross-entropy. Classes count from 0, which with `has_outside` is `O`.
+
+        If some tokens are related text, `own` is the number of those before them.
+        """
         sample = vectors[:: ceil(len(vectors) / 10_000)].astype(np.float32)
         mean, spread = sample.mean(axis=0), sample.std(axis=0) + 1e-3
         width, size = len(mean), targets.max() + 1
@@ -36,7 +48,7 @@ class Head:
         head = cls(first, *(np.zeros(shape, np.float32) for shape in (hidden, (hidden, size), size)))
         arrays = attrs.astuple(head, recurse=False)
         moments = [(np.zeros_like(array), np.zeros_like(array)) for array in arrays]
-        batches = list(_batches(has_outside & (targets == 0), epochs, rng))
+        batches = list(_batches(has_outside & (targets == 0), own or len(targets), epochs, rng))
         for step, tokens in enumerate(batches, start=1):
             gradients = head._gradients((vectors[tokens] - mean) / spread, targets[tokens], rng)
             rate = _LEARNING_RATE * (1 - (step - 1) / len(batches))
@@ -78,11 +90,12 @@ class Head:
         return inputs.T @ hidden_errors, hidden_errors.sum(axis=0), hidden.T @ errors, errors.sum(axis=0)
 
 
-def _batches(is_outside: NDArray[np.bool_], epochs: int, rng: np.random.Generator) -> Iterator[Ints]:
+def _batches(is_outside: NDArray[np.bool_], own: int, epochs: int, rng: np.random.Generator) -> Iterator[Ints]:
     """The tokens of each step. A small corpus gets more epochs, so that there are enough steps to learn it."""
-    outside, others = np.flatnonzero(is_outside), np.flatnonzero(~is_outside)
-    drawn = ceil(len(outside) * _OUTSIDE_SHARE)
-    steps = ceil((len(others) + drawn) / _BATCH_TOKENS)
-    for _ in range(max(epochs, ceil(_MIN_STEPS / steps))):
-        tokens = np.concatenate([others, rng.choice(outside, drawn, replace=False)])
-        yield from np.array_split(rng.permutation(tokens), steps)
+    outside_count = np.count_nonzero(is_outside[:own])
+    own_steps = ceil((own - outside_count + ceil(outside_count * _OUTSIDE_SHARE)) / _BATCH_TOKENS)
+    for related in related_by_epoch(own, len(is_outside), max(epochs, ceil(_MIN_STEPS / own_steps)), rng):
+        pool = np.concatenate([np.arange(own), related])
+        outside, others = pool[is_outside[pool]], pool[~is_outside[pool]]
+        tokens = np.concatenate([others, rng.choice(outside, ceil(len(outside) * _OUTSIDE_SHARE), replace=False)])
+        yield from np.array_split(rng.permutation(tokens), ceil(len(tokens) / _BATCH_TOKENS))

@@ -10,6 +10,7 @@ import numpy as np
 import torch
 
 from voteens import Floats, Ints, State
+from voteens_transformer.related import related_by_epoch
 
 _BATCH_TOKENS, _MIN_STEPS = 256, 200
 _LEARNING_RATE, _WARM_UP_SHARE, _WEIGHT_DECAY = 3e-3, 0.05, 0.05
@@ -22,9 +23,20 @@ class SentenceHead:
 
     @classmethod
     def fit(
-        cls, vectors: Floats, targets: Ints, offsets: Ints, rng: np.random.Generator, *, hidden: int, epochs: int
+        cls,
+        vectors: Floats,
+        targets: Ints,
+        offsets: Ints,
+        rng: np.random.Generator,
+        *,
+        hidden: int,
+        epochs: int,
+        own: int | None = None,
     ) -> Self:
-        """By AdamW on each token's cross-entropy. Classes count from 0, and each occurs."""
+        """By AdamW on each token's cross-entropy. Classes count from 0, and each occurs.
+
+        If some tokens are related text, `own` is the number of those before them.
+        """
         sample = vectors[:: ceil(len(vectors) / 10_000)].astype(np.float32)
         mean, spread = torch.from_numpy(sample.mean(axis=0)), torch.from_numpy(sample.std(axis=0) + 1e-3)
         counts = np.bincount(targets)
@@ -35,7 +47,7 @@ class SentenceHead:
             weights[name] = rng.uniform(-bound, bound, tuple(parameter.shape))
         head = cls.load(weights | {"output.bias": np.log(counts / len(targets)) / 2})
         optimizer = torch.optim.AdamW(head.layers.parameters(), weight_decay=_WEIGHT_DECAY, fused=True)
-        batches = _batches(offsets, epochs, rng)
+        batches = _batches(offsets, int(np.searchsorted(offsets, own or len(targets))), epochs, rng)
         with _one_thread(), torch.enable_grad():
             for step, (starts, length) in enumerate(batches):
                 tokens, done = starts + np.arange(length)[:, None], step / len(batches)
@@ -99,22 +111,25 @@ def _layers(width: int, hidden: int, classes: int) -> Any:
     )
 
 
-def _batches(offsets: Ints, epochs: int, rng: np.random.Generator) -> list[tuple[Ints, int]]:
+def _batches(offsets: Ints, own: int, epochs: int, rng: np.random.Generator) -> list[tuple[Ints, int]]:
     """Each step's sentences, as their first tokens and their one length. A small corpus gets more epochs."""
     lengths = np.diff(offsets)
-    starts = {int(length): offsets[:-1][lengths == length] for length in np.unique(lengths)}
+    own_steps = sum(map(_step_count, *np.unique(lengths[:own], return_counts=True)))
     batches: list[tuple[Ints, int]] = []
-    while epochs > 0 or len(batches) < _MIN_STEPS:
+    for related in related_by_epoch(own, len(lengths), max(epochs, ceil(_MIN_STEPS / own_steps)), rng):
+        pool = np.concatenate([np.arange(own), related])
+        starts = {int(length): offsets[pool[lengths[pool] == length]] for length in np.unique(lengths[pool])}
         epoch = [
             (part, length)
             for length, each in starts.items()
-            for part in np.array_split(
-                rng.permutation(each), np.clip(round(len(each) * length / _BATCH_TOKENS), 1, len(each))
-            )
+            for part in np.array_split(rng.permutation(each), _step_count(length, len(each)))
         ]
         batches += [epoch[at] for at in rng.permutation(len(epoch))]
-        epochs -= 1
     return batches
+
+
+def _step_count(length: int, sentences: int) -> int:
+    return int(np.clip(round(sentences * length / _BATCH_TOKENS), 1, sentences))
 
 
 @contextmanager

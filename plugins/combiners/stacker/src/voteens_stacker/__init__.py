@@ -17,6 +17,7 @@ class Stacker:
 
     needs_gold: ClassVar[bool] = True
     keeps_nesting: ClassVar[bool] = True
+    is_preferred: ClassVar[bool] = True
 
     words: bool = True
     trees: bool = True
@@ -26,7 +27,7 @@ class Stacker:
     def recommend(request: voteens.RecipeRequest) -> list[voteens.RecipePart]:
         comment = (
             "This vote also reads the members' scores, and each entity's words. "
-            "Cross-validation chooses between the votes."
+            "It is selected unless another system is clearly better."
         )
         # Leaving out a ready-made tagger saves much time, and leaving out a variant of a fit saves none.
         keep_all = "params = { prune = false }  # true leaves out members that add little, for a smaller model"

@@ -17,6 +17,7 @@ _MOST_EXTENTS = 100_000
 _TREE_SHARE = 0.5
 _THRESHOLD_SHARE = 0.4
 """Of F1. In theory a half; on new text the chances run low, as fewer of its words are known."""
+_ENOUGH_ENTITIES, _EASING, _MOST_EASING = 400, 0.45, 0.8
 
 
 @attrs.frozen(eq=False)
@@ -120,7 +121,9 @@ def _threshold(scored: Spans, ballots: Ballots, gold: Spans, gold_count: float) 
     """F1 is highest when an entity is kept if its chance is above half that F1 (Lipton and others, 2014)."""
     likely = _winners(scored, ballots, -1)
     chance = np.clip(_THRESHOLD_SHARE * 2 * likely.found_in(gold).sum() / max(len(likely) + gold_count, 1), 0.1, 0.5)
-    return float(np.log(chance / (1 - chance)))
+    # Members that learned from few entities know little beyond them, so on new text their chances run lower still.
+    easing = 0 if ballots.folds is None else _EASING * np.log(_ENOUGH_ENTITIES / max(len(gold), 1))
+    return float(np.log(chance / (1 - chance)) - np.clip(easing, 0, _MOST_EASING))
 
 
 def _trust(lesson: Lesson) -> Floats:
