@@ -49,7 +49,8 @@ def test_every_installed_plugin_loads():
     [
         pytest.param(plugin, check, id=f"{plugin.kind}-{plugin.name}-{check.__name__}")
         for plugin in REGISTRY.plugins
-        if plugin.name not in CHECKED_ELSEWHERE
+        # Each step has an interface of its own, and the tests of its job.
+        if plugin.name not in CHECKED_ELSEWHERE and plugin.kind != "step"
         for check in checks_of(plugin)
     ],
 )
