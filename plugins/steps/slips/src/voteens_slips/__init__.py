@@ -6,6 +6,7 @@ import attrs
 
 import voteens
 from voteens import Corpus, Language, Mention, Notice, Source, Task
+from voteens_slips.command import Check
 
 VOTEENS_INTERFACE = 1
 
@@ -59,3 +60,8 @@ class SerialNumbers:
 @voteens.hookimpl
 def voteens_steps() -> dict[str, type]:
     return {"findings": Findings, "offsets": Offsets, "serial-numbers": SerialNumbers}
+
+
+@voteens.hookimpl
+def voteens_commands() -> dict[str, type]:
+    return {"check": Check}

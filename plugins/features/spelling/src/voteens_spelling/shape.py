@@ -7,11 +7,7 @@ from itertools import groupby
 
 import attrs
 
-from voteens.base.arrays import State
-from voteens.corpus.text import Text
-from voteens.features.window import Window, check_window, places
-from voteens.interfaces.feature_set import WordFeature
-from voteens.interfaces.language import Language
+from voteens import Language, State, Text, WordFeature, check_window
 
 _CLASS_OF_CATEGORY = {"Lu": "X", "Lt": "X", "Ll": "x", "Lo": "a", "Nd": "9"} | dict.fromkeys(
     ("Lm", "Mn", "Mc", "Me", "Cf"), ""
@@ -22,14 +18,14 @@ _CLASS_OF_CATEGORY = {"Lu": "X", "Lt": "X", "Ll": "x", "Lo": "a", "Nd": "9"} | d
 class Shape:
     """Word shape, such as Xx or 9.9, and for scripts that have case, the word in lower case."""
 
-    context: Window = attrs.field(default=(-1, 1), validator=check_window)
+    context: tuple[int, int] = attrs.field(default=(-1, 1), validator=check_window)
 
     def fit(self, text: Text, language: Language) -> State:
         return {}
 
     def features(self, text: Text, state: State) -> Iterator[WordFeature]:
-        yield WordFeature("shape", _shape, places(self.context))
-        yield WordFeature("lower", _lower, places(self.context))
+        yield WordFeature("shape", _shape, range(self.context[0], self.context[1] + 1))
+        yield WordFeature("lower", _lower, range(self.context[0], self.context[1] + 1))
 
 
 class _Classes(dict[int, str]):
