@@ -20,3 +20,5 @@ class Aligned:
     """For each token, whether the output gave no answer there. None if it answered everywhere."""
     notices: tuple[Notice, ...] = ()
     """What was done, with counts."""
+    is_flat: bool = False
+    """Whether it is known that no two entities overlap."""

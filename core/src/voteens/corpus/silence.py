@@ -33,7 +33,7 @@ class Silence:
         silent = [each for each in self.heard.values() if each is not None]
         if silent and len(silent) == len(self.heard):
             gaps.append(np.logical_and.reduce(silent))
-        return np.isin(self.owners, self.owners[np.logical_or.reduce(gaps)]) if np.any(gaps) else None
+        return np.isin(self.owners, self.owners[np.logical_or.reduce(gaps)]) if any(map(np.any, gaps)) else None
 
     @property
     def incomplete(self) -> Bools | None:

@@ -11,6 +11,7 @@ from voteens.base.arrays import Bools, Floats, Ints
 OUTSIDE = "O"
 # More than any document has characters, so that a token and a cut in it make one number.
 _CUT_RANGE = 2**28
+_INT64 = np.dtype(np.int64)
 
 
 @attrs.frozen(eq=False)
@@ -104,6 +105,10 @@ class Spans:
         """The same entities, `shift` tokens further on: one number for all, or one for each."""
         return attrs.evolve(self, starts=self.starts + shift, ends=self.ends + shift)
 
+    def with_scores(self, scores: Floats) -> "Spans":
+        """The same entities, with other scores."""
+        return Spans(self.starts, self.ends, self.type_ids, self.types, scores, cuts=self.cuts)
+
     def placed_at(self, positions: Ints) -> "Spans":
         """The same entities, with token `i` now at `positions[i]`. The tokens of a sentence must stay together."""
         return self.moved(positions[self.starts] - self.starts)
@@ -113,8 +118,7 @@ class Spans:
         # Every other stretch lies between two entities, and the last one ends with the token that is appended.
         edges = np.empty(2 * len(self.starts), dtype=np.intp)
         edges[::2], edges[1::2] = self.starts, self.ends
-        least = np.minimum.reduceat(np.concatenate([token_scores, [0.0]]), edges)[::2]
-        return Spans(self.starts, self.ends, self.type_ids, self.types, least, cuts=self.cuts)
+        return self.with_scores(np.minimum.reduceat(np.concatenate([token_scores, [0.0]]), edges)[::2])
 
     def outermost(self) -> "Spans":
         """The entities that start after the end of every earlier one, so that none overlap."""

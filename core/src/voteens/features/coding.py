@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from voteens.features.substrings import Trie
 
 _VALUES_A_WORD_REPAYS = 50
+_ONLY_STRINGS = {str}
 
 
 @attrs.frozen(eq=False)
@@ -63,13 +64,13 @@ class Vocabulary:
         """The column of the empty string, which switches no feature on, or -1."""
         return -1 if _is_grams(feature) else self._column_of.get("", -1)
 
-    def columns(self, values: Sequence[str | Sequence[str]]) -> tuple[list[int], list[int]]:
+    def columns(self, values: Sequence[str | Sequence[str]]) -> tuple[list[int] | int, Ints]:
         """How many columns each of `values` has, and those columns in turn, with -1 for an unseen value."""
-        column_of = self._column_of
-        if set(map(type, values)) == {str}:
-            return [1] * len(values), list(map(column_of.get, cast(Sequence[str], values), repeat(-1)))
-        rows = [dict.fromkeys([each] if isinstance(each, str) else each) for each in values]
-        return list(map(len, rows)), [column_of.get(value, -1) for row in rows for value in row]
+        counts: list[int] | int = 1
+        if set(map(type, values)) != _ONLY_STRINGS:
+            rows = [dict.fromkeys([each] if isinstance(each, str) else each) for each in values]
+            counts, values = list(map(len, rows)), list(chain.from_iterable(rows))
+        return counts, np.fromiter(map(self._column_of.get, values, repeat(-1)), np.int32, len(values))  # type: ignore[arg-type]
 
     def word_columns(self, feature: WordFeature | TokenFeature, words: tuple[str, ...]) -> tuple[Any, Any]:
         """`columns` of the words' values."""
@@ -152,7 +153,10 @@ class FeatureCoder:
 
     def listed(self, text: Text) -> list[WordFeature | TokenFeature]:
         """One for each vocabulary."""
-        return [feature for name, each in self.sets.items() for feature in each.features(text, self.states[name])]
+        features: list[WordFeature | TokenFeature] = []
+        for name, each in self.sets.items():
+            features += each.features(text, self.states[name])
+        return features
 
     def blocks(self, text: Text) -> list[Block]:
         features = _features(self.sets, self.states, text)

@@ -1,9 +1,9 @@
 """Linear members' scores from a row for each word: all that the word adds to itself and to each neighbour."""
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from functools import partial
-from itertools import accumulate, chain, count, groupby
-from typing import Any, cast
+from itertools import count
+from typing import cast
 
 import attrs
 import numpy as np
@@ -42,27 +42,6 @@ class _Fold:
         return self.first_cell + len(self.places) * int(self.weights.shape[1])
 
 
-def _add(folds: Sequence[_Fold], found: Sequence[tuple[Sequence[int], Sequence[int]]], rows: Floats) -> None:
-    """Adds to each row the weights of its thing, from each source's `Vocabulary.columns`."""
-    if found:
-        counts, columns = map(_joined, zip(*found, strict=True))
-        starts = np.fromiter(accumulate([len(listed) for _, listed in found], initial=0), np.int64)
-        for fold in folds:
-            add_weights(fold.weights, fold.blocks, counts, columns, starts, rows)
-
-
-def _joined(parts: Iterable[Sequence[int]]) -> Ints:
-    """Lists are joined first, since each conversion to an array costs more than a sentence's numbers do."""
-    arrays: list[Any] = []
-    for kind, group in groupby(parts, type):
-        alike = list(group)
-        arrays += [np.fromiter(chain.from_iterable(alike), np.int32)] if kind is list else alike
-    return np.concatenate(arrays)
-
-
-_OUTSIDE = [1], [0]
-
-
 @attrs.define(eq=False)
 class _TokenPart:
     """A feature that depends on where the token stands."""
@@ -75,9 +54,10 @@ class _TokenPart:
     def add(self, feature: TokenFeature, offsets: Ints, scores: Floats) -> None:
         latest = self._latest
         if latest is None or latest[0] is not feature.values:
-            counts, columns = self.vocabulary.columns(feature.values)
-            latest = feature.values, np.zeros((len(counts) + 1, self.fold.last_cell), dtype=np.float32)
-            _add([self.fold], [([*counts, 1], [*columns, 0])], latest[1])
+            counts = np.ones((1, len(feature.values) + 1), dtype=np.int32)
+            counts[0, :-1], columns = self.vocabulary.columns(feature.values)
+            latest = feature.values, np.zeros((counts.size, self.fold.last_cell), dtype=np.float32)
+            add_weights(self.fold.weights, self.fold.blocks, counts, np.append(columns, np.int32(0)), latest[1])
             if isinstance(feature.values, tuple):
                 self._latest = latest
         ids = np.ascontiguousarray(feature.rows, dtype=np.int32)
@@ -90,50 +70,55 @@ class _Layout:
     """Where each feature's weights are. Members that describe words alike share a source."""
 
     def __init__(self, members: Sequence[tuple[FeatureCoder, Floats]], text: Text) -> None:
-        self.sources: list[tuple[int, int, Vocabulary]] = []
+        listed = [list(zip(coder.listed(text), coder.vocabularies, strict=True)) for coder, _ in members]
+        described: dict[Hashable, tuple[int, int, Vocabulary]] = {}
+        affixes: dict[Hashable, tuple[Affix, Vocabulary]] = {}
+        for member, own in enumerate(listed):
+            for index, (feature, vocabulary) in enumerate(own):
+                if isinstance(feature, WordFeature) and isinstance(feature.describe, Affix):
+                    affixes[feature.describe, vocabulary.digest] = feature.describe, vocabulary
+                elif isinstance(feature, WordFeature):
+                    described.setdefault((feature.describe, vocabulary.digest), (member, index, vocabulary))
+        self._described, self._affixes = list(described.values()), AffixTable.of(list(affixes.values()))
+        self._source_of = dict(zip([*described, *affixes], count()))
         self.folds: list[_Fold] = []
-        self.token_parts: list[list[_TokenPart]] = [[] for _ in members]
-        source_of: dict[Hashable, int] = {}
-        affixes: dict[int, tuple[Affix, Vocabulary]] = {}
-        for member, (coder, weights) in enumerate(members):
-            weights, blocks, first = np.ascontiguousarray(weights, dtype=np.float32), [], 0
-            for index, (feature, vocabulary) in enumerate(zip(coder.listed(text), coder.vocabularies, strict=True)):
-                source = 0
-                if isinstance(feature, WordFeature):
-                    source = source_of.setdefault((feature.describe, vocabulary.digest), len(source_of))
-                    if source == len(self.sources):
-                        self.sources.append((member, index, vocabulary))
-                    if isinstance(feature.describe, Affix):
-                        affixes[source] = feature.describe, vocabulary
-                blank = vocabulary.blank_for(feature)
-                its_blocks = [
-                    (source, first + at * vocabulary.width, blank, each) for at, each in enumerate(feature.offsets)
-                ]
-                first += len(its_blocks) * vocabulary.width
-                if isinstance(feature, WordFeature):
-                    blocks += its_blocks
-                else:
-                    self.token_parts[member].append(_TokenPart(index, vocabulary, _Fold.of(weights, its_blocks)))
-            if first >= len(weights):
-                raise ValueError("there are fewer weights than features")
-            self.folds.append(_Fold.of(weights, blocks, self.folds[-1].last_cell if self.folds else 0))
-        self._affix_rows = dict(zip(affixes, count()))
-        self._affixes = AffixTable.of(list(affixes.values()))
+        self.token_parts: list[list[_TokenPart]] = []
+        for own, (_, weights) in zip(listed, members, strict=True):
+            self._place(own, np.ascontiguousarray(weights, dtype=np.float32))
         outside = np.zeros((1, self.folds[-1].last_cell), dtype=np.float32)
-        _add(self.folds, [_OUTSIDE] * len(self.sources), outside)
+        ones = np.ones((len(self._source_of), 1), dtype=np.int32)
+        for fold in self.folds:
+            add_weights(fold.weights, fold.blocks, ones, np.zeros(len(ones), dtype=np.int32), outside)
         self.cache = RowCache(outside[0])
+
+    def _place(self, features: Sequence[tuple[WordFeature | TokenFeature, Vocabulary]], weights: Floats) -> None:
+        """Adds a member's fold and token parts."""
+        blocks, parts, first = [], [], 0
+        for index, (feature, vocabulary) in enumerate(features):
+            source = self._source_of[feature.describe, vocabulary.digest] if isinstance(feature, WordFeature) else 0
+            blank, width = vocabulary.blank_for(feature), vocabulary.width
+            its_blocks = [(source, first + at * width, blank, each) for at, each in enumerate(feature.offsets)]
+            first += len(its_blocks) * width
+            if isinstance(feature, WordFeature):
+                blocks += its_blocks
+            else:
+                parts.append(_TokenPart(index, vocabulary, _Fold.of(weights, its_blocks)))
+        if first >= len(weights):
+            raise ValueError("there are fewer weights than features")
+        self.folds.append(_Fold.of(weights, blocks, self.folds[-1].last_cell if self.folds else 0))
+        self.token_parts.append(parts)
 
     def fill(self, features: list[list[WordFeature | TokenFeature]], new_words: tuple[str, ...], rows: Floats) -> None:
         for start in range(0, len(new_words), _WORDS_AT_ONCE):
-            words = new_words[start : start + _WORDS_AT_ONCE]
-            of_affixes, ones = self._affixes.columns(words), [1] * len(words)
-            found = [
-                (ones, of_affixes[self._affix_rows[source]])
-                if source in self._affix_rows
-                else vocabulary.word_columns(features[member][index], words)
-                for source, (member, index, vocabulary) in enumerate(self.sources)
-            ]
-            _add(self.folds, found, rows[start : start + len(words)])
+            words, its_rows = new_words[start : start + _WORDS_AT_ONCE], rows[start : start + _WORDS_AT_ONCE]
+            counts, found = np.empty((len(self._source_of), len(words)), dtype=np.int32), []
+            counts[len(self._described) :] = 1
+            for source, (member, index, vocabulary) in enumerate(self._described):
+                counts[source], columns = vocabulary.word_columns(features[member][index], words)
+                found.append(columns)
+            columns = np.concatenate([*found, self._affixes.columns(words).ravel()])
+            for fold in self.folds:
+                add_weights(fold.weights, fold.blocks, counts, columns, its_rows)
 
 
 class FoldedWeights:
@@ -149,9 +134,9 @@ class FoldedWeights:
         layout = self._layout = self._layout or _Layout(self._members, text)
         features = [coder.listed(text) for coder, _ in self._members]
         rows, places = layout.cache.rows(text.words, partial(layout.fill, features))
-        offsets, ids = np.ascontiguousarray(text.offsets, dtype=np.int64), places[text.word_ids]
+        offsets, ids = np.ascontiguousarray(text.offsets, dtype=np.int64), places.take(text.word_ids)
         for fold, parts, own in zip(layout.folds, layout.token_parts, features, strict=True):
-            scores = fold.weights[-1:].repeat(len(text), axis=0)
+            scores = fold.weights[-1:].repeat(len(ids), axis=0)
             add_neighbours(rows, ids, offsets, fold.places, fold.first_cell, scores)
             for part in parts:
                 part.add(cast(TokenFeature, own[part.feature]), offsets, scores)

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache, partial
-from itertools import repeat
+from itertools import compress, repeat
 from typing import Literal, TypeAlias
 
 import attrs
@@ -64,10 +64,8 @@ class PaperFeatures:
             yield self._infrequent(state["frequent"])
         if self.digits:
             yield self._of_digits
-        if self.first_word:
-            yield TokenFeature("first_word", ("", "yes", "", "yes"), _edges(text))
-        if self.last_word:
-            yield TokenFeature("last_word", ("", "", "yes", "yes"), _edges(text))
+        if self.first_word or self.last_word:
+            yield from compress(text.memo(_edges, partial(_edges, text)), (self.first_word, self.last_word))
         if self.content_words:
             content = tuple(state["content"])
             masks, rows = text.memo(("content words nearby", content), partial(_nearby, text, content))
@@ -144,15 +142,11 @@ class _Digits:
         return "+".join(name for name in self.patterns if holds[name])
 
 
-def _edges(text: Text) -> Ints:
-    """For each token, 1 if it opens its sentence plus 2 if it closes it."""
-
-    def compute() -> Ints:
-        edges = np.zeros(len(text) + 1, dtype=np.int32)
-        edges[text.offsets] = 1
-        return edges[:-1] + 2 * edges[1:]
-
-    return text.memo("sentence edges", compute)
+def _edges(text: Text) -> tuple[TokenFeature, TokenFeature]:
+    """Whether a token opens its sentence, and whether it closes it."""
+    edges = np.zeros(len(text) + 1, dtype=np.int32)
+    edges[text.offsets] = 1
+    return TokenFeature("first_word", ("", "yes"), edges[:-1]), TokenFeature("last_word", ("", "yes"), edges[1:])
 
 
 def _commonest_content_words(counts: dict[str, int], stop_words: frozenset[str]) -> list[str]:

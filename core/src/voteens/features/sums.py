@@ -9,19 +9,21 @@ from voteens.base.arrays import Floats, Ints
 from voteens.base.compiling import compiled
 
 
-@compiled("float32[:, ::1], int64[:, ::1], int32[::1], int32[::1], int64[::1]", "float32[:, ::1]")
-def add_weights(weights: Floats, blocks: Ints, counts: Ints, columns: Ints, starts: Ints, rows: Floats) -> None:
+@compiled("float32[:, ::1], int64[:, ::1], int32[:, ::1], int32[::1]", "float32[:, ::1]")
+def add_weights(weights: Floats, blocks: Ints, counts: Ints, columns: Ints, rows: Floats) -> None:
     """Adds to each word's row the weights of its columns.
 
-    `counts` and `columns` go source by source and then word by word, and `starts` has each source's first column. A
-    block is a source, its first row in `weights`, its column that is left out, and its first cell in a word's row.
+    `counts` is `[sources, words]`, and `columns` has so many for each in turn. A block is a source, its first row in
+    `weights`, its column that is left out, and its first cell in a word's row.
     """
-    size = np.uintp(weights.shape[1])
+    size, starts = np.uintp(weights.shape[1]), np.zeros(len(counts) + 1, dtype=np.int64)
+    for source in range(len(counts)):
+        starts[source + 1] = starts[source] + counts[source].sum()
     for block in range(len(blocks)):
         source, first, blank, cell = blocks[block, 0], blocks[block, 1], blocks[block, 2], np.uintp(blocks[block, 3])
         place = starts[source]
         for word in range(len(rows)):
-            for _ in range(counts[source * len(rows) + word]):
+            for _ in range(counts[source, word]):
                 column = columns[place]
                 place += 1
                 if column >= 0 and column != blank:

@@ -49,9 +49,9 @@ class Calibration:
         if not len(entities):
             return entities
         if self.slope is None:
-            return attrs.evolve(entities, scores=entities.scores.clip(0, 1))
+            return entities.with_scores(entities.scores.clip(0, 1))
         logits = self.slope * entities.scores + self.intercepts[entities.type_ids]
-        return attrs.evolve(entities, scores=np.exp(-np.logaddexp(0, -logits)))
+        return entities.with_scores(np.exp(-np.logaddexp(0, -logits)))
 
 
 def reliability(calibrated: Spans, gold: Spans) -> tuple[CalibrationBin, ...]:

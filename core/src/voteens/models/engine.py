@@ -5,7 +5,7 @@ import threading
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext, suppress
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, Unpack, get_args
@@ -50,6 +50,8 @@ if TYPE_CHECKING:
 BATCH_TOKENS = 100_000
 _CHARACTERS_A_TOKEN = 6
 _WARMING_TEXT = "Mira left Pune in 2020."
+_NO_SILENCE = Silence()
+_origin = cache(MemberOrigin)
 
 
 @attrs.frozen(eq=False, repr=False)
@@ -220,7 +222,7 @@ class Engine:
                 yield batch
 
     def _check_can_tag(self) -> None:
-        if any(origin.name in self.contents.inputs for origin in self.contents.system.origins):
+        if self.contents.inputs and any(origin.name in self.contents.inputs for origin in self.contents.system.origins):
             raise VoteensError(
                 f"{self.origin} votes over the outputs of {', '.join(self.contents.inputs)}, so it cannot tag text by "
                 "itself. Use `voteens vote` with their files."
@@ -271,7 +273,7 @@ class Engine:
 
     def _silence(self, batch: CutDocuments, answers: Mapping[MemberOrigin, Aligned]) -> Silence:
         if all(each.abstained is None for each in answers.values()):
-            return Silence()
+            return _NO_SILENCE
         heard = {origin.name: answers[origin].abstained for origin in self.contents.system.origins}
         features = {name for fit in self.fits.values() for name in names_read(fit.coder.states)}
         features |= {each.name for each in self._keepers}
@@ -293,7 +295,9 @@ class Engine:
         linear = self._linear_fits.entities(seen) if self._linear_fits else iter(())
         for name, fit in self.fits.items():
             outputs = fit.named(linear, seen) if fit.is_linear else fit.outputs(seen)
-            answers |= {MemberOrigin(name, variant): Aligned(each) for variant, each in outputs.items()}
+            is_flat = len(fit.taggers) == 1
+            for variant, entities in outputs.items():
+                answers[_origin(name, variant)] = Aligned(entities, is_flat=is_flat)
         return answers, seen
 
     def _recognized(self, batch: CutDocuments) -> dict[str, Aligned]:
@@ -310,7 +314,7 @@ class Engine:
 def _at_least(entities: Spans, least: float) -> Spans:
     if not len(entities):
         return entities
-    entities = attrs.evolve(entities, scores=entities.scores.round(4))
+    entities = entities.with_scores(entities.scores.round(4))
     return entities[entities.scores >= least] if least else entities
 
 

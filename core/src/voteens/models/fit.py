@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, cast
 
@@ -99,7 +100,7 @@ class Fit:
             outputs[name] = _scored(entities, _variant_scores(prediction, name)) if self.scores_variants else entities
         return outputs
 
-    @property
+    @cached_property
     def is_linear(self) -> bool:
         """A subclass may tag in a way of its own."""
         return all(type(tagger) is LinearTagger for tagger in self.taggers)
@@ -112,10 +113,10 @@ class Fit:
 
     def named(self, decoded: Iterator[list[Spans]], text: Text) -> dict[str, Spans]:
         """`outputs`, from what `LinearFits.entities` gives next."""
-        main, *variants = outputs = self._joined([next(decoded) for _ in self.taggers], text)
+        outputs = self._joined(list(islice(decoded, len(self.taggers))), text)
         if not self.scores_variants:
-            variants = [attrs.evolve(each, scores=np.zeros(len(each))) for each in variants]
-        return {MAIN_OUTPUT: main, **dict(zip(variant_names(len(outputs)), variants, strict=True))}
+            outputs = [outputs[0], *(each.with_scores(np.zeros(len(each))) for each in outputs[1:])]
+        return dict(zip((MAIN_OUTPUT, *variant_names(len(outputs))), outputs, strict=True))
 
     @cached_property
     def _alone(self) -> "LinearFits":

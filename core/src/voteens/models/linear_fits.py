@@ -1,6 +1,7 @@
 """Fits that are tables of weights, tagging together so that each word is described and weighed once."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import Self
 
@@ -44,6 +45,12 @@ def _entities(labels: Ints, sureness: Floats, offsets: Ints, label_set: LabelSet
     given = np.ascontiguousarray(labels, dtype=np.int32), np.ascontiguousarray(sureness, dtype=np.float64), offsets
     loops.entities(*given, label_set.continues, label_set.type_ids, found, least, bounds[1:])
     starts, ends, type_ids, types = found[0], found[1], found[2], label_set.types
-    if not room:
-        return [Spans(starts, ends, type_ids, types, least)] * len(labels)
-    return [Spans(starts[a:b], ends[a:b], type_ids[a:b], types, least[a:b]) for a, b in pairwise(bounds.tolist())]
+    return [
+        Spans(starts[a:b], ends[a:b], type_ids[a:b], types, least[a:b]) if a < b else _no_entities(types)
+        for a, b in pairwise(bounds.tolist())
+    ]
+
+
+@lru_cache(maxsize=16)
+def _no_entities(types: tuple[str, ...]) -> Spans:
+    return Spans.from_triples([]).with_types(types)

@@ -1,6 +1,5 @@
 """Compiled decoding over a scheme's legal steps. Each sentence is on its own, so it gets the same bits in any batch."""
 
-from functools import lru_cache
 from typing import Self
 
 import attrs
@@ -57,8 +56,7 @@ class Lattice:
         """
         scores, offsets = self._checked(scores, offsets, biases)
         paths = np.empty((len(biases), len(scores)), dtype=np.int32)
-        order, room = _extremes_first(tuple(biases[:, 0].tolist())), np.empty_like(scores)
-        loops.viterbi(scores, offsets, biases, order, self.steps, self.narrow, self.reach, room, paths)
+        loops.viterbi(scores, offsets, biases, self.steps, self.narrow, self.reach, paths)
         return paths
 
     def marginals(self, scores: Floats, offsets: Ints) -> Floats:
@@ -69,9 +67,8 @@ class Lattice:
     def marginals_at(self, scores: Floats, offsets: Ints, paths: Ints, unscored: int = _NO_LABEL) -> Floats:
         """`[paths, tokens]`: the probability of each token's label in each of `viterbi`'s paths."""
         scores, offsets = self._checked(scores, offsets, scores)
-        odds, carried, forward = np.empty(scores.shape), np.empty((2, scores.shape[1])), np.empty(scores.shape)
         chances = np.zeros(paths.shape)
-        loops.marginals_at(scores, offsets, paths, unscored, *self.odds, odds, carried, forward, chances)
+        loops.marginals_at(scores, offsets, paths, unscored, *self.odds, chances)
         return chances
 
     def greedy(
@@ -86,8 +83,7 @@ class Lattice:
             raise ValueError("the weights of the history do not fit the labels")
         shape, history = (len(biases), len(scores)), np.ascontiguousarray(history, dtype=np.float32)
         paths, chances = np.empty(shape, dtype=np.int32), np.zeros(shape, dtype=np.float32)
-        order, totals = _extremes_first(tuple(biases[:, 0].tolist())), np.empty(scores.shape[1], dtype=np.float32)
-        loops.greedy(scores, offsets, biases, order, self.steps, history, unscored, totals, paths, chances)
+        loops.greedy(scores, offsets, biases, self.steps, history, unscored, paths, chances)
         return paths, chances
 
     def softmax_at(self, scores: Floats, paths: Ints, unscored: int = _NO_LABEL) -> Floats:
@@ -102,9 +98,3 @@ class Lattice:
         if scores.shape != (offsets[-1], size) or biases.shape[1] != size:
             raise ValueError(f"scores of shape {scores.shape} do not fit {offsets[-1]} tokens and {size} labels")
         return np.ascontiguousarray(scores, dtype=np.float32), np.ascontiguousarray(offsets, dtype=np.int64)
-
-
-@lru_cache(maxsize=64)
-def _extremes_first(biases: tuple[float, ...]) -> Ints:
-    least, *others = np.argsort(biases)
-    return np.array([least, *others[::-1]], dtype=np.int64)

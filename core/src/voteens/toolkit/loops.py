@@ -1,4 +1,4 @@
-"""The compiled loops of `Lattice`, which describes their arguments. Results and room to work in come last."""
+"""The compiled loops of `Lattice`, which describes their arguments. Results come last."""
 
 import math
 
@@ -66,18 +66,22 @@ def _settles(rank: int, path: Ints, first: Ints) -> bool:
     return is_settled
 
 
-@compiled(f"{_TEXT}, float32[:, ::1], int64[::1], {_STEPS}", "float32[:, ::1], int32[:, ::1]")
+@compiled("float32[:, ::1]")
+def _extremes_first(biases: Floats) -> Ints:
+    """The row with the least bias on label 0, then that with the greatest, and then the others."""
+    order, bias = np.arange(len(biases)), biases[:, 0]
+    for rank, sign in ((0, -1), (1, 1)):
+        for other in range(rank + 1, len(order)):
+            if sign * bias[order[other]] > sign * bias[order[rank]]:
+                order[rank], order[other] = order[other], order[rank]
+    return order
+
+
+@compiled(f"{_TEXT}, float32[:, ::1], {_STEPS}", "int32[:, ::1]")
 def viterbi(
-    scores: Floats,
-    offsets: Ints,
-    biases: Floats,
-    order: Ints,
-    steps: Floats,
-    narrow: Ints,
-    reach: Floats,
-    best: Floats,
-    paths: Ints,
+    scores: Floats, offsets: Ints, biases: Floats, steps: Floats, narrow: Ints, reach: Floats, paths: Ints
 ) -> None:
+    order, best = _extremes_first(biases), np.empty(scores.shape, dtype=np.float32)
     for sentence in range(len(offsets) - 1):
         start, end = offsets[sentence], offsets[sentence + 1]
         of_sentence, is_settled = scores[start:end], False
@@ -121,22 +125,21 @@ def softmax_at(scores: Floats, paths: Ints, unscored: int, chances: Floats) -> N
 
 
 @compiled(
-    f"{_TEXT}, float32[:, ::1], int64[::1], float32[:, ::1], float32[:, :, ::1], int64",
-    "float32[::1], int32[:, ::1], float32[:, ::1]",
+    f"{_TEXT}, float32[:, ::1], float32[:, ::1], float32[:, :, ::1], int64",
+    "int32[:, ::1], float32[:, ::1]",
 )
 def greedy(
     scores: Floats,
     offsets: Ints,
     biases: Floats,
-    order: Ints,
     steps: Floats,
     history: Floats,
     unscored: int,
-    of_token: Floats,
     paths: Ints,
     chances: Floats,
 ) -> None:
-    size, first = scores.shape[1], order[0]
+    size, order = scores.shape[1], _extremes_first(biases)
+    first, of_token = order[0], np.empty(size, dtype=np.float32)
     for sentence in range(len(offsets) - 1):
         start, end, is_settled = offsets[sentence], offsets[sentence + 1], False
         for rank in range(len(order)):
@@ -186,7 +189,7 @@ def _carry(given: Floats, wide: Floats, rows: Ints, sources: Ints, targets: Ints
 @compiled(
     f"{_TEXT}, int32[:, ::1], int64, float64[:, ::1], float64[:, :, ::1], uint32[::1], uint32[::1], uint32[:, ::1], "
     "float64[::1]",
-    "float64[:, ::1], float64[:, ::1], float64[:, ::1], float64[:, ::1]",
+    "float64[:, ::1]",
 )
 def marginals_at(
     scores: Floats,
@@ -199,12 +202,10 @@ def marginals_at(
     wide_targets: Ints,
     narrow: Ints,
     narrow_odds: Floats,
-    token_odds: Floats,
-    carried: Floats,
-    forward: Floats,
     chances: Floats,
 ) -> None:
-    size, backward, onward = scores.shape[1], carried[0], carried[1]
+    size, token_odds, forward = scores.shape[1], np.empty(scores.shape), np.empty(scores.shape)
+    backward, onward = np.empty(size), np.empty(size)
     sources, targets, ahead, back = narrow[0], narrow[1], wide[0], wide[1]
     for sentence in range(len(offsets) - 1):
         start, length = offsets[sentence], offsets[sentence + 1] - offsets[sentence]

@@ -37,10 +37,10 @@ class MemberTypes:
         """Every name that either map lists, and what it becomes."""
         return {**(self.learned.tagset or {}), **self.given.renames}
 
-    def as_given(self, entities: Spans, nesting: Nesting | None = None) -> Spans:
+    def as_given(self, answer: Aligned, nesting: Nesting | None = None) -> Spans:
         """Under the user's names. With no nesting, the outermost alone."""
-        entities = self.given.rename(entities) if self.given.renames else entities
-        return entities if nesting else entities.outermost()
+        entities = self.given.rename(answer.entities) if self.given.renames else answer.entities
+        return entities if answer.is_flat or nesting else entities.outermost()
 
     def as_learned(self, as_given: Spans, label_set: LabelSet) -> Spans:
         """The same entities under the gold data's names."""
@@ -88,7 +88,7 @@ def cast_ballots(
     text: Text,
     nesting: Nesting | None = None,
 ) -> Ballots:
-    as_given = tuple([each.as_given(answer.entities, nesting) for answer, each in zip(answers, types, strict=True)])
+    as_given = tuple([each.as_given(answer, nesting) for answer, each in zip(answers, types, strict=True)])
     abstained = None
     if any(answer.abstained is not None for answer in answers):
         nowhere = np.zeros(len(text), dtype=bool)

@@ -39,9 +39,9 @@ class Stacker:
         return learning.learn(ballots, gold, rng, words=self.words, trees=self.trees, prune=self.prune)
 
     def vote(self, rule: VoteRule, ballots: Ballots) -> Spans:
-        from voteens_stacker import learning
+        import voteens_stacker.learning  # This form costs least, and it is met for each sentence.
 
-        return learning.vote(rule, ballots)
+        return voteens_stacker.learning.vote(rule, ballots)
 
     def candidates(self, rule: VoteRule, ballots: Ballots) -> Spans:
         from voteens_stacker import learning

@@ -12,7 +12,6 @@ from voteens_stacker.keys import Keys, mixed, word_keys
 from voteens_stacker.proposals import NO_KIND, Proposals
 from voteens_stacker.record import Record, cut_keys
 
-_LONG = 6
 _LENGTH, _FIRST, _LAST, _BEFORE, _AFTER = 0, 3, 4, 6, 8
 _EDGE_PAIRS = np.array(
     [(_BEFORE, _FIRST), (_LAST, _AFTER), (_FIRST, _AFTER), (_BEFORE, _AFTER), (_LENGTH, _FIRST), (_LENGTH, _AFTER)]
@@ -43,20 +42,24 @@ class TypedCandidates:
         if twins := proposals.twins:
             member_facts.add_backing(twins.kinds, meanings, blocks, backing)
         extents, type_ids = backing.nonzero()
-        among = proposals.spans[extents]
-        spans = Spans(among.starts, among.ends, type_ids.copy(), types, among.scores, cuts=among.cuts)
+        among = proposals.spans
+        cuts = None if among.cuts is None else among.cuts[extents]
+        spans = Spans(
+            among.starts[extents], among.ends[extents], type_ids.copy(), types, among.scores[extents], cuts=cuts
+        )
 
         by_member = np.zeros((len(extents), 5, members), dtype=np.float32)
         overall = np.zeros((len(extents), member_facts.OVERALL), dtype=np.float32)
         given = kinds, scores, meanings, blocks, extents, type_ids
-        lefts, rights = proposals.spans.extents()
-        member_facts.of_rivals(lefts, rights, *given, by_member, overall)
-        kinds, scores, blocks, backing = kinds[extents], scores[extents], blocks[extents], backing[extents]
+        edges = (among.starts, among.ends) if cuts is None else among.extents()
+        member_facts.of_rivals(*edges, *given, by_member, overall)
+        kinds = kinds.take(extents, axis=0)
         if twins:  # Of a member's two entities on the extent, the one that is more like the candidate speaks.
+            blocks, backing = blocks[extents], backing[extents]
             own, other = (meanings[blocks[:, None], each, type_ids[:, None]] for each in (kinds, twins.kinds[extents]))
             kinds = np.where(other > own, twins.kinds[extents], kinds)
-            scores = np.where(other > own, twins.scores[extents], scores)
-        given = kinds, scores, meanings, blocks, np.arange(len(extents)), type_ids
+            scores = np.where(other > own, twins.scores[extents], scores[extents])
+            given = kinds, scores, meanings, blocks, np.arange(len(extents)), type_ids
         member_facts.of_proposers(*given, backing, ballots.abstained_on(spans), by_member, overall)
         return cls(spans, kinds, by_member, overall, ballots.nesting is not None)
 
@@ -79,14 +82,12 @@ class Evidence:
     def of(cls, candidates: TypedCandidates, text: Text | None, record: Record | None, *, spelt: bool) -> Self:
         """`words` is empty unless it is to be `spelt`."""
         spans, count = candidates.spans, len(candidates.spans)
-        of_votes = candidates.by_member.reshape(count, -1), candidates.overall
-        known = of_votes[0].shape[1] + of_votes[1].shape[1]
+        of_members, overall = candidates.by_member.reshape(count, -1), candidates.overall
+        known = of_members.shape[1] + overall.shape[1]
         has_words = text is not None and record is not None
         numbers = np.zeros((count, known + 3 + word_facts.NUMBERS * has_words), dtype=np.float32)
         spelling = np.empty((count, 1 + word_facts.KEYS * has_words), dtype=np.int64)
-        np.concatenate(of_votes, axis=1, out=numbers[:, :known])
-        spelling[:, 0] = lengths = np.minimum(spans.ends - spans.starts, _LONG)
-        numbers[:, known] = lengths / 3
+        word_facts.with_lengths(of_members, overall, spans.starts, spans.ends, numbers, spelling)
         if spans.cuts is not None:
             numbers[:, known + 1 : known + 3] = spans.cuts > 0
         if text is not None and record is not None:
@@ -113,11 +114,11 @@ def _places(candidates: TypedCandidates) -> tuple[Floats, Keys]:
 
 
 def _add_words(spans: Spans, text: Text, record: Record, numbers: Floats, spelling: Keys) -> None:
-    places = np.ascontiguousarray(spans.starts, np.int64), np.ascontiguousarray(spans.ends, np.int64)
-    rows, wanted = np.zeros(len(text.words), dtype=np.int64), np.empty(len(text.words), dtype=np.int64)
-    count = word_facts.number_words(text.word_ids, *places, rows, wanted)
-    described = word_keys(map(text.words.__getitem__, wanted[:count].tolist()))
-    of_text = np.ascontiguousarray(text.offsets, np.int64), text.word_ids, rows, described
+    words, word_ids, places = text.words, text.word_ids, (spans.starts, spans.ends)
+    rows, wanted = np.zeros(len(words), dtype=np.int64), np.empty(len(words), dtype=np.int64)
+    count = word_facts.number_words(word_ids, *places, rows, wanted)
+    described = word_keys(map(words.__getitem__, wanted[:count].tolist()))
+    of_text = np.ascontiguousarray(text.offsets, np.int64), word_ids, rows, described
     word_facts.describe(
         *record.tables(spans.starts), *of_text, *places, spans.type_ids, cut_keys(spans), numbers, spelling
     )

@@ -19,6 +19,7 @@ WORD, STEM, SHAPE, SUFFIX, CASE, LENGTH = range(6)
 """The columns of `word_keys`. The last two are small numbers, not hashes."""
 _ODD = np.int64(0x5851F42D4C957F2D)
 _STEM_LENGTH, _SUFFIX_LENGTH = 5, 3
+_HASHER = blake2b(digest_size=8)
 
 
 def mixed(keys: Any, other: Any) -> Any:
@@ -43,12 +44,17 @@ def span_keys(keys: Keys, spans: Spans) -> Keys:
 def _described(word: str) -> bytes:
     folded, case = word.casefold(), 2 if word.isupper() else int(word[:1].isupper())
     numbers = case.to_bytes(8, "little"), len(word).to_bytes(8, "little")
-    stem, suffix = _hashed(folded[:_STEM_LENGTH]), _hashed(folded[-_SUFFIX_LENGTH:])
+    stem, suffix = _hashed_piece(folded[:_STEM_LENGTH]), _hashed_piece(folded[-_SUFFIX_LENGTH:])
     return b"".join((_hashed(folded), stem, _shape(word.translate(_KINDS)), suffix, *numbers))
 
 
 def _hashed(text: str) -> bytes:
-    return blake2b(text.encode(errors="replace"), digest_size=8).digest()
+    hasher = _HASHER.copy()
+    hasher.update(text.encode("utf-8", "replace"))
+    return hasher.digest()
+
+
+_hashed_piece = lru_cache(maxsize=2**14)(_hashed)
 
 
 @lru_cache(maxsize=2**12)

@@ -69,7 +69,7 @@ def learn(
         state["logistic"] = fit_logistic(evidence, lesson.right)
         state["trees"] = fit_trees(evidence.numbers, lesson.right, rng) if trees else None
         if ballots.label_set.has_outside:
-            scored = attrs.evolve(lesson.candidates.spans, scores=_logits(state, evidence))
+            scored = lesson.candidates.spans.with_scores(_logits(state, evidence))
             state["threshold"] = _threshold(
                 scored, ballots, gold, len(gold) / (len(lesson.proposals.spans) // _MOST_EXTENTS + 1)
             )
@@ -107,7 +107,7 @@ def weighed(rule: VoteRule, ballots: Ballots) -> Spans:
         logits = _logits(state, Evidence.of(candidates, ballots.text, record, spelt=state["spelt"]))
     else:  # No member proposed anything in tuning.
         logits = candidates.by_member[:, 0].sum(axis=1)
-    return attrs.evolve(candidates.spans, scores=logits.astype(np.float64))
+    return candidates.spans.with_scores(logits.astype(np.float64, copy=False))
 
 
 def _logits(state: State, evidence: Evidence) -> Floats:

@@ -10,6 +10,7 @@ from voteens_stacker.keys import CASE, LENGTH, SHAPE, STEM, SUFFIX, WORD, Keys
 from voteens_stacker.record import IN_ANY_TYPE, SEEN
 
 NUMBERS, KEYS = 27, 9
+_LONG = 6
 _TABLE = "int64[::1], int32[::1]"
 
 mixed = compiled("int64, int64")(keys.mixed)
@@ -41,6 +42,21 @@ def _history(
     typed = _count(facts, counts, placed, placed_counts, mixed(thing, IN_ANY_TYPE), block) if seen else 0.0
     same = _count(facts, counts, placed, placed_counts, mixed(thing, type_id), block) if typed else 0.0
     return same / (seen + 1), (typed - same) / (seen + 1), (seen - typed) / (seen + 1), math.log1p(seen) / 4
+
+
+@compiled("float32[:, ::1], float32[:, ::1], int64[::1], int64[::1]", "float32[:, ::1], int64[:, ::1]", checked=True)
+def with_lengths(
+    of_members: Floats, overall: Floats, starts: Ints, ends: Ints, numbers: Floats, spelling: Keys
+) -> None:
+    """Opens each row of `numbers` with the members' facts and the length, and each of `spelling` with the length."""
+    width = of_members.shape[1]
+    for row in range(len(numbers)):
+        for fact in range(width):
+            numbers[row, fact] = of_members[row, fact]
+        for fact in range(overall.shape[1]):
+            numbers[row, width + fact] = overall[row, fact]
+        spelling[row, 0] = length = min(ends[row] - starts[row], _LONG)
+        numbers[row, width + overall.shape[1]] = length / 3
 
 
 @compiled("int32[::1], int64[::1], int64[::1]", "int64[::1], int64[::1]", checked=True)
