@@ -160,7 +160,7 @@ class Spans:
 
     def with_types(self, types: Sequence[str], renamed: Mapping[str, str] | None = None) -> "Spans":
         """The entities with their types numbered by `types`, after any renaming. Those of other types are dropped."""
-        if not renamed and self.types == types and self.type_ids.dtype == np.int64:
+        if not renamed and self.types == types and self.type_ids.dtype == _INT64:
             return self
         id_of = {name: index for index, name in enumerate(types)}
         new_ids = np.array([id_of.get((renamed or {}).get(name, name), -1) for name in self.types], dtype=np.int64)
