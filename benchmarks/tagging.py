@@ -2,8 +2,8 @@
 
 python benchmarks/tagging.py [CORPUS] [--folder DIR] [--rounds N]
 
-The recipe is run once for each of its votes, as either may be selected. Every timing is made in a new process, after
-`load`, so nothing is remembered of the text, which is the corpus's training set. Medians of interleaved rounds.
+The recipe is made to select the stacker, its slower vote. Every timing is made in a new process, after `load`, so nothing
+is remembered of the text, which is the corpus's training set. Medians of interleaved rounds.
 """
 
 import argparse
@@ -12,7 +12,6 @@ import pickle
 import subprocess
 import sys
 import tempfile
-from collections.abc import Mapping
 from pathlib import Path
 from statistics import median
 
@@ -22,14 +21,12 @@ from peers import train_tutorial_crf
 
 import voteens
 
-VOTES = ("span-vote", "stacker")
 TIMER = Path(__file__).with_name("tagging_timer.py")
 
 
 def prepare(corpus: str, folder: Path) -> None:
     experiment = write_recipe(corpus, folder)
-    for vote in VOTES:
-        voteens.run(experiment, folder / vote, overrides={"tuning.select": vote}, cache=folder / "cache", jobs=1)
+    voteens.run(experiment, folder / "run", overrides={"tuning.select": "stacker"}, cache=folder / "cache", jobs=1)
     train = dataset_of(experiment).splits["train"]
     sentences = list(train.text.sentences())
     (folder / "sentences.json").write_text(json.dumps(sentences))
@@ -43,32 +40,28 @@ def timed(folder: Path, model: str, way: str) -> dict[str, float]:
     return dict(json.loads(subprocess.check_output([sys.executable, TIMER, folder, model, way])))
 
 
-def command(folder: Path, vote: str, name: str) -> float:
-    places = folder / vote, folder / name, "--output", folder / "tagged.jsonl"
+def command(folder: Path, name: str) -> float:
+    places = folder / "run", folder / name, "--output", folder / "tagged.jsonl"
     cost = measure(*VOTEENS, "tag", *places, "--from", "text")
     (folder / "tagged.jsonl").unlink()
     return cost.cpu
 
 
-def one_round(folder: Path) -> dict[tuple[str, str], float]:
-    figures = {("tutorial CRF", "tokens/s"): (crf := timed(folder, "crf", "bulk")["rate"])}
-    sklearn = measure(sys.executable, "-c", "import sklearn.linear_model").cpu
-    for vote in VOTES:
-        bulk, singly, raw = (timed(folder, vote, way) for way in ("bulk", "singly", "raw"))
-        whole, start = (command(folder, vote, name) for name in ("all.txt", "one.txt"))
-        own: Mapping[str, float] = {
-            "tokens/s in bulk": bulk["rate"],
-            "in bulk, of the CRF's rate": bulk["rate"] / crf,
-            "one sentence a call, of the CRF's rate": singly["rate"] / crf,
-            "raw text in bulk, of the CRF's rate": raw["rate"] / crf,
-            "the command less its start, of Model.tag's rate": raw["seconds"] / (whole - start),
-            "the whole command, of the rate of a script that loads and tags": raw["process"] / whole,
-            "the first call, in later ones": singly["first"],
-            "load, in imports of sklearn.linear_model": bulk["load"] / sklearn,
-            "import and load, likewise": bulk["ready"] / sklearn,
-        }
-        figures |= {(vote, name): value for name, value in own.items()}
-    return figures
+def one_round(folder: Path) -> dict[str, float]:
+    singly, crf = timed(folder, "run", "singly"), timed(folder, "crf", "bulk")["rate"]
+    bulk, raw = (timed(folder, "run", way) for way in ("bulk", "raw"))
+    whole, sklearn = command(folder, "all.txt"), measure(sys.executable, "-c", "import sklearn.linear_model").cpu
+    return {
+        "the CRF's tokens a second": crf,
+        "tokens a second in bulk": bulk["rate"],
+        "in bulk, of the CRF's rate": bulk["rate"] / crf,
+        "one sentence a call, of the CRF's rate": singly["rate"] / crf,
+        "raw text in bulk, of the rate of tokens": raw["rate"] / bulk["rate"],
+        "the whole command, of the rate of a script that loads and tags": raw["process"] / whole,
+        "the first call, in later ones": singly["first"],
+        "load, in imports of sklearn.linear_model": bulk["load"] / sklearn,
+        "the command on one sentence, likewise": command(folder, "one.txt") / sklearn,
+    }
 
 
 def main() -> None:
@@ -83,7 +76,7 @@ def main() -> None:
         rounds = [one_round(folder) for _ in range(arguments.rounds)]
     for key in rounds[0]:
         values = [each[key] for each in rounds]
-        print(f"{': '.join(key)}: {median(values):,.2f} ({min(values):,.2f} to {max(values):,.2f})")
+        print(f"{key}: {median(values):,.2f} ({min(values):,.2f} to {max(values):,.2f})")
 
 
 if __name__ == "__main__":

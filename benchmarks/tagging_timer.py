@@ -29,11 +29,11 @@ def main(folder: Path, model: str, way: str) -> dict[str, float]:
     else:
         tag = voteens.load(folder / model).tag
     ready = process_time()
-    figures = {"load": ready - started, "ready": ready}
+    figures = {"load": ready - started}
     if way == "raw":
         text = (folder / "all.txt").read_text(encoding="utf-8")
         took = seconds(tag, text)
-        return figures | {"rate": len(text.split()) / took, "seconds": took, "process": process_time()}
+        return figures | {"rate": len(text.split()) / took, "process": process_time()}
     sentences = json.loads((folder / "sentences.json").read_text())
     if way == "bulk":
         return figures | {"rate": sum(map(len, sentences)) / seconds(tag, sentences)}

@@ -1,18 +1,31 @@
-"""Until the command has loaded, Ctrl-C ends it with no traceback. A program that imports voteens is left alone."""
+"""How the command starts. A program that imports voteens is left alone.
 
+Until the command has loaded, Ctrl-C ends it with no traceback. The garbage collector passes over what is imported then,
+and over everything at exit, which saves a fifth of a short command's time.
+"""
+
+import atexit
+import gc
 import signal
 import sys
 from pathlib import Path
 
 _AS_MODULE = sys.argv[:1] == ["-m"] and sys.orig_argv[-len(sys.argv)] == "voteens"
 _AS_SCRIPT = bool(sys.argv) and Path(sys.argv[0]).name in ("voteens", "voteens.exe")
-_IS_CHANGED = (_AS_MODULE or _AS_SCRIPT) and signal.getsignal(signal.SIGINT) is signal.default_int_handler
+_IS_COMMAND = _AS_MODULE or _AS_SCRIPT
+_IS_CHANGED = _IS_COMMAND and signal.getsignal(signal.SIGINT) is signal.default_int_handler
 
 if _IS_CHANGED:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+if _IS_COMMAND:
+    gc.disable()
 
 
 def finish_startup() -> None:
     """From now on there may be workers and half-written files, so Ctrl-C must unwind."""
     if _IS_CHANGED:
         signal.signal(signal.SIGINT, signal.default_int_handler)
+    if _IS_COMMAND:
+        gc.freeze()
+        gc.enable()
+        atexit.register(gc.freeze)

@@ -11,7 +11,7 @@ UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\u3006\u30fc\uff70]"
 NEEDS_DICTIONARY = r"[\p{Line_Break=Complex_Context}]"
 """Thai, Lao, Khmer, Burmese and the like, whose words Unicode's rules cannot find."""
 NO_SPACES = rf"[{UNSPACED}{NEEDS_DICTIONARY}]"
-may_lack_spaces = re.compile("[\u0e00-\u1fff\u2e80-\U0010ffff]").search
+may_lack_spaces = re.compile(r"[^\0-\u0dff\u2000-\u2e7f]").search
 """Finds all of `NO_SPACES` and more, in a fraction of the time."""
 SPACED = {"digits": r"\d", "hangul": r"\p{Hangul}", "letters": rf"[\w--[\d\p{{M}}\p{{Hangul}}{NO_SPACES}]]"}
 """The kinds of character that make up words, unless a corpus has them one to a token."""

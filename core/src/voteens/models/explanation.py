@@ -1,7 +1,7 @@
 """Why a model's answer for a document is what it is."""
 
 from collections.abc import Callable, Mapping
-from typing import Literal, TypeAlias
+from typing import TYPE_CHECKING, Literal, TypeAlias
 
 import attrs
 import numpy as np
@@ -9,7 +9,9 @@ import numpy as np
 from voteens.corpus.alignment import Aligned
 from voteens.corpus.documents import Document, Mention
 from voteens.corpus.spans import Spans
-from voteens.models.system import MemberOrigin
+
+if TYPE_CHECKING:
+    from voteens.models.system import MemberOrigin
 
 Reason: TypeAlias = Literal[
     "keep", "kept", "widened", "rule", "remainder", "replaced", "below", "overlapped", "outvoted"
@@ -48,7 +50,7 @@ class Explanation:
 class Trace:
     """The steps from the members' answers to the model's, for one batch."""
 
-    answers: Mapping[MemberOrigin, Aligned]
+    answers: Mapping["MemberOrigin", Aligned]
     candidates: Callable[[], Spans]
     """Lists the candidates. That costs time, so it is done only when they are asked for."""
     steps: Mapping[Reason, Spans]
