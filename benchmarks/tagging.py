@@ -2,8 +2,8 @@
 
 python benchmarks/tagging.py [CORPUS] [--folder DIR] [--rounds N]
 
-The recipe is made to select the stacker, its slower vote. Every timing is made in a new process, after `load`, so nothing
-is remembered of the text, which is the corpus's training set. Medians of interleaved rounds.
+The recipe is made to select the stacker, its slower vote. Every timing is made in a new process, after `load`, so
+nothing is remembered of the text, which is the corpus's training set. Medians of interleaved rounds.
 """
 
 import argparse
