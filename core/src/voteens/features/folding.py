@@ -18,6 +18,8 @@ from voteens.features.sums import add_neighbours, add_weights
 from voteens.interfaces.feature_set import TokenFeature, WordFeature
 
 _WORDS_AT_ONCE = 1024
+_OUTSIDE = np.zeros(1, dtype=np.int32)
+"""The column of a place outside the sentence."""
 
 
 @attrs.frozen(eq=False)
@@ -57,7 +59,7 @@ class _TokenPart:
             counts = np.ones((1, len(feature.values) + 1), dtype=np.int32)
             counts[0, :-1], columns = self.vocabulary.columns(feature.values)
             latest = feature.values, np.zeros((counts.size, self.fold.last_cell), dtype=np.float32)
-            add_weights(self.fold.weights, self.fold.blocks, counts, np.append(columns, np.int32(0)), latest[1])
+            add_weights(self.fold.weights, self.fold.blocks, counts, np.concatenate([columns, _OUTSIDE]), latest[1])
             if isinstance(feature.values, tuple):
                 self._latest = latest
         ids = np.ascontiguousarray(feature.rows, dtype=np.int32)
@@ -88,7 +90,7 @@ class _Layout:
         outside = np.zeros((1, self.folds[-1].last_cell), dtype=np.float32)
         ones = np.ones((len(self._source_of), 1), dtype=np.int32)
         for fold in self.folds:
-            add_weights(fold.weights, fold.blocks, ones, np.zeros(len(ones), dtype=np.int32), outside)
+            add_weights(fold.weights, fold.blocks, ones, _OUTSIDE.repeat(len(ones)), outside)
         self.cache = RowCache(outside[0])
 
     def _place(self, features: Sequence[tuple[WordFeature | TokenFeature, Vocabulary]], weights: Floats) -> None:
