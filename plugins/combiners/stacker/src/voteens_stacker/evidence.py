@@ -51,8 +51,8 @@ class TypedCandidates:
         by_member = np.zeros((len(extents), 5, members), dtype=np.float32)
         overall = np.zeros((len(extents), member_facts.OVERALL), dtype=np.float32)
         given = kinds, scores, meanings, blocks, extents, type_ids
-        edges = (among.starts, among.ends) if cuts is None else among.extents()
-        member_facts.of_rivals(*edges, *given, by_member, overall)
+        lefts, rights = (among.starts, among.ends) if cuts is None else among.extents()
+        member_facts.of_rivals(lefts, rights, *given, by_member, overall)
         kinds = kinds.take(extents, axis=0)
         if twins:  # Of a member's two entities on the extent, the one that is more like the candidate speaks.
             blocks, backing = blocks[extents], backing[extents]

@@ -1,6 +1,6 @@
 """Runs of characters anywhere in a word. They find a name's stem under any inflection."""
 
-from collections.abc import Iterator
+from functools import cached_property
 from typing import Any
 
 import attrs
@@ -27,5 +27,9 @@ class Ngrams:
     def fit(self, text: Text, language: Language) -> State:
         return {}
 
-    def features(self, text: Text, state: State) -> Iterator[WordFeature]:
-        yield WordFeature("characters", Grams(*self.sizes), range(self.context[0], self.context[1] + 1))
+    def features(self, text: Text, state: State) -> tuple[WordFeature]:
+        return self._features
+
+    @cached_property
+    def _features(self) -> tuple[WordFeature]:
+        return (WordFeature("characters", Grams(*self.sizes), range(self.context[0], self.context[1] + 1)),)

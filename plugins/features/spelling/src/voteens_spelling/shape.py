@@ -1,8 +1,7 @@
 """What a word looks like: its capitals, digits and punctuation."""
 
 import unicodedata
-from collections.abc import Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import groupby
 
 import attrs
@@ -23,9 +22,13 @@ class Shape:
     def fit(self, text: Text, language: Language) -> State:
         return {}
 
-    def features(self, text: Text, state: State) -> Iterator[WordFeature]:
-        yield WordFeature("shape", _shape, range(self.context[0], self.context[1] + 1))
-        yield WordFeature("lower", _lower, range(self.context[0], self.context[1] + 1))
+    def features(self, text: Text, state: State) -> tuple[WordFeature, ...]:
+        return self._features
+
+    @cached_property
+    def _features(self) -> tuple[WordFeature, ...]:
+        places = range(self.context[0], self.context[1] + 1)
+        return WordFeature("shape", _shape, places), WordFeature("lower", _lower, places)
 
 
 class _Classes(dict[int, str]):
