@@ -47,8 +47,11 @@ def test_a_pages_commands_work_in_order(run, page, person):
 
 @pytest.mark.skipif(not shutil.which("bash"), reason="the commands are written for bash")
 def test_the_readmes_two_ways_in_work_as_written(run):
-    taggers, sentences = (block for block in blocks("README.md", "sh") if block.startswith("voteens init"))
-    assert taggers.strip() == blocks("docs/tutorial.md", "sh")[0].strip()
+    taggers, sentences = blocks("README.md", "sh")[1:3]
+    assert taggers == blocks("docs/tutorial.md", "sh")[0]
+    printed = run("bash", "-euo", "pipefail", "-c", taggers)
+    assert re.search(r"above the best classifier.*the gain is unlikely to be chance", printed)
+    assert '"type": "BAND", "start": 19, "end": 35' in printed
     assert '"type": "NEP"' in run("bash", "-euo", "pipefail", "-c", sentences)
 
 
@@ -91,6 +94,11 @@ def test_the_readmes_next_step_runs_the_papers_four_ensembles_on_il_ner(run, dat
     assert results.systems[results.selected].dev.f1 > 65
     assert len(results.systems["moo-real"].front) > 5
     assert {"ga-binary", "nsga2-binary"} < set(results.systems)
+
+
+def test_the_readme_lists_every_page():
+    table = (ROOT / "README.md").read_text(encoding="utf-8").partition("## The manual")[2]
+    assert set(re.findall(r"\(docs/(\w+\.md)\)", table)) == {page.name for page in ROOT.glob("docs/*.md")}
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))

@@ -5,7 +5,7 @@ import pytest
 from support import ROOT
 
 
-@pytest.mark.parametrize("example", ["quickstart", "taggers"])
+@pytest.mark.parametrize("example", ["music", "quickstart", "taggers"])
 def test_the_script_makes_the_files_that_are_shipped(tmp_path, example):
     folder = ROOT / "examples" / example
     runpy.run_path(str(folder / "generate.py"))["write_corpus"](tmp_path)
