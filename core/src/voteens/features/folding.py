@@ -53,13 +53,18 @@ class _TokenPart:
     fold: _Fold
     _latest: tuple[object, Floats] | None = None
 
-    def add(self, feature: TokenFeature, offsets: Ints, scores: Floats) -> None:
+    def add(
+        self, feature: TokenFeature, offsets: Ints, scores: Floats, coded: dict[Hashable, tuple[Ints, Ints]]
+    ) -> None:
+        """`coded` has the columns of values that other members share, for as long as their features are held."""
         latest = self._latest
         if latest is None or latest[0] is not feature.values:
-            counts = np.ones((1, len(feature.values) + 1), dtype=np.int32)
-            counts[0, :-1], columns = self.vocabulary.columns(feature.values)
-            latest = feature.values, np.zeros((counts.size, self.fold.last_cell), dtype=np.float32)
-            add_weights(self.fold.weights, self.fold.blocks, counts, np.concatenate([columns, _OUTSIDE]), latest[1])
+            if (key := (id(feature.values), self.vocabulary.digest)) not in coded:
+                counts = np.ones((1, len(feature.values) + 1), dtype=np.int32)
+                counts[0, :-1], columns = self.vocabulary.columns(feature.values)
+                coded[key] = counts, np.concatenate([columns, _OUTSIDE])
+            latest = feature.values, np.zeros((len(feature.values) + 1, self.fold.last_cell), dtype=np.float32)
+            add_weights(self.fold.weights, self.fold.blocks, *coded[key], latest[1])
             if isinstance(feature.values, tuple):
                 self._latest = latest
         ids = np.ascontiguousarray(feature.rows, dtype=np.int32)
@@ -137,9 +142,10 @@ class FoldedWeights:
         features = [coder.listed(text) for coder, _ in self._members]
         rows, places = layout.cache.rows(text.words, partial(layout.fill, features))
         offsets, ids = np.ascontiguousarray(text.offsets, dtype=np.int64), places.take(text.word_ids)
+        coded: dict[Hashable, tuple[Ints, Ints]] = {}
         for fold, parts, own in zip(layout.folds, layout.token_parts, features, strict=True):
             scores = fold.weights[-1:].repeat(len(ids), axis=0)
             add_neighbours(rows, ids, offsets, fold.places, fold.first_cell, scores)
             for part in parts:
-                part.add(cast(TokenFeature, own[part.feature]), offsets, scores)
+                part.add(cast(TokenFeature, own[part.feature]), offsets, scores, coded)
             yield scores
