@@ -59,7 +59,7 @@ def run(
 def rehearse(
     experiment: AnyPath | Mapping[str, Any], *, overrides: Mapping[str, Any] | Sequence[str] = ()
 ) -> tuple[dict[str, Any], Mapping[str, Corpus], str]:
-    """Check an experiment, untrained. It gives the full settings, the splits, and a hash of all that decides a run."""
+    """Check an experiment, with no training. Gives its full settings, its splits and a hash of what decides a run."""
     from voteens.experiment.dataset import load_dataset
     from voteens.experiment.loading import load_experiment
     from voteens.work.fingerprint import code_digest, digest, plugins_digest

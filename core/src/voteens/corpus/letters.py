@@ -30,7 +30,7 @@ class Letters:
 
     @classmethod
     def of(cls, text: Text) -> "Letters":
-        """It is worked out once for each text."""
+        """The letters of a text. They are worked out once for each text."""
 
         def compute() -> "Letters":
             form_of = {token: cls.of_token(token) for token in set(text.tokens)}

@@ -67,7 +67,7 @@ class RawText:
 
     @classmethod
     def cut(cls, documents: Sequence[Document], split: LineSplitter) -> tuple[Text, Self]:
-        """No label has a say in where the cuts fall."""
+        """Cut documents into a `Text`. Their labels have no say in where the cuts fall."""
         tokens: list[str] = []
         lengths, owners, edges = [], [], array("q")
         for number, document in enumerate(documents):
@@ -140,7 +140,7 @@ class RawText:
         return Spans.from_scored((m.type, base + m.start, base + m.end, m.confidence) for base, m in listed)
 
     def to_tokens(self, characters: Spans, text: Text) -> Spans:
-        """White space round an entity does not count, and one that holds no token is dropped. Tokens are in order."""
+        """Turn entities by characters into entities by tokens, without white space. One with no token is dropped."""
         firsts = np.searchsorted(self.ends, characters.starts, side="right")
         lasts = np.searchsorted(self.starts, characters.ends) - 1
         has_tokens = firsts <= lasts

@@ -98,7 +98,7 @@ class Text:
 
     @cached_property
     def script(self) -> str | None:
-        """That of most tokens' first letters, such as `Devanagari`. None if there is no letter."""
+        """The script of most tokens' first letters, such as `Devanagari`. None if there is no letter."""
         uses: Counter[str] = Counter()
         for word, count in zip(self.words, np.bincount(self.word_ids).tolist(), strict=True):
             if letter := _LETTER.search(word):

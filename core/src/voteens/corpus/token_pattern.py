@@ -14,7 +14,7 @@ _CHARACTER = rf"\p{{Regional_Indicator}}{{1,2}}|(?={_VISIBLE})\X"
 
 
 def token_pattern(conventions: TokenConventions) -> regex.Pattern[str]:
-    """The first alternative that matches is the token."""
+    """The regular expression that finds tokens by these conventions. The first alternative to match wins."""
     single = "".join(SPACED[kind] for kind in conventions.singly) + r"\p{M}" * ("letters" in conventions.singly)
     letter = rf"[\w--[{NO_SPACES}{single}]]"
     clitic = rf"(?i:{_any_of(conventions.clitics)})(?!{letter})"

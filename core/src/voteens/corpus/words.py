@@ -39,7 +39,7 @@ def is_between_syllables(text: str, position: int) -> bool:
 
 
 def whole_words(text: str, start: int, end: int) -> tuple[int, int]:
-    """The extent without the white space round it, and with all of any word that it cuts, unless at an affix."""
+    """An extent trimmed of white space, and widened to take in any word that it cuts, except at an affix."""
     piece = text[start:end]
     start, end = end - len(piece.lstrip()), start + len(piece.rstrip())
     if start >= end:

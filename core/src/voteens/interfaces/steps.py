@@ -35,33 +35,36 @@ class CuttingStep(Protocol):
         """What must change for the tokens to express these documents' entities. Empty if nothing must."""
 
     def refined(self, split: LineSplitter, refinement: State) -> LineSplitter:
-        """It may have the attributes `line_ends` and `whole_files`. A damaged state raises TypeError or ValueError."""
+        """The splitter with a refinement applied. A damaged state raises TypeError or ValueError.
+
+        The result may have the attributes `line_ends` and `whole_files`.
+        """
 
 
 class FindingsStep(Protocol):
     """`findings`: what is wrong with splits that read without error. The others are compared with the first."""
 
     def of_text(self, splits: Mapping[str, Corpus], language: Language, whole: Collection[str]) -> Iterable[Notice]:
-        """No label is read. `whole` names the splits that are whole files."""
+        """Findings about the text alone, with no label read. `whole` names the splits that are whole files."""
 
     def of_labels(
         self, splits: Mapping[str, Corpus], as_read: Mapping[str, Corpus], known: Collection[str], task: Task, all: bool
     ) -> Iterable[Notice]:
-        """`all` of them, or those that would spoil a run. A type that is `known` is not taken for a misspelling."""
+        """Findings about the labels: `all`, or only those that would spoil a run. A `known` type is no misspelling."""
 
 
 class OffsetsStep(Protocol):
     """`offsets`: mends entities whose offsets count something other than code points."""
 
     def recounted(self, source: Source, line: int, text: str, mentions: Sequence[Mention]) -> Sequence[Mention]:
-        """Each change is reported by `source.repair`."""
+        """The mentions with their offsets mended. Each change is reported by `source.repair`."""
 
 
 class SerialNumbersStep(Protocol):
     """`serial-numbers`: the running numbers that open sentences."""
 
     def drop(self, corpus: Corpus) -> Corpus:
-        """Without them, and with a notice of how many there were."""
+        """The corpus without its serial numbers, and with a notice of how many there were."""
 
 
 Step: TypeAlias = AlignmentStep | CuttingStep | FindingsStep | OffsetsStep | SerialNumbersStep

@@ -101,7 +101,7 @@ class ModelEvaluation:
 
     @property
     def match(self) -> Match:
-        """What the model was selected by."""
+        """The match by which the model was selected."""
         return self._engine.contents.system.match
 
     @property
@@ -110,14 +110,14 @@ class ModelEvaluation:
 
     @property
     def shortfall(self) -> str:
-        """Why this is not the score of the whole file, if it is not."""
+        """A sentence for the user on why this is not the score of the whole file. Empty if it is."""
         total = self.unanswered + self.gold.text.sentence_count
         left = f"A recognizer gave no answer for {self.unanswered:,} of {total:,} sentences"
         return f"{left}, so the score is incomplete: it is of the rest alone." if self.unanswered else ""
 
     @property
     def promises(self) -> list[tuple[Promise, float]]:
-        """Each with what was achieved here. One about a type that does not occur is left out."""
+        """Each promise with what was achieved here. One about a type that does not occur is left out."""
         if not self.point:
             return []
         overall = self.outputs.score(self.name, self.point.match)

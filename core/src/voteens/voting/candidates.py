@@ -48,7 +48,7 @@ class Candidates:
         return self.places >= 0
 
     def support(self, ballots: Ballots) -> Bools | Floats:
-        """`[candidates, members]`. One that abstains is taken to side as those that answered do, share for share."""
+        """`[candidates, members]`: each member's support. One that abstains gets the mean of those that answered."""
         if ballots.abstained is None:
             return self.proposed_by
         silent = ballots.abstained_on(self.spans) & ~self.proposed_by

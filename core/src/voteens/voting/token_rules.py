@@ -9,7 +9,7 @@ from voteens.interfaces.ballots import Ballots, VoteRule
 
 
 def member_f1(ballots: Ballots, gold: Spans) -> Floats:
-    """As shares of 1, each where the member answered."""
+    """Each member's F1 from 0 to 1, on the text that it answered."""
     asked = ~ballots.abstained_on(gold).T
     pairs = zip(ballots.members, asked, strict=True)
     return np.array([score(gold[seen], member, ballots.match).f1 / 100 for member, seen in pairs])
