@@ -17,7 +17,7 @@ def token_space(ballots: Ballots, gold: Spans, *, binary: bool, least_gene: floa
     size = len(f1) * len(ballots.label_set)
 
     def weights(population: Floats) -> Floats:
-        return population.clip(0).reshape(len(population), len(f1), -1) * f1[:, None]
+        return np.asarray(np.maximum(population, 0).reshape(len(population), len(f1), -1) * f1[:, None])
 
     return VoteSpace(
         lower=np.full(size, least_gene),

@@ -64,7 +64,7 @@ def plan_trials(
         with _blaming(f"the variant '{name}'"):
             by_variant[name] = _settings_of(experiment, overrides, assignments, base)
     design = list(product(range(seeds), sorted(map(float, set(sizes))) or [base["data"]["share"]], variants))
-    trials = []
+    trials: list[Trial] = []
     for seed, size, name in design:
         progress("Checking", len(trials), len(design))
         own = {"seed": seed, "data.share": size}
