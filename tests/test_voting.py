@@ -14,7 +14,7 @@ from voteens.corpus.scoring import score
 from voteens.models.confidence import Calibration, reliability
 from voteens.plugins.registry import Registry
 from voteens.voting.baselines import baselines
-from voteens.voting.encodings import BinaryVote, RealVote
+from voteens.voting.encodings import BinaryVote, RealVote, SparseVote
 from voteens.voting.search import Pick
 from voteens_span import SpanVote
 
@@ -30,15 +30,20 @@ def f1s(ballots, gold):
     return np.array([score(gold, member).f1 / 100 for member in ballots.members])
 
 
-@given(seeds, st.integers(1, 6), st.sampled_from(["bio", "iob1"]), st.sampled_from([BinaryVote(), RealVote()]))
+@given(
+    seeds,
+    st.integers(1, 6),
+    st.sampled_from(["bio", "iob1"]),
+    st.sampled_from([BinaryVote(), RealVote(), SparseVote()]),
+)
 def test_token_fitness_and_vote_equal_a_plain_vote_scored_by_seqeval(seed, members, scheme, encoding):
     ballots, gold = random_ballots(seed, members, scheme)
     space, f1 = encoding.space(ballots, gold), f1s(ballots, gold)
-    population = np.random.default_rng(seed).random((4, len(space.lower)))
+    population = np.random.default_rng(seed).uniform(space.lower, space.upper, (4, len(space.lower)))
     population = population.round() if space.binary else population
     population[0] = 0
     for genes, correct, proposed in zip(population, *space.count(population), strict=True):
-        expected = slow_token_vote(ballots, genes.reshape(members, -1) * f1[:, None], f1)
+        expected = slow_token_vote(ballots, genes.clip(0).reshape(members, -1) * f1[:, None], f1)
         assert (correct, proposed) == (len(set(expected) & set(gold)), len(expected))
         assert list(encoding.vote(space.rule(genes), ballots)) == expected
 
