@@ -42,7 +42,7 @@ class Letters:
 
     @staticmethod
     def of_token(token: str) -> str:
-        """Without spaces, case, Unicode form or the style of its quotation marks."""
+        """A token's characters, with no difference left of spaces, case, Unicode form or style of quotation marks."""
         plain = unicodedata.normalize("NFKD", _ESCAPES.get(token, token).casefold())
         return str(_UNSEEN.sub("", plain)).translate(_QUOTES)
 

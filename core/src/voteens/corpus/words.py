@@ -53,7 +53,7 @@ def whole_words(text: str, start: int, end: int) -> tuple[int, int]:
 
 
 def find_strings(text: str, strings: Iterable[str]) -> dict[str, list[tuple[int, int]]]:
-    """Where each stands as whole words, affixes aside: as it is or, if nowhere, in another case."""
+    """Where each string stands as whole words, affixes aside. Another case is tried only if it is not found."""
     found = _places(text, strings, _form)
     if missing := [string for string, places in found.items() if not places]:
         for string, places in _places(text, missing, lambda piece: _form(piece.casefold())).items():

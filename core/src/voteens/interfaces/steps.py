@@ -19,7 +19,7 @@ class AlignmentStep(Protocol):
     """`alignment`: matches texts by their characters, where they are cut or spelt differently."""
 
     def align(self, gold: Corpus, predicted: Corpus, task: Task) -> tuple[Spans, Bools, Sequence[Notice]]:
-        """The entities over the gold tokens, whether each token has no answer, and what was done."""
+        """Gives the predicted entities over the gold tokens, the tokens with no answer, and notices of repairs."""
 
     def complete(self, text: Corpus, outputs: Sequence[Corpus], split: LineSplitter | None) -> Corpus:
         """`text`, with the sentences or documents that only the outputs have."""

@@ -85,7 +85,7 @@ class ModelEvaluation:
         return cls(engine, unseen, outputs, unanswered, seen, with_seen, point, type_map, batches, is_scored)
 
     def overlap(self, match: Match) -> str:
-        """What was left out as seen, if anything was or may have been."""
+        """A sentence for the user on what was left out because the model had seen it, if anything was or may be."""
         if self.seen is None:
             return "This older model keeps no record of its text, so this is a test only if it was not trained on it."
         if self.with_seen is None:
