@@ -18,8 +18,8 @@ from measuring import corpora
 import voteens
 from voteens.corpus.splitter import UNTRAINED, load_splitter
 from voteens.corpus.tokenizing import split_plainly
+from voteens.experiment.recipe import recipe
 from voteens.plugins.registry import Registry
-from voteens_init.recipe import recipe
 
 Example = tuple[str, list[tuple[str, str]]]
 """A sentence's raw text, and its tokens with their labels."""

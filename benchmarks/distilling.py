@@ -21,9 +21,9 @@ from recognizers import NAMED
 from small_corpora import Data
 
 import voteens
+from voteens.experiment.recipe import recipe
 from voteens.plugins.registry import Registry
 from voteens.work.cache import default_folder
-from voteens_init.recipe import recipe
 from voteens_loop import distil
 from voteens_loop.verdict import tokens_a_second
 from voteens_transformer.embedding import Embedder

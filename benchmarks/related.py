@@ -16,8 +16,8 @@ from small_corpora import Data, held_out_f1, read_split
 
 import voteens
 from voteens import Corpus, LabelSet
+from voteens.experiment.recipe import recipe
 from voteens.plugins.registry import Registry
-from voteens_init.recipe import recipe
 
 OWN = 300
 # The user's corpus, the related one, how many of its sentences, and whether the recipe has the encoder.

@@ -18,10 +18,6 @@ REACHED = (
     *(f"corpus.significance.{name}" for name in ("Anova", "Comparison")),
     "corpus.coverage.CoveredScore",
     "interfaces.target.Promise",
-    "checks.inspection.Inspection",
-    "plugins.registry.Plugin",
-    "running.comparing.AlignedOutputs",
-    "running.model_evaluation.ModelEvaluation",
     *(f"interfaces.steps.{name}Step" for name in ("Alignment", "Cutting", "Findings", "Offsets", "SerialNumbers")),
 )
 SPECIAL_METHODS = ("__len__", "__iter__", "__getitem__")

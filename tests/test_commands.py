@@ -13,7 +13,6 @@ import attrs
 import pytest
 from typer.testing import CliRunner
 
-import voteens_init  # noqa: F401
 from support import ROOT, voteens_command
 from voteens import VoteensError
 from voteens.cli import _windows_arguments, app
@@ -93,7 +92,7 @@ def test_ctrl_c_while_the_command_loads_prints_nothing(tmp_path):
 
 
 def test_init_on_windows_crosses_drives_and_prints_its_quotes(monkeypatch):
-    init = sys.modules["voteens_init.command"]
+    init = sys.modules["voteens.cli.init"]
     monkeypatch.setattr(init, "sys", SimpleNamespace(platform="win32"))
     path = SimpleNamespace(relpath=lambda *_: ntpath.relpath("C:/data", "D:/work"))
     monkeypatch.setattr(init, "os", SimpleNamespace(path=path))

@@ -17,9 +17,8 @@ from support import toy_corpus, write_columns
 from voteens import Document, Mention, VoteensError
 from voteens.cli import app
 from voteens.voting.baselines import SpanMajority
-from voteens.voting.encodings import RealVote
+from voteens.voting.encodings import RealVote, SpanVote
 from voteens.voting.token_rules import member_f1
-from voteens_span import SpanVote
 
 OTHER_NAMES = {"PER": "PERSON", "LOC": "GPE", "ORG": "COMPANY"}
 
@@ -223,7 +222,7 @@ def test_a_vote_with_abstentions_is_the_vote_of_those_that_answered(seed, member
     space = RealVote().space(ballots, gold)
     rule = space.rule(np.random.default_rng(seed).random(len(space.lower)))
     by_token = RealVote().vote(rule, ballots)
-    by_span = SpanMajority().vote(SpanMajority().learn(ballots, gold, None), ballots)
+    by_span = SpanVote().vote(SpanMajority().learn(ballots, gold, None), ballots)
     for sentence, column in enumerate(silent.T):
         present = np.flatnonzero(~column)
         alone, token_vote = ballots.of_sentences(np.array([sentence]), by_token)

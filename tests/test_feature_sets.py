@@ -9,12 +9,12 @@ from support import toy_corpus
 from voteens import InputFile, Language, Text, VoteensError, WordFeature
 from voteens.base.arrays import offsets_of
 from voteens.features.coding import FeatureCoder
+from voteens.features.ngrams import Ngrams
 from voteens.features.paper import PaperFeatures
+from voteens.features.shape import Shape
 from voteens.features.substrings import Trie
 from voteens_columns import Columns
 from voteens_gazetteer import Gazetteer
-from voteens_spelling.ngrams import Ngrams
-from voteens_spelling.shape import Shape
 
 
 def text_of(*sentences):

@@ -13,11 +13,11 @@ from voteens import Batch, Decoder, InputFile, LabelSet, Language, LinearTagger,
 from voteens.features import row_cache
 from voteens.features.coding import FeatureCoder
 from voteens.features.folding import FoldedWeights
+from voteens.features.ngrams import Ngrams
 from voteens.features.paper import PaperFeatures
+from voteens.features.shape import Shape
 from voteens.models.fit import Fit
 from voteens_gazetteer import Gazetteer
-from voteens_spelling.ngrams import Ngrams
-from voteens_spelling.shape import Shape
 
 TRAIN = toy_corpus(60).text
 ODD = [["aaaaaa"], ["x" * 300, "1,5", "É", "E\u0301", "\ud800", "\0"], ["the", "the", "the"]]

@@ -9,10 +9,9 @@ from typer.testing import CliRunner
 from support import toy_corpus, voteens_command, write_columns
 from voteens import RecipePart, VoteensError
 from voteens.cli import app
-from voteens.experiment.ensembles import recommended_combiners
 from voteens.experiment.loading import load_experiment
+from voteens.experiment.recipe import recipe, recommended_combiners
 from voteens.plugins.registry import Plugin, Registry
-from voteens_init.recipe import recipe
 
 TRAIN = 'my "data" [1].txt'
 

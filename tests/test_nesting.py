@@ -9,17 +9,15 @@ import pytest
 
 import voteens
 from voteens import Ballots, Document, Entity, LabelSet, Mention, Nesting, Overlaps, Sentence, Spans
-from voteens.cli import app
+from voteens.cli.check import check
+from voteens.cli.evaluate import evaluate
+from voteens.cli.init import init
 from voteens.cli.vote import vote
 from voteens.corpus.nesting import flat_view
 from voteens.models.views import join_views
 from voteens_stacker import Stacker
 
 SYLLABLES = ["ka", "lo", "mi", "ru", "te", "zo", "ba", "ni"]
-
-
-def command(*arguments):
-    app(list(map(str, arguments)), standalone_mode=False)
 
 
 def name(rng):
@@ -109,7 +107,7 @@ def folder(tmp_path_factory):
     """With a run of the recipe."""
     folder = tmp_path_factory.mktemp("nested")
     train, test = write(folder / "train.jsonl", sentences(200, 0)), write(folder / "test.jsonl", sentences(40, 1))
-    command("init", folder / "ner.toml", "--train", train, "--test", test)
+    init(folder / "ner.toml", [str(train)], test=[str(test)])
     voteens.run(folder / "ner.toml", folder / "run", overrides={"tuning.select": "stacker"}, jobs=1, cache=folder / "c")
     return folder
 
@@ -129,9 +127,9 @@ def test_the_recipe_finds_every_layer_and_both_types_of_one_extent(folder):
 
 def test_evaluate_and_check_count_inner_entities(folder, capsys):
     test = sentences(40, 1)
-    command("evaluate", folder / "run", folder / "test.jsonl", "--json")
+    evaluate(folder / "run", folder / "test.jsonl", as_json=True, target={})
     assert json.loads(capsys.readouterr().out)["gold"] == (total := sum(len(each.entities) for each in test))
-    command("check", folder / "test.jsonl")
+    check(folder / "test.jsonl")
     [row] = (line for line in capsys.readouterr().out.splitlines() if line.startswith("Inner"))
     outermost = sum(len(Spans.from_triples(triples(each)).outermost()) for each in test)
     assert int(row.split()[-1]) == total - outermost
@@ -141,7 +139,7 @@ def test_init_leaves_nesting_off_for_a_stray_inner_entity(tmp_path):
     listed = sentences(900, 2)
     flat = [each for each in listed if len(each.entities) == 2 and each.entities[0].type == "PER"]
     stray = next(each for each in listed if triples(each)[:1] == [("ORG", 2, 5)])
-    command("init", tmp_path / "ner.toml", "--train", write(tmp_path / "train.jsonl", [*flat, stray]))
+    init(tmp_path / "ner.toml", [str(write(tmp_path / "train.jsonl", [*flat, stray]))])
     assert "nested = false" in (tmp_path / "ner.toml").read_text()
 
 

@@ -39,11 +39,11 @@ def without_flags(_):
             lambda patch: patch.setattr(voteens, "load", lambda key=0, path=0: None),
             "gone: voteens.load: path is argument 0",
         ),
-        (lambda patch: patch.setattr(app, "registered_commands", app.registered_commands[1:]), "gone: voteens run"),
+        (lambda patch: patch.setattr(app, "registered_commands", app.registered_commands[1:]), "gone: voteens init"),
         (
             lambda patch: (
-                patch.setattr(app.registered_commands[0], "callback", without_flags)
-                or patch.setattr(app.registered_commands[0], "name", "run")
+                patch.setattr(app.registered_commands[1], "callback", without_flags)
+                or patch.setattr(app.registered_commands[1], "name", "run")
             ),
             "gone: voteens run: --jobs",
         ),

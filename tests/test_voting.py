@@ -14,9 +14,8 @@ from voteens.corpus.scoring import score
 from voteens.models.confidence import Calibration, reliability
 from voteens.plugins.registry import Registry
 from voteens.voting.baselines import baselines
-from voteens.voting.encodings import BinaryVote, RealVote, SparseVote
+from voteens.voting.encodings import BinaryVote, RealVote, SpanVote, SparseVote
 from voteens.voting.search import Pick
-from voteens_span import SpanVote
 
 BASELINES = {spec.name: spec for spec in baselines("entities", Registry.discover())}
 seeds = st.integers(0, 10**6)

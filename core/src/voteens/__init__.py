@@ -4,15 +4,12 @@
 """
 
 import voteens.base.startup  # noqa: F401
-from voteens.api import check, combine, evaluate, learn_vote, load, open_run, recipe, rehearse, run, write_corpus
+from voteens.api import combine, learn_vote, load, open_run, recipe, rehearse, run, write_corpus
 from voteens.base.arrays import Bools, Floats, Ints, State, offsets_of, ranges
 from voteens.base.compiling import compiled
-from voteens.base.errors import MissingTextError, Notice, VoteensError, nearest_hint
+from voteens.base.errors import MissingTextError, Notice, VoteensError
 from voteens.base.files import InputFile, write_output
-from voteens.base.names import names_of_files
-from voteens.base.paths import find_files
 from voteens.base.permissions import make_folder
-from voteens.corpus.alignment import Alignment
 from voteens.corpus.conventions import TokenConventions
 from voteens.corpus.copies import without_copies
 from voteens.corpus.corpus import Corpus
@@ -21,7 +18,7 @@ from voteens.corpus.labels import LabelSet, Scheme, Task
 from voteens.corpus.letters import Letters
 from voteens.corpus.nesting import Nesting
 from voteens.corpus.raw_text import RawText
-from voteens.corpus.scoring import Match, Score
+from voteens.corpus.scoring import Score
 from voteens.corpus.sentences import Entity, Sentence
 from voteens.corpus.spans import Spans
 from voteens.corpus.splitter import LineSplitter
@@ -29,7 +26,6 @@ from voteens.corpus.text import Text
 from voteens.corpus.token_pattern import token_pattern
 from voteens.corpus.type_map import TypeMap
 from voteens.corpus.words import find_strings, whole_words
-from voteens.features.ngrams import Grams
 from voteens.features.window import check_window
 from voteens.formats.reading import read_corpus, read_documents
 from voteens.formats.table import Table
@@ -54,18 +50,15 @@ from voteens.interfaces.source import ReadOptions, Source, other_fields
 from voteens.interfaces.target import OperatingPoint, Target
 from voteens.models.explanation import Decision, Explanation
 from voteens.models.model import Model
-from voteens.plugins.registry import Registry
 from voteens.running.comparing import Standings
-from voteens.scorer import align, compare, score
+from voteens.scorer import compare, score
 from voteens.toolkit.breeding import Breeder, pareto_front
 from voteens.toolkit.estimators import EstimatorClassifier
 from voteens.toolkit.linear import Decoder, LinearTagger
 from voteens.voting.candidates import Candidates, Overlaps
-from voteens.voting.token_rules import member_f1
 from voteens.work.executor import Workers, open_workers
 
 __all__ = [
-    "Alignment",
     "Ballots",
     "Batch",
     "Bools",
@@ -93,7 +86,6 @@ __all__ = [
     "Feeder",
     "Floats",
     "Format",
-    "Grams",
     "InputFile",
     "Ints",
     "LabelSet",
@@ -101,7 +93,6 @@ __all__ = [
     "Letters",
     "LineSplitter",
     "LinearTagger",
-    "Match",
     "Mention",
     "MissingTextError",
     "Model",
@@ -118,7 +109,6 @@ __all__ = [
     "RecipePart",
     "RecipeRequest",
     "Recognizer",
-    "Registry",
     "Report",
     "Results",
     "Run",
@@ -145,22 +135,15 @@ __all__ = [
     "Voter",
     "WordFeature",
     "Workers",
-    "align",
-    "check",
     "check_window",
     "combine",
     "compare",
     "compiled",
-    "evaluate",
-    "find_files",
     "find_strings",
     "hookimpl",
     "learn_vote",
     "load",
     "make_folder",
-    "member_f1",
-    "names_of_files",
-    "nearest_hint",
     "offsets_of",
     "open_run",
     "open_workers",

@@ -5,27 +5,20 @@ Each imports its machinery when called, so that `import voteens` stays quick.
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Unpack
-
-import attrs
+from typing import Any, Literal
 
 from voteens.base.backups import keeping_inputs
-from voteens.base.errors import Notice, VoteensError, give_notices
+from voteens.base.errors import Notice, give_notices
 from voteens.base.files import InputFile
 from voteens.corpus.corpus import Corpus
 from voteens.corpus.documents import Document
 from voteens.corpus.labels import Task
 from voteens.formats.reading import AnyPath, Readable
 from voteens.interfaces.results import Run
-from voteens.interfaces.source import DEFAULT_OPTIONS, ReadOptions
-from voteens.interfaces.target import Target
+from voteens.interfaces.source import ReadOptions
 from voteens.models.model import Model
 from voteens.plugins.registry import Registry
 from voteens.running.listener import Listener
-
-if TYPE_CHECKING:
-    from voteens.checks.inspection import Inspection
-    from voteens.running.model_evaluation import ModelEvaluation
 
 
 def run(
@@ -149,53 +142,12 @@ def open_run(folder: AnyPath) -> Run:
 
 def recipe() -> dict[str, Any]:
     """The experiment that `voteens init` writes from the installed plugins, as a table without its `data`."""
-    recommended: dict[str, Any] = Registry.discover().find("command", "init").value.recommended()
-    return recommended
+    import tomllib
 
+    from voteens.experiment import recipe as recommended
 
-def check(
-    path: AnyPath,
-    options: ReadOptions = DEFAULT_OPTIONS,
-    *,
-    language: str | None = None,
-    text: Readable | None = None,
-    assignments: Sequence[str] = (),
-) -> "Inspection":
-    """Describe a corpus, or the data of an experiment whose name ends in `.toml`. `assignments` are as in `--set`."""
-    from voteens.checks.inspection import inspect_corpus, inspect_experiment
-    from voteens.experiment.file import parse_override
-    from voteens.formats.outputs import read_text
-
-    path, registry = Path(path), Registry.discover()
-    if path.suffix.lower() == ".toml":
-        if text:
-            raise VoteensError("--text is for an output with no text. An experiment's outputs take that of its data.")
-        given = attrs.asdict(options, filter=lambda field, value: value != getattr(ReadOptions(), field.name))
-        given |= {"language": language} if language else {}
-        overrides = {f"data.{key}": value for key, value in given.items()}
-        return inspect_experiment(path, overrides | dict(map(parse_override, assignments)), registry)
-    if assignments:
-        raise VoteensError(f"--set is for an experiment, and {path} does not end in .toml.")
-    return inspect_corpus(path, read_text(text, options, registry)[1], language, registry)
-
-
-def evaluate(
-    model: Model,
-    gold: Readable,
-    options: ReadOptions = DEFAULT_OPTIONS,
-    *,
-    min_confidence: float = 0.0,
-    map: Mapping[str, str] | Sequence[str] = (),
-    **target: Unpack[Target],
-) -> "ModelEvaluation":
-    """Tag labelled text, and lay the answer over what the model has not seen of it. `map` renames the model's types."""
-    from voteens.corpus.type_map import parse_type_maps
-    from voteens.formats.outputs import read_gold
-    from voteens.running.model_evaluation import ModelEvaluation
-
-    engine, [type_map] = model._engine, parse_type_maps(map, [model.name]).values()
-    corpus = read_gold(gold, attrs.evolve(options, task=model.task), engine.registry, engine.splitter)
-    return ModelEvaluation.of(engine, corpus, type_map, min_confidence, model.operating_point(**target))
+    text, _ = recommended.recipe({}, Registry.discover())
+    return {key: value for key, value in tomllib.loads(text).items() if key != "data"}
 
 
 def write_corpus(corpus: Corpus | Iterable[Document], output: AnyPath, format: str, *, task: Task = "entities") -> None:

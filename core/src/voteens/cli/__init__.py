@@ -16,11 +16,16 @@ from voteens.base.errors import VoteensError, VoteensWarning
 from voteens.base.permissions import LIMITS
 from voteens.base.startup import finish_startup
 from voteens.cli.cache import cache
+from voteens.cli.check import check
 from voteens.cli.combine import combine
+from voteens.cli.convert import convert
+from voteens.cli.evaluate import evaluate
+from voteens.cli.init import InitCommand, init
 from voteens.cli.plugin_commands import Commands
 from voteens.cli.plugins import plugins
 from voteens.cli.progress import show_notice
 from voteens.cli.run import run
+from voteens.cli.score import score
 from voteens.cli.tag import tag
 from voteens.cli.terminal import discard, tell
 from voteens.cli.vote import vote
@@ -37,11 +42,16 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
+app.command(cls=InitCommand)(init)
 app.command()(run)
 app.command()(with_target_options(with_reading_options(tag)))
+app.command()(with_target_options(with_reading_options(evaluate, without=["task"])))
 app.command()(with_reading_options(combine))
 app.command()(with_target_options(with_reading_options(vote, without=["task"])))
+app.command()(with_reading_options(check))
 app.command()(plugins)
+app.command()(with_reading_options(score))
+app.command()(with_reading_options(convert))
 app.command()(cache)
 
 

@@ -23,7 +23,7 @@ from voteens.cli.tag import tagging
 from voteens.cli.terminal import say, say_table, tell, warn
 from voteens.corpus.corpus import Corpus
 from voteens.corpus.documents import Document
-from voteens.corpus.labels import Scheme, Task
+from voteens.corpus.labels import Task
 from voteens.formats.reading import Reader
 from voteens.interfaces.command import Command, Through
 from voteens.interfaces.source import ReadOptions, extension_of
@@ -107,17 +107,11 @@ class _Terminal:
         write_stream(pieces, output)
 
     def write_corpus(
-        self,
-        corpus: Corpus | Iterable[Document],
-        output: Path | None,
-        format: str,
-        *,
-        task: Task = "entities",
-        scheme: Scheme = "bio",
+        self, corpus: Corpus | Iterable[Document], output: Path | None, format: str, *, task: Task = "entities"
     ) -> None:
         if output is None:
             self._end_bars()
-        Destination.open(format, output, Registry.discover(), task=task, scheme=scheme).write(corpus)
+        Destination.open(format, output, Registry.discover(), task=task).write(corpus)
 
     def write_table(
         self, files: Sequence[Path | InputFile], reading: ReadOptions, column: str, cells: Through, output: Path | None

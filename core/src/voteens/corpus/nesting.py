@@ -32,12 +32,6 @@ class Nesting:
                 pairs.append(pair)
         return cls(tuple(pairs))
 
-    @staticmethod
-    def is_worthwhile(entities: Spans) -> bool:
-        """Whether enough are inner to be learned. A corpus that is meant to be flat often has a few by mistake."""
-        total = len(entities.distinct())
-        return total - len(entities.outermost()) > _LEAST_INNER_SHARE * total
-
     def ordered(self, entities: Spans) -> Spans:
         """The entities, with any two that share an extent put in the order of their pair."""
         if not self.pairs:
@@ -57,6 +51,12 @@ def flat_view(entities: Spans, view: View) -> Spans:
             holds[holds] = _holds_another(entities[holds])
         entities = entities[~holds]
     return entities.outermost()
+
+
+def is_worth_nesting(entities: Spans) -> bool:
+    """Whether enough are inner to be learned. A corpus that is meant to be flat often has a few by mistake."""
+    total = len(entities.distinct())
+    return total - len(entities.outermost()) > _LEAST_INNER_SHARE * total
 
 
 def _holds_another(entities: Spans) -> np.ndarray:

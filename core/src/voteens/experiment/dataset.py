@@ -15,7 +15,7 @@ from voteens.corpus.copies import sentence_numbers
 from voteens.corpus.corpus import Corpus
 from voteens.corpus.labels import Task
 from voteens.corpus.masking import masked
-from voteens.corpus.nesting import Nesting
+from voteens.corpus.nesting import is_worth_nesting
 from voteens.corpus.scoring import Match, counted
 from voteens.corpus.seen import Seen, hashes_of
 from voteens.corpus.spans import OUTSIDE
@@ -130,7 +130,7 @@ def load_dataset(experiment: Experiment, registry: Registry) -> Dataset:
             raise VoteensError(_no_entities(split, splits[split], raw.get(split), type_map))
     match: Match = "nested" if data.nested else "maximal"
     notices += untrained_types("dev", splits, match)
-    if not data.nested and Nesting.is_worthwhile(splits["train"].entities):
+    if not data.nested and is_worth_nesting(splits["train"].entities):
         message = "entities nest here, and only the outermost will be learned. To learn all, set data.nested = true."
         notices.append(Notice(message, splits["train"].files[0]))
     in_order = {name: splits[name] for name in SPLITS if name in splits}

@@ -1,17 +1,13 @@
 """`[[ensembles]]` and `[optimizers]`: each entry is a combiner, or an encoding searched by an optimizer."""
 
-import tomllib
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from voteens.base.errors import VoteensError
 from voteens.base.names import NAME_RULE, is_valid_name
 from voteens.experiment.schema import EnsembleSettings, Table
-from voteens.interfaces.recipe import RecipeRequest
-from voteens.plugins.bundled import BUNDLED, FOR_NO_GOLD
+from voteens.plugins.bundled import BUNDLED
 from voteens.plugins.checking import Key, SettingsChecker
 from voteens.plugins.component import Component
-from voteens.plugins.registry import Registry
 from voteens.voting.search import ENCODING_START, RANDOM_START, EncodingSearch, Objective, Pick
 from voteens.voting.vote import VoteSpec
 
@@ -106,11 +102,3 @@ def _objectives(
         message = f"'{optimizer.name}' finds one solution, not a front to pick from. Use {able or 'one that does'}."
         checker.fault((*key, "pick"), message)
     return objectives
-
-
-def recommended_combiners(registry: Registry, *, has_gold: bool) -> list[Table]:
-    """The entries of `[[ensembles]]` for a vote over other taggers' outputs. With no gold there is at least one."""
-    parts = registry.recommended("combiner", RecipeRequest(has_gold=has_gold, has_ready_made=True))
-    if not (parts or has_gold):
-        raise VoteensError(registry.why_missing("combiner", FOR_NO_GOLD))
-    return [{"name": name, "combiner": name} | tomllib.loads(part.settings) for name, part in parts]

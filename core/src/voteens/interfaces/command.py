@@ -9,7 +9,7 @@ from voteens.base.errors import Notice
 from voteens.base.files import InputFile
 from voteens.corpus.corpus import Corpus
 from voteens.corpus.documents import Document
-from voteens.corpus.labels import Scheme, Task
+from voteens.corpus.labels import Task
 from voteens.interfaces.source import ReadOptions, Source
 
 Through = Callable[[Iterable[Document]], Iterator[Any]]
@@ -45,13 +45,7 @@ class Console(Protocol):
         """Write to standard output, or to a file that appears only once it is whole. An input is first backed up."""
 
     def write_corpus(
-        self,
-        corpus: Corpus | Iterable[Document],
-        output: Path | None,
-        format: str,
-        *,
-        task: Task = "entities",
-        scheme: Scheme = "bio",
+        self, corpus: Corpus | Iterable[Document], output: Path | None, format: str, *, task: Task = "entities"
     ) -> None:
         """Write as `write` does, in a named format. One that cannot be written is refused before any work."""
 

@@ -19,15 +19,10 @@ BUNDLED: dict[str, dict[str, str]] = {
         "stacker": "combiners/stacker",
     },
     "command": {
-        "check": "steps/slips",
-        "convert": "commands/convert",
         "distil": "commands/loop",
-        "evaluate": "commands/score",
         "explain": "commands/explain",
-        "init": "features/spelling commands/init",
         "redact": "commands/redact",
         "review": "commands/loop",
-        "score": "commands/score",
         "serve": "commands/explain commands/redact commands/serve",
         "study": "commands/study",
         "suggest": "commands/loop",
@@ -40,8 +35,6 @@ BUNDLED: dict[str, dict[str, str]] = {
         "columns": "features/columns",
         "document": "features/document",
         "gazetteer": "features/gazetteer",
-        "ngrams": "features/spelling",
-        "shape": "features/spelling",
     },
     "format": {
         "brat": "formats/brat",
@@ -95,12 +88,11 @@ BUNDLED: dict[str, dict[str, str]] = {
         "offsets": "steps/slips",
         "serial-numbers": "steps/slips",
     },
-    "encoding": {
-        "span": "encodings/span",
-    },
 }
 
-# What to tell the user to install when a vote with no gold lacks its plugin.
+# What to tell the user to install when the recipe, `init --encoder` or a vote with no gold lacks its plugins.
+FOR_RECIPE = {"classifier": ("crf", "svm"), "combiner": ("stacker",)}
+FOR_ENCODER = "encoder"
 FOR_NO_GOLD = "consensus"
 
 # What a run says of each step that it goes on without.

@@ -1,30 +1,18 @@
 """A plugin's command as a typer application: its fields become arguments and options."""
 
 import inspect
-import re
 from collections.abc import Callable
 from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints
 
 import attrs
 import typer
-from typer.core import TyperCommand
 
-from voteens.base.errors import VoteensError
+from voteens.base.errors import VoteensError, nearest_hint
 from voteens.interfaces.command import Command
 from voteens.interfaces.source import ReadOptions
 from voteens.interfaces.target import Target
-from voteens.plugins.reading_options import choice, with_reading_options
+from voteens.plugins.reading_options import with_reading_options
 from voteens.plugins.target_options import with_target_options
-
-
-class _WithOptionalValues(TyperCommand):
-    """Lets an option whose metavar is like `[NAME]` stand without a value, which typer has no setting for."""
-
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        optional = [flag for each in self.params if re.fullmatch(r"\[\w+]", each.metavar or "") for flag in each.opts]
-        pairs = zip(args, [*args[1:], "--"], strict=False)
-        bare = [arg in optional and arg.startswith("--") and after.startswith("--") for arg, after in pairs]
-        return super().parse_args(ctx, [f"{arg}=" if alone else arg for arg, alone in zip(args, bare, strict=True)])
 
 
 def application(name: str, kind: Any, perform: Callable[[Command], None]) -> typer.Typer:
@@ -46,9 +34,7 @@ def application(name: str, kind: Any, perform: Callable[[Command], None]) -> typ
     call.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     call.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     app = typer.Typer(add_completion=False, rich_markup_mode=None)
-    without = [name for field in fields for name in field.metadata.get("without", ())]
-    with_options = with_target_options(with_reading_options(call, without))
-    app.command(name, cls=_WithOptionalValues, help=inspect.getdoc(kind))(with_options)
+    app.command(name, help=inspect.getdoc(kind))(with_target_options(with_reading_options(call)))
     return app
 
 
@@ -78,10 +64,8 @@ def _parameter(field: Any, hint: Any) -> inspect.Parameter:
 
 
 def _value(field: Any, hint: Any, typed: Any) -> Any:
-    if not (choices := _choices(hint)):
-        return typed
-    words = [
-        word if word in choices else choice(_flag(field), word, choices)
-        for word in (typed if isinstance(typed, list) else [typed])
-    ]
-    return words if isinstance(typed, list) else words[0]
+    if choices := _choices(hint):
+        for word in typed if isinstance(typed, list) else [typed]:
+            if word not in choices:
+                raise VoteensError(f"{_flag(field)} cannot be '{word}'. {nearest_hint(word, choices)}")
+    return typed

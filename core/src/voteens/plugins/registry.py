@@ -11,7 +11,6 @@ import pluggy
 from voteens.base.errors import Notice, VoteensError, nearest_hint
 from voteens.interfaces.hooks import INTERFACE_VERSION, Hooks
 from voteens.interfaces.language import Language
-from voteens.interfaces.recipe import RecipePart, RecipeRequest
 from voteens.plugins.bundled import BUNDLED
 
 Kind: TypeAlias = Literal[
@@ -67,8 +66,6 @@ class Plugin:
 
 @attrs.frozen
 class Registry:
-    """The installed plugins, from `Registry.discover()`."""
-
     plugins: tuple[Plugin, ...]
     failures: tuple[str, ...] = ()
     """A message for each entry point that could not be loaded."""
@@ -100,17 +97,6 @@ class Registry:
     def offered(self, kind: Kind, method: str) -> Any:
         """An optional method, from the first plugin of this kind that has it; or else None."""
         return next(filter(None, (getattr(each.value, method, None) for each in self.of_kind(kind).values())), None)
-
-    def recommended(self, kind: Kind, request: RecipeRequest) -> list[tuple[str, RecipePart]]:
-        """The parts of the recipe that these plugins offer, each with its plugin's name."""
-        offered = []
-        for name, plugin in self.of_kind(kind).items():
-            if hasattr(plugin.value, "recommend") and (request.has_gold or not plugin.value.needs_gold):
-                try:
-                    offered += [(name, part) for part in plugin.value.recommend(request)]
-                except Exception as error:  # A stranger's code can raise anything.
-                    raise VoteensError(f"{plugin.label} failed to offer its part of the recipe: {error!r}") from error
-        return sorted(offered, key=lambda each: each[1].order)
 
     def step(self, name: str) -> Any:
         """That step of the pipeline, or None if no plugin offers it."""

@@ -14,7 +14,7 @@ from voteens.checks.outputs import same_as_gold_notices
 from voteens.corpus.alignment import Alignment
 from voteens.corpus.corpus import Corpus
 from voteens.corpus.labels import LabelSet, Task
-from voteens.corpus.nesting import Nesting
+from voteens.corpus.nesting import is_worth_nesting
 from voteens.corpus.scoring import Match, counted
 from voteens.corpus.spans import OUTSIDE
 from voteens.corpus.splitter import UNTRAINED
@@ -22,7 +22,8 @@ from voteens.corpus.tokenizing import split_plainly
 from voteens.corpus.type_map import parse_type_maps, unused_renames
 from voteens.experiment.cutting import cut_again, learn_cutting, splitter_of
 from voteens.experiment.dataset import CROSS_VALIDATED, Dataset
-from voteens.experiment.ensembles import recommended_combiners, resolve_ensembles
+from voteens.experiment.ensembles import resolve_ensembles
+from voteens.experiment.recipe import recommended_combiners
 from voteens.experiment.schema import Table, TuningSettings
 from voteens.formats.outputs import join_outputs, read_gold, read_outputs, read_text
 from voteens.formats.reading import Readable
@@ -143,7 +144,7 @@ class CombineJob:
             members.append(Member(MemberOrigin(name), settings, {CROSS_VALIDATED: answer}, maps[name]))
         match: Match = "nested" if self.nested else "maximal"
         deciding = [corpus.entities] if gold else [each.answers[CROSS_VALIDATED].entities for each in members]
-        if not self.nested and any(map(Nesting.is_worthwhile, deciding)):
+        if not self.nested and any(map(is_worth_nesting, deciding)):
             self.listener.notify([Notice("entities nest here, and only the outermost are kept. --nested keeps all.")])
         types = _gold_types(corpus, members) if gold else _all_types(members, match)
         dataset = Dataset({CROSS_VALIDATED: corpus}, splitter=splitter, match=match)

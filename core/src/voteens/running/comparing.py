@@ -51,8 +51,6 @@ class AlignedOutputs:
     gaps: Mapping[str, Bools]
     """For each output that abstains somewhere, the tokens that it has no answer for."""
     notices: tuple[Notice, ...]
-    incomplete: tuple[str, ...]
-    """The outputs which say that tagging failed for some texts."""
 
     @classmethod
     def of(
@@ -77,8 +75,7 @@ class AlignedOutputs:
                     notices.append(Notice(f"the gold entities where it abstains ({missed:,}) count as missed.", name))
             notices += _type_notices(labelled.entities, found[name], name)
             notices += same_as_gold_notices(labelled.entities, found[name], name)
-        incomplete = tuple(name for name, each in outputs.items() if each.is_incomplete)
-        return cls(labelled, found, gaps, tuple(dict.fromkeys(notices)), incomplete)
+        return cls(labelled, found, gaps, tuple(dict.fromkeys(notices)))
 
     @cached_property
     def _letters(self) -> Letters:

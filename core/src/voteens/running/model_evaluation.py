@@ -1,6 +1,5 @@
 """Scoring a saved model on a labelled corpus."""
 
-from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Self
 
@@ -12,7 +11,6 @@ from voteens.base.errors import VoteensError
 from voteens.checks import summarise_splits
 from voteens.checks.outputs import same_as_gold_notices
 from voteens.corpus.corpus import Corpus
-from voteens.corpus.documents import Document
 from voteens.corpus.scoring import Match, Score, counted, score_every_match
 from voteens.corpus.spans import Spans
 from voteens.corpus.type_map import TypeMap
@@ -20,16 +18,13 @@ from voteens.interfaces.results import Results, Run, System
 from voteens.interfaces.target import OperatingPoint, Promise
 from voteens.models.confidence import brier_score, reliability
 from voteens.models.engine import Engine
-from voteens.models.explanation import Explanation
 from voteens.models.tagged import Tagged
 from voteens.running.comparing import AlignedOutputs
 
 
 @attrs.frozen(eq=False)
 class ModelEvaluation:
-    """What `voteens.evaluate` gives. `outputs.standings(match)` has the score, under the model's `name`."""
-
-    _engine: Engine
+    engine: Engine
     gold: Corpus
     """Its labelled sentences, with their types mapped as the model's training data was."""
     outputs: AlignedOutputs
@@ -40,9 +35,8 @@ class ModelEvaluation:
     with_seen: AlignedOutputs | None
     """The outputs with the sentences that the model has seen put back, if there are any."""
     point: OperatingPoint | None
-    type_map: TypeMap
-    _batches: list[Tagged]
-    is_scored: Bools  # For each sentence of `explained()`, whether it is in `gold`.
+    batches: list[Tagged]
+    is_scored: Bools  # For each sentence of `batches`, whether it is in `gold`.
 
     @classmethod
     def of(
@@ -82,7 +76,7 @@ class ModelEvaluation:
         seen = 100 * float(is_seen.mean()) if record else None
         with_seen = aligned(is_answered)[1] if seen else None
         unanswered = int((~is_answered & ~is_seen).sum())
-        return cls(engine, unseen, outputs, unanswered, seen, with_seen, point, type_map, batches, is_scored)
+        return cls(engine, unseen, outputs, unanswered, seen, with_seen, point, batches, is_scored)
 
     def overlap(self, match: Match) -> str:
         """A sentence for the user on what was left out because the model had seen it, if anything was or may be."""
@@ -95,18 +89,9 @@ class ModelEvaluation:
             f"With them, F1 is {self.with_seen.score(self.name, match).f1:.2f}."
         )
 
-    def explained(self) -> Iterator[tuple[Sequence[Document], Iterator[Explanation]]]:
-        """Each batch of gold documents, with the model's explanation of each."""
-        return ((each.batch.documents, each.explanations()) for each in self._batches)
-
-    @property
-    def match(self) -> Match:
-        """The match by which the model was selected."""
-        return self._engine.contents.system.match
-
     @property
     def name(self) -> str:
-        return self._engine.contents.system.name
+        return self.engine.contents.system.name
 
     @property
     def shortfall(self) -> str:
@@ -127,11 +112,11 @@ class ModelEvaluation:
 
     def as_run(self) -> Run:
         """What a report needs: one system, and the gold corpus as its test set."""
-        contents, found = self._engine.contents, self.outputs.outputs[self.name]
+        contents, found = self.engine.contents, self.outputs.outputs[self.name]
         match = contents.system.match
         score, gold = score_every_match(self.gold.entities, found, match), counted(self.gold.entities, match)
         low, high = self.outputs.standings(match).intervals[self.name]
-        measure = "accuracy" if self._engine.task == "tokens" else "F1"
+        measure = "accuracy" if self.engine.task == "tokens" else "F1"
         calibrated: Spans | None = counted(found, match) if contents.system.calibration and len(found) else None
         results = Results(
             selected=self.name,
@@ -147,12 +132,12 @@ class ModelEvaluation:
             calibration=reliability(calibrated, gold) if calibrated else (),
             brier=brier_score(calibrated, gold) if calibrated else None,
             curves=contents.system.curves.for_report() if contents.system.curves else {},
-            task=self._engine.task,
+            task=self.engine.task,
             match=match,
             language=contents.language,
-            right_to_left=self._engine.registry.language(contents.language).right_to_left,
+            right_to_left=self.engine.registry.language(contents.language).right_to_left,
             data=summarise_splits({"test": self.gold}),
             notices=self.outputs.notices,
-            experiment={"model": self._engine.origin, "gold": list(dict.fromkeys(self.gold.files))},
+            experiment={"model": self.engine.origin, "gold": list(dict.fromkeys(self.gold.files))},
         )
         return Run(Path(), results, {"test": self.gold}, {"test": {self.name: found}})

@@ -16,8 +16,8 @@ from voteens.corpus.spans import Spans
 from voteens.interfaces.ballots import Ballots, VoteRule
 from voteens.plugins.component import Component
 from voteens.plugins.registry import Registry
-from voteens.voting.candidates import Candidates, Overlaps, shares
-from voteens.voting.encodings import RealVote
+from voteens.voting.candidates import Overlaps, shares
+from voteens.voting.encodings import RealVote, SpanVote
 from voteens.voting.token_rules import member_f1, ranking_by, token_rule
 from voteens.voting.vote import VoteSpec
 
@@ -122,18 +122,12 @@ class SpanMajority:
     keeps_nesting: ClassVar[bool] = True
 
     def learn(self, ballots: Ballots, gold: Spans, rng: np.random.Generator) -> VoteRule:
-        count, types = len(ballots.members), ballots.label_set.types
-        state = {"bias": np.full(len(types), -(count / 2 + 0.25))}
-        return VoteRule(tuple(range(count)), types, np.ones((count, len(types))), state)
+        from voteens.voting.span_vote import span_majority
+
+        return span_majority(ballots)
 
     def vote(self, rule: VoteRule, ballots: Ballots) -> Spans:
-        if not any(map(len, ballots.members)):
-            return ballots.members[0]
-        candidates = Candidates.of(ballots.members)
-        # A running sum has the same bits whatever else is in the batch.
-        scores = candidates.support(ballots).cumsum(axis=1)[:, -1] + rule.state["bias"][candidates.spans.type_ids]
-        spans = attrs.evolve(candidates.spans, scores=scores)
-        return spans[Overlaps.on(ballots, spans).resolve(scores, 0 if ballots.label_set.has_outside else -np.inf)]
+        return SpanVote().vote(rule, ballots)
 
 
 @attrs.frozen

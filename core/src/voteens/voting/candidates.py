@@ -47,14 +47,6 @@ class Candidates:
         """`[candidates, members]`: whether the member proposed the candidate."""
         return self.places >= 0
 
-    def support(self, ballots: Ballots) -> Bools | Floats:
-        """`[candidates, members]`: each member's support. One that abstains gets the mean of those that answered."""
-        if ballots.abstained is None:
-            return self.proposed_by
-        silent = ballots.abstained_on(self.spans) & ~self.proposed_by
-        share = self.proposed_by.sum(axis=1, keepdims=True) / (~silent).sum(axis=1, keepdims=True)
-        return np.where(silent, share, self.proposed_by)
-
 
 @attrs.frozen(eq=False)
 class Overlaps:

@@ -13,13 +13,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from voteens import VoteensError
+from voteens.experiment.recipe import recipe
 from voteens.plugins.registry import Registry
 from voteens.testing import RECOGNIZER_CHECKS
 from voteens_hf import HuggingFace
 from voteens_hf.entities import find_entities
 from voteens_hf.labels import bioes_labels
 from voteens_hf.words import cut
-from voteens_init.recipe import recipe
 
 torch, transformers = pytest.importorskip("torch"), pytest.importorskip("transformers")
 

@@ -6,7 +6,6 @@ import attrs
 
 import voteens
 from voteens import Corpus, Language, Mention, Notice, Source, Task
-from voteens_slips.command import Check
 
 VOTEENS_INTERFACE = 1
 
@@ -60,8 +59,3 @@ class SerialNumbers:
 @voteens.hookimpl
 def voteens_steps() -> dict[str, type]:
     return {"findings": Findings, "offsets": Offsets, "serial-numbers": SerialNumbers}
-
-
-@voteens.hookimpl
-def voteens_commands() -> dict[str, type]:
-    return {"check": Check}

@@ -6,7 +6,11 @@ from itertools import groupby
 
 import attrs
 
-from voteens import Language, State, Text, WordFeature, check_window
+from voteens.base.arrays import State
+from voteens.corpus.text import Text
+from voteens.features.window import Window, check_window, places
+from voteens.interfaces.feature_set import WordFeature
+from voteens.interfaces.language import Language
 
 _CLASS_OF_CATEGORY = {"Lu": "X", "Lt": "X", "Ll": "x", "Lo": "a", "Nd": "9"} | dict.fromkeys(
     ("Lm", "Mn", "Mc", "Me", "Cf"), ""
@@ -17,7 +21,7 @@ _CLASS_OF_CATEGORY = {"Lu": "X", "Lt": "X", "Ll": "x", "Lo": "a", "Nd": "9"} | d
 class Shape:
     """Word shape, such as Xx or 9.9, and for scripts that have case, the word in lower case."""
 
-    context: tuple[int, int] = attrs.field(default=(-1, 1), validator=check_window)
+    context: Window = attrs.field(default=(-1, 1), validator=check_window)
 
     def fit(self, text: Text, language: Language) -> State:
         return {}
@@ -27,8 +31,7 @@ class Shape:
 
     @cached_property
     def _features(self) -> tuple[WordFeature, ...]:
-        places = range(self.context[0], self.context[1] + 1)
-        return WordFeature("shape", _shape, places), WordFeature("lower", _lower, places)
+        return WordFeature("shape", _shape, places(self.context)), WordFeature("lower", _lower, places(self.context))
 
 
 class _Classes(dict[int, str]):

@@ -11,7 +11,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from voteens import Ballots, Bools, Candidates, Floats, Ints, Overlaps, Spans, VoteRule, VoteSpace, member_f1, ranges
+from voteens.base.arrays import Bools, Floats, Ints, ranges
+from voteens.corpus.spans import Spans
+from voteens.interfaces.ballots import Ballots, VoteRule
+from voteens.interfaces.encoding import VoteSpace
+from voteens.voting.candidates import Candidates, Overlaps
+from voteens.voting.token_rules import member_f1
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -37,10 +42,15 @@ def _weighed(rule: VoteRule, ballots: Ballots) -> tuple[Spans, Overlaps]:
     candidates = Candidates.of(ballots.members)
     overlaps = Overlaps.on(ballots, candidates.spans)
     spans, rivals = candidates.spans, _rivals(candidates, overlaps)
-    trust, bias = candidates.support(ballots) * rule.weights.T[spans.type_ids], rule.state["bias"][spans.type_ids]
+    trust, bias = _support(candidates, ballots) * rule.weights.T[spans.type_ids], rule.state["bias"][spans.type_ids]
     # The terms of `_evidence`, in its order. A running sum has the same bits whatever else is in the batch.
     scores = np.concatenate([trust, rivals * rule.state["rivals"], bias[:, None]], axis=1).cumsum(axis=1)[:, -1]
     return Spans(spans.starts, spans.ends, spans.type_ids, spans.types, scores, cuts=spans.cuts), overlaps
+
+
+def span_majority(ballots: Ballots) -> VoteRule:
+    """Keeps the entities that more than half of the members proposed."""
+    return _rule(ballots, _majority_genes(ballots, weight=1.0))
 
 
 def span_space(ballots: Ballots, gold: Spans, *, shrinkage: float, pooling: float) -> VoteSpace:
@@ -107,7 +117,7 @@ def _evidence(candidates: Candidates, overlaps: Overlaps, ballots: Ballots) -> "
 
     type_ids, type_count = candidates.spans.type_ids, len(candidates.spans.types)
     size, member_count = candidates.places.shape
-    support = candidates.support(ballots)
+    support = _support(candidates, ballots)
     rows, members = np.nonzero(support)
     trust = sparse.csr_array(
         (support[rows, members].astype(np.float64), (rows, members * type_count + type_ids[rows])),
@@ -127,6 +137,15 @@ def _rivals(candidates: Candidates, overlaps: Overlaps) -> Bools:
         pairs, members = candidates.proposed_by[other].nonzero()
         rivals[one[pairs], members + member_count * (type_ids[one] != type_ids[other])[pairs]] = True
     return rivals
+
+
+def _support(candidates: Candidates, ballots: Ballots) -> Bools | Floats:
+    """`[candidates, members]`. A member that abstains is taken to side as those that answered do, share for share."""
+    if ballots.abstained is None:
+        return candidates.proposed_by
+    silent = ballots.abstained_on(candidates.spans) & ~candidates.proposed_by
+    share = candidates.proposed_by.sum(axis=1, keepdims=True) / (~silent).sum(axis=1, keepdims=True)
+    return np.where(silent, share, candidates.proposed_by)
 
 
 def _distinct_clusters(candidates: Candidates, right: Bools, abstained: Bools) -> tuple[Ints, Ints]:

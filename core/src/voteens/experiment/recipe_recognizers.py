@@ -8,7 +8,10 @@ from typing import Any, get_type_hints
 import attrs
 import tomli_w
 
-from voteens import InputFile, Notice, Registry, VoteensError, names_of_files
+from voteens.base.errors import Notice, VoteensError
+from voteens.base.files import InputFile
+from voteens.base.names import names_of_files
+from voteens.plugins.registry import Registry
 
 _OPENING = """\
 # Ready-made taggers. Each votes, and the classifiers get its labels and scores as features unless their `features` say

@@ -2,13 +2,18 @@
 
 import re
 import textwrap
+import tomllib
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal
+from typing import Any
 
 import tomli_w
 
-from voteens import Notice, RecipePart, RecipeRequest, Registry, VoteensError
-from voteens_init.recognizers import recognizer_entries
+from voteens.base.errors import Notice, VoteensError
+from voteens.experiment.recipe_recognizers import recognizer_entries
+from voteens.experiment.schema import EnsembleSettings, Table
+from voteens.interfaces.recipe import RecipePart, RecipeRequest
+from voteens.plugins.bundled import FOR_ENCODER, FOR_NO_GOLD, FOR_RECIPE
+from voteens.plugins.registry import Kind, Registry
 
 # Each key of [data]: its default, or an example if it has none, and what it is for.
 _DATA: dict[str, tuple[Any, str]] = {
@@ -23,10 +28,6 @@ _DATA: dict[str, tuple[Any, str]] = {
     "encoding": ("utf-8", "of the data files"),
     "drop_serial_numbers": (False, "true drops a running number from the start of each sentence"),
 }
-_OPTIMIZER = "lbfgs"
-# What to tell the user to install when the recipe or `--encoder` lacks its plugins.
-FOR_RECIPE = {"classifier": ("crf", "svm"), "combiner": ("stacker",)}
-FOR_ENCODER = "encoder"
 _WITHOUT_DEFAULT = ("test", "language", "tagset")
 
 _OPENING = """\
@@ -66,7 +67,7 @@ def recipe(
     request = RecipeRequest(data=data, has_ready_made=bool(recognizers), has_documents=has_documents, encoder=encoder)
     members, notices = _members(request, registry)
     span_vote, lacking_optimizer = _span_vote(registry)
-    combiners = registry.recommended("combiner", request)
+    combiners = _parts("combiner", request, registry)
     votes = [*span_vote, *(_entry("ensembles", "combiner", name, part) for name, part in combiners)]
     paths = ", ".join(f"{{ {_assignment('path', each)} }}" for each in data.get("related", ["hindi.txt"]))
     related = ("" if "related" in data else "# ") + f"related = [{paths}]"
@@ -82,7 +83,27 @@ def recipe(
     return "\n".join([*sections, *members, *votes, _TUNING]), notices
 
 
-def _missing(kind: Literal["classifier", "combiner"], registry: Registry) -> list[str]:
+def recommended_combiners(registry: Registry, *, has_gold: bool) -> list[Table]:
+    """The entries of `[[ensembles]]` for a vote over other taggers' outputs. With no gold there is at least one."""
+    parts = _parts("combiner", RecipeRequest(has_gold=has_gold, has_ready_made=True), registry)
+    if not (parts or has_gold):
+        raise VoteensError(registry.why_missing("combiner", FOR_NO_GOLD))
+    return [{"name": name, "combiner": name} | tomllib.loads(part.settings) for name, part in parts]
+
+
+def _parts(kind: Kind, request: RecipeRequest, registry: Registry) -> list[tuple[str, RecipePart]]:
+    """Each with the name of the plugin that offers it."""
+    offered = []
+    for name, plugin in registry.of_kind(kind).items():
+        if hasattr(plugin.value, "recommend") and (request.has_gold or not plugin.value.needs_gold):
+            try:
+                offered += [(name, part) for part in plugin.value.recommend(request)]
+            except Exception as error:  # A stranger's code can raise anything.
+                raise VoteensError(f"{plugin.label} failed to offer its part of the recipe: {error!r}") from error
+    return sorted(offered, key=lambda each: each[1].order)
+
+
+def _missing(kind: Kind, registry: Registry) -> list[str]:
     return [name for name in FOR_RECIPE[kind] if name not in registry.of_kind(kind)]
 
 
@@ -94,7 +115,7 @@ def _entry(table: str, key: str, name: str, part: RecipePart) -> str:
 def _members(request: RecipeRequest, registry: Registry) -> tuple[list[str], list[Notice]]:
     if request.encoder is not None:
         registry.find("classifier", FOR_ENCODER)
-    parts, missing = registry.recommended("classifier", request), _missing("classifier", registry)
+    parts, missing = _parts("classifier", request, registry), _missing("classifier", registry)
     if missing:
         stand_in = RecipePart(f"Stands in for {' and '.join(missing)}.")
         installed = registry.of_kind("classifier").items()
@@ -109,9 +130,7 @@ def _members(request: RecipeRequest, registry: Registry) -> tuple[list[str], lis
 
 def _span_vote(registry: Registry) -> tuple[list[str], list[Notice]]:
     """Tuned by the default optimizer, or else by another: one that finds a single solution, if there is one."""
-    if "span" not in registry.of_kind("encoding"):
-        return [], [Notice(f"the span vote is left out, because {registry.why_missing('encoding', 'span')}")]
-    default, installed = _OPTIMIZER, registry.of_kind("optimizer")
+    default, installed = EnsembleSettings().optimizer, registry.of_kind("optimizer")
     chosen = min(installed, key=lambda name: (name != default, installed[name].value.objective_count), default=None)
     outcome = f"{chosen} tunes the span vote" if chosen else "the span vote is left out"
     notices = [] if chosen == default else [Notice(f"{outcome}, because {registry.why_missing('optimizer', default)}")]
@@ -119,7 +138,7 @@ def _span_vote(registry: Registry) -> tuple[list[str], list[Notice]]:
 
 
 def _features(request: RecipeRequest, registry: Registry) -> list[str]:
-    parts = [(f"{name} = {part.settings}", part) for name, part in registry.recommended("feature_set", request)]
+    parts = [(f"{name} = {part.settings}", part) for name, part in _parts("feature_set", request, registry)]
     used = "".join(f"{setting}  # {part.comment}\n" for setting, part in parts if part.is_used)
     examples = "".join(f"#   {setting:<38}  {part.comment}\n" for setting, part in parts if not part.is_used)
     sections = {
