@@ -9,7 +9,7 @@ import pytest
 import voteens
 from support import ROOT, voteens_command
 
-FORMAT_1, FORMAT_2 = (ROOT / f"tests/fixtures/format-{version}" for version in (1, 2))
+FORMAT_1, FORMAT_2, FORMAT_3 = (ROOT / f"tests/fixtures/format-{version}" for version in (1, 2, 3))
 
 
 def triples(sentences):
@@ -47,8 +47,8 @@ def test_what_combine_stored_in_format_1_still_opens_and_votes_the_same():
     assert done.stdout == (FORMAT_1 / "combined-vote.conll").read_text(encoding="utf-8")
 
 
-def expected(name):
-    return list(map(json.loads, (FORMAT_2 / f"expected/{name}.jsonl").read_text(encoding="utf-8").splitlines()))
+def expected(name, fixtures=FORMAT_2):
+    return list(map(json.loads, (fixtures / f"expected/{name}.jsonl").read_text(encoding="utf-8").splitlines()))
 
 
 def assert_alike(found, stored):
@@ -79,3 +79,22 @@ def test_format_2_keeps_its_sentences_and_predictions_and_tags_raw_text_the_same
 def test_what_combine_stored_in_format_2_votes_the_same(name):
     done = voteens_command("vote", FORMAT_2 / name, *FORMAT_2.glob("outputs/*.conll"), "--to", "spans")
     assert_alike(map(json.loads, done.stdout.splitlines()), expected(name))
+
+
+@pytest.mark.parametrize(("name", "target"), [("forms", {}), ("forms-recall-90", {"recall": 90})])
+def test_a_model_of_format_3_tags_documents_the_same(name, target):
+    stored = expected(name, FORMAT_3)
+    tagged = voteens.load(FORMAT_3 / "forms").tag_documents((record["text"] for record in stored), **target)
+    assert_alike([document.to_dict() for document in tagged], stored)
+
+
+def test_a_run_folder_of_format_3_keeps_its_nested_entities():
+    run = voteens.open_run(FORMAT_3 / "forms")
+    assert (run.results.match, len(run.splits["train"].entities)) == ("nested", 320)
+    assert run.predictions["test"]["stacker"].found_in(run.gold["test"].entities).sum() == 48
+
+
+def test_what_combine_stored_in_format_3_opens_and_votes_the_same():
+    assert len(voteens.open_run(FORMAT_3 / "crowd").results.voters) == 5
+    done = voteens_command("vote", FORMAT_3 / "crowd", *sorted(FORMAT_3.glob("outputs/*.jsonl")), "--to", "spans")
+    assert_alike(map(json.loads, done.stdout.splitlines()), expected("crowd", FORMAT_3))
