@@ -1,7 +1,7 @@
 """The names of systems, which are also the names of their files."""
 
-import os
 from collections.abc import Sequence
+from itertools import count
 from pathlib import Path
 
 import regex
@@ -50,7 +50,7 @@ def _shortened(name: str, names: Sequence[str]) -> str:
     rivals = [other for other in names if other != name and other[:_MADE_LENGTH] == name[:_MADE_LENGTH]]
     if not rivals:
         return name[:_MADE_LENGTH]
-    forks = sorted({len(os.path.commonprefix([name, other])) for other in rivals})  # noqa: RUF071
+    forks = sorted({next(at for at in count() if name[at : at + 1] != other[at : at + 1]) for other in rivals})
     words = dict.fromkeys(
         regex.search(r"[^-_+]{0,4}$", name[:at])[0] + regex.match(r".?[^-_+]{0,8}", name[at:])[0] for at in forks
     )

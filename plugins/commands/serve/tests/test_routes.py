@@ -107,7 +107,7 @@ def test_an_unforeseen_error_is_a_500_that_quotes_no_text(serve, monkeypatch, ca
 BAD_REQUESTS = [
     ("/tag", f'{{"texts": ["{SECRET}"'.encode(), "not JSON"),
     ("/tag", f'{{"texts": ["{SECRET}\xe9"]}}'.encode("latin-1"), "pars"),
-    ("/tag", b"[" * 50_000, "pars"),
+    ("/tag", b"[" * 50_000, "the body"),
     ("/tag", b"", "JSON object"),
     ("/tag", [SECRET], "JSON object"),
     ("/tag", {"text": SECRET}, "texts: Field required"),

@@ -45,7 +45,9 @@ class MaxEnt:
         from sklearn.linear_model import LogisticRegression
 
         iterations = self.iterations or _DEFAULT_ITERATIONS[self.solver]
-        model = LogisticRegression(C=self.c, solver=self.solver, max_iter=iterations, random_state=rng.integers(2**31))
+        model = LogisticRegression(solver=self.solver, max_iter=iterations, random_state=rng.integers(2**31))
+        # scikit-learn 1.10 replaces C with its inverse.
+        model.set_params(**({"alpha": 1 / self.c} if "alpha" in model.get_params() else {"C": self.c}))
         # The labels settle long before the weights do, so stopping early is the plan.
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             model.fit(matrix, classes)
