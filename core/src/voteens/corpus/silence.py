@@ -38,8 +38,11 @@ class Silence:
     @property
     def incomplete(self) -> Bools | None:
         """Where any member that the system needs gave no answer."""
-        gaps = [each for each in {**self.heard, **self.read}.values() if each is not None]
-        return np.logical_or.reduce(gaps) if gaps else None
+        return np.logical_or.reduce(list(self._gaps.values())) if self._gaps else None
+
+    @property
+    def _gaps(self) -> dict[str, Bools]:
+        return {name: gaps for name, gaps in {**self.heard, **self.read}.items() if gaps is not None}
 
     @cached_property
     def _abstaining(self) -> set[int]:
@@ -47,8 +50,7 @@ class Silence:
 
     @cached_property
     def _left_by(self) -> dict[str, set[int]]:
-        needed = {**self.heard, **self.read}
-        return {name: set(self.owners[gaps].tolist()) for name, gaps in needed.items() if gaps is not None}
+        return {name: set(self.owners[gaps].tolist()) for name, gaps in self._gaps.items()}
 
     def marked(self, item: Item, owner: int) -> Item:
         """A document, or a sentence of it, that says whether it has an answer and who gave none."""

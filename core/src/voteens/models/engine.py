@@ -20,7 +20,7 @@ from voteens.corpus.documents import Document
 from voteens.corpus.labels import Task
 from voteens.corpus.masking import masked
 from voteens.corpus.scoring import Match
-from voteens.corpus.silence import Silence
+from voteens.corpus.silence import Silence, answered
 from voteens.corpus.spans import Spans
 from voteens.corpus.splitter import LineSplitter
 from voteens.corpus.text import Text
@@ -259,8 +259,8 @@ class Engine:
         if self._keepers:
             steps = {"keep": always_kept((each, answers[MemberOrigin(each.name)]) for each in self._keepers), **steps}
             entities = laid_over(steps["keep"], entities, system.nesting)
-        if (silence := self._silence(batch, answers)).tokens is not None:
-            entities = entities[~silence.tokens[entities.starts]]
+        silence = self._silence(batch, answers)
+        entities = answered(entities, silence.tokens)
         trace = Trace(answers, candidates, steps, {**system.thresholds, **(point.thresholds if point else {})})
         return Tagged(batch, entities, system.calibration is not None, trace, silence)
 
