@@ -8,7 +8,7 @@ import pytest
 
 import voteens
 from voteens import Corpus, Document, Mention, Overlaps, Spans, Text
-from voteens.corpus.coverage import Letters
+from voteens.corpus.coverage import LetterPlaces
 from voteens.corpus.scoring import Match
 from voteens.running.comparing import AlignedOutputs
 from voteens.voting.covering import laid_over, widened
@@ -87,7 +87,7 @@ def simulated(rng, document_count, spread):
 
 def curves_of(text, gold, candidates):
     corpus = Corpus(text, gold, ("",) * text.sentence_count, np.zeros(len(text), dtype=np.int64))
-    return corpus, Curves.of(candidates, gold, text, Letters.of([corpus]), None, 0)
+    return corpus, Curves.of(candidates, gold, text, LetterPlaces.of([corpus]), None, 0)
 
 
 def test_a_promise_holds_19_times_in_20_though_documents_differ():

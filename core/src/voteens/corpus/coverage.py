@@ -28,7 +28,7 @@ class CoveredScore(Score):
 
 
 @attrs.frozen(eq=False)
-class Letters:
+class LetterPlaces:
     """The letters, their marks and the digits of a text, numbered from 0. A bare label has one."""
 
     raw: RawText
@@ -68,7 +68,7 @@ class Coverage:
     is_gold: Bools
 
     @classmethod
-    def of(cls, gold: Spans, scored: Spans, letters: Letters) -> Self:
+    def of(cls, gold: Spans, scored: Spans, letters: LetterPlaces) -> Self:
         """The scores must be from 0 to 1."""
         levels, gold_levels = np.full(len(letters.places), BARE), np.ones(len(gold))
         owners, covered = letters.inside(scored)
@@ -80,7 +80,7 @@ class Coverage:
         return cls(gold_levels, levels[covered], tokens, np.isin(covered, wanted))
 
 
-def covered_score(gold: Corpus, predicted: Spans, letters: Letters) -> CoveredScore:
+def covered_score(gold: Corpus, predicted: Spans, letters: LetterPlaces) -> CoveredScore:
     """A type's recall is of its gold entities, covered by any entity; its precision, of its letters in any gold one."""
     wanted, text = gold.entities, gold.text
     predicted = attrs.evolve(predicted, scores=np.ones(len(predicted)))
@@ -100,7 +100,7 @@ def covered_score(gold: Corpus, predicted: Spans, letters: Letters) -> CoveredSc
     return attrs.evolve(overall, types=types, documents=documents, clean_documents=documents - spoilt)
 
 
-def covered_terms(gold: Spans, predicted: Spans, edges: Ints, letters: Letters) -> Floats:
+def covered_terms(gold: Spans, predicted: Spans, edges: Ints, letters: LetterPlaces) -> Floats:
     """`[stretches, 4]`: what the tokens between each two edges add to the two sides of recall, then of precision."""
     cover = Coverage.of(gold, attrs.evolve(predicted, scores=np.ones(len(predicted))), letters)
     counted = gold.starts[cover.gold_levels > BARE], gold.starts, cover.tokens[cover.is_gold], cover.tokens

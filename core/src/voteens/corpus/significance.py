@@ -10,7 +10,7 @@ import numpy as np
 from voteens.base.arrays import Floats, Ints
 from voteens.corpus.blocks import block_edges, block_size
 from voteens.corpus.copies import without_copies
-from voteens.corpus.coverage import Letters, covered_terms
+from voteens.corpus.coverage import LetterPlaces, covered_terms
 from voteens.corpus.scoring import Match, f1_terms
 from voteens.corpus.spans import Spans
 from voteens.corpus.text import Text
@@ -64,10 +64,10 @@ class Bootstrap:
         text: Text,
         systems: Iterable[Spans],
         rng: np.random.Generator,
-        match: Match | Letters = "maximal",
+        match: Match | LetterPlaces = "maximal",
     ) -> Self:
-        """The text's `Letters` stand for the `covered` match."""
-        units, is_covered = resampling_units(text), isinstance(match, Letters)
+        """The text's `LetterPlaces` stand for the `covered` match."""
+        units, is_covered = resampling_units(text), isinstance(match, LetterPlaces)
         terms_of: Any = covered_terms if is_covered else f1_terms
         by_sentence = np.hstack([terms_of(gold, spans, text.offsets, match) for spans in systems])
         terms: Floats = np.zeros((units.max() + 1, by_sentence.shape[1]))

@@ -14,7 +14,7 @@ from voteens.base.seeds import generator
 from voteens.checks.outputs import same_as_gold_notices
 from voteens.corpus.alignment import Alignment
 from voteens.corpus.corpus import Corpus
-from voteens.corpus.coverage import Letters, covered_score
+from voteens.corpus.coverage import LetterPlaces, covered_score
 from voteens.corpus.labels import Task
 from voteens.corpus.scoring import Match, Score, score
 from voteens.corpus.significance import Bootstrap, Comparison
@@ -78,8 +78,8 @@ class AlignedOutputs:
         return cls(labelled, found, gaps, tuple(dict.fromkeys(notices)))
 
     @cached_property
-    def _letters(self) -> Letters:
-        return Letters.of([self.labelled])
+    def _letters(self) -> LetterPlaces:
+        return LetterPlaces.of([self.labelled])
 
     @property
     def abstained(self) -> dict[str, int]:

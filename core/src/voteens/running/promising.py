@@ -6,7 +6,7 @@ import attrs
 import numpy as np
 
 from voteens.base.arrays import offsets_of
-from voteens.corpus.coverage import Coverage, Letters
+from voteens.corpus.coverage import Coverage, LetterPlaces
 from voteens.corpus.scoring import counted
 from voteens.corpus.spans import Spans
 from voteens.corpus.text import Text
@@ -67,17 +67,17 @@ def with_curves(
     candidates = Spans.join([certain, attrs.evolve(candidates, scores=candidates.scores.round(4))])
     if not len(candidates):
         return system
-    letters = Letters.of(corpora)
+    letters = LetterPlaces.of(corpora)
     if len(corpora) > 1 and _is_dev_harder(gold, candidates, letters, shifts[-1]):
         candidates, gold = (each[each.starts >= shifts[-1]].moved(-shifts[-1]) for each in (candidates, gold))
-        corpora, letters = corpora[-1:], Letters.of(corpora[-1:])
+        corpora, letters = corpora[-1:], LetterPlaces.of(corpora[-1:])
     text = Text.join([each.text for each in corpora])
     has_folds = corpora[0] is dataset.splits.get("train") and any(member.is_trained for member in selection.needed)
     curves = Curves.of(candidates, gold, text, letters, system.nesting, has_folds * len(corpora[0].text) / len(text))
     return attrs.evolve(system, curves=curves)
 
 
-def _is_dev_harder(gold: Spans, candidates: Spans, letters: Letters, first_token: int) -> bool:
+def _is_dev_harder(gold: Spans, candidates: Spans, letters: LetterPlaces, first_token: int) -> bool:
     """Whether its entities are less well covered or less often right than the training set's, beyond luck."""
     levels, found = (
         Coverage.of(gold, candidates, letters).gold_levels,

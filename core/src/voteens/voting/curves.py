@@ -8,7 +8,7 @@ import attrs
 import numpy as np
 
 from voteens.base.arrays import Bools, Floats, Ints, offsets_of
-from voteens.corpus.coverage import Coverage, Letters
+from voteens.corpus.coverage import Coverage, LetterPlaces
 from voteens.corpus.nesting import Nesting
 from voteens.corpus.scoring import Match, credited
 from voteens.corpus.significance import resampling_units
@@ -36,7 +36,13 @@ class Curves:
 
     @classmethod
     def of(
-        cls, candidates: Spans, gold: Spans, text: Text, letters: Letters, nesting: Nesting | None, out_of_fold: float
+        cls,
+        candidates: Spans,
+        gold: Spans,
+        text: Text,
+        letters: LetterPlaces,
+        nesting: Nesting | None,
+        out_of_fold: float,
     ) -> Self:
         """The candidates' scores are chances, rounded as tagging rounds them.
 
@@ -60,7 +66,7 @@ class Curves:
 
 
 def _tables(
-    candidates: Spans, gold: Spans, letters: Letters, blocks: Ints, nesting: Nesting | None, allowance: float
+    candidates: Spans, gold: Spans, letters: LetterPlaces, blocks: Ints, nesting: Nesting | None, allowance: float
 ) -> Iterator[tuple[tuple[str, str], Floats]]:
     """`blocks` has each token's. A type's curve counts its own candidates alone, so it holds whatever the others do."""
     won_by = {match: candidates[winners(candidates, nesting, match)] for match in get_args(Match)}
